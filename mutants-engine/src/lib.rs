@@ -1,0 +1,1 @@
+//! Finds and weaves mutants in Rust source, internal to cargo-mutate.

@@ -1,0 +1,1 @@
+//! Test inputs from a grammar, internal to cargo-mutate.

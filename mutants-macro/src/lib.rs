@@ -1,0 +1,1 @@
+//! The #[mutate] attribute of cargo-mutate.

@@ -1,0 +1,191 @@
+//! The contents of `report.json`. Fields are only ever added, each with a default.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// The value of the `format` field that this release writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    #[serde(default)]
+    pub run: Run,
+    /// Ordered by file, then position.
+    pub mutants: Vec<Mutant>,
+    #[serde(default)]
+    pub tests: Vec<Test>,
+    /// The exact text of each file that has mutants, byte order mark and line ends included.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    /// What a reader should know beside the verdicts, a sentence each.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+/// What was asked for, and what it cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub language: Language,
+    /// In words: which packages, and whether all their code or only `#[mutate]` items.
+    pub scope: String,
+    /// The flags that select the same mutants and tests again.
+    pub arguments: Vec<String>,
+    /// The workspace root relative to the root of its git repository; empty if they are the same.
+    pub repository_prefix: String,
+    /// A digest of the sources, flags and mutants before sharding. Shards of one run share it.
+    pub selection: String,
+    pub shard: Option<Shard>,
+    /// Every reaching test was run for every mutant, so each `killed_by` is complete.
+    pub matrix: bool,
+    pub builds: u32,
+    /// How many verdicts were kept from an earlier run.
+    pub reused: usize,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Language {
+    #[default]
+    Rust,
+    Shell,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 0.
+    pub index: usize,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mutant {
+    pub id: MutantId,
+    pub name: String,
+    /// Relative to the workspace root, with forward slashes.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters. A byte order mark is not counted.
+    pub column: usize,
+    #[serde(default)]
+    pub end_line: usize,
+    /// Just past the last character of `original`.
+    #[serde(default)]
+    pub end_column: usize,
+    /// Where `original` stands in the file's text. Putting `replacement` there is the whole edit.
+    #[serde(default)]
+    pub bytes: Range<usize>,
+    pub function: Option<String>,
+    pub operator: String,
+    pub original: String,
+    pub replacement: String,
+    pub verdict: Verdict,
+    pub via: Option<Via>,
+    pub killed_by: Vec<TestName>,
+    #[serde(default)]
+    pub reached_by: Vec<TestName>,
+    /// The tests under which the mutant changed the value at its site. Null if unknown.
+    #[serde(default)]
+    pub infected_by: Option<Vec<TestName>>,
+    /// Why it was not run, or what was unusual about its verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// What the killing test printed, or rustc's error for an unviable mutant.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Test {
+    pub name: TestName,
+    /// Its time with no mutant active.
+    pub seconds: f64,
+    /// It failed at least once with no mutant active.
+    pub flaky: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Caught,
+    Timeout,
+    Missed,
+    Uncovered,
+    Unviable,
+    NotBuilt,
+    Skipped,
+    Flaky,
+    #[default]
+    Pending,
+}
+
+impl Verdict {
+    pub const ALL: [Verdict; 9] = [
+        Self::Caught,
+        Self::Timeout,
+        Self::Missed,
+        Self::Uncovered,
+        Self::Unviable,
+        Self::NotBuilt,
+        Self::Skipped,
+        Self::Flaky,
+        Self::Pending,
+    ];
+
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Caught | Self::Timeout)
+    }
+
+    pub fn is_undetected(self) -> bool {
+        matches!(self, Self::Missed | Self::Uncovered)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// How a mutant was run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    Switch,
+    Rebuild,
+}
+
+/// Names a mutant by what it changes, so it survives edits elsewhere in the file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MutantId(pub String);
+
+impl fmt::Display for MutantId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// libtest's name, with the target in front only where two would clash.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TestName(pub Arc<str>);
+
+impl From<&str> for TestName {
+    fn from(name: &str) -> Self {
+        Self(name.into())
+    }
+}
+
+impl fmt::Display for TestName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,1 @@
+//! The run-time switch, internal to cargo-mutate.

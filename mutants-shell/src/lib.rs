@@ -1,0 +1,1 @@
+//! Finds mutants in shell scripts, internal to cargo-mutate.

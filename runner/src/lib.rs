@@ -1,0 +1,1 @@
+//! Mutation testing for Rust that builds once.
