@@ -1,0 +1,1 @@
+//! MC/DC and structural coverage, internal to cargo-mutate.

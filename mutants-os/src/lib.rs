@@ -1,0 +1,1 @@
+//! Process control and all other OS-specific code, internal to cargo-mutate.

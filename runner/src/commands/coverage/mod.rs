@@ -1,0 +1,12 @@
+//! Commands that measure structural coverage.
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

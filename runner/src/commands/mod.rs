@@ -1,0 +1,6 @@
+//! The subcommands, in groups.
+
+pub mod coverage;
+pub mod fronts;
+pub mod kills;
+pub mod reports;

@@ -1,0 +1,12 @@
+//! Commands that read a finished run's report.
+
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,105 @@
+//! How much a test may cost under a mutant, given what it cost without one.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use mutants_os::{Finished, Limits};
+use serde::{Deserialize, Serialize};
+
+/// A mutant may do this many times the usual work before it is a timeout.
+const WORK_FACTOR: u32 = 100;
+const MIN_STEPS: u64 = 4_000_000;
+const SPARE_CPU: Duration = Duration::from_secs(3);
+const WALL_FACTOR: u32 = 20;
+const SPARE_WALL: Duration = Duration::from_secs(10);
+const MEMORY_FACTOR: u64 = 10;
+const MIN_MEMORY: u64 = 1 << 30;
+const MIN_OUTPUT: u64 = 32 << 20;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct LimitArgs {
+    /// How many tests to run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Seconds that a test may take under a mutant [default: 10 plus 20 times its usual time]
+    #[arg(short, long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Memory that a test may use under a mutant, such as 500MiB [default: 1GiB, or 10 times its usual use]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    pub memory_limit: Option<u64>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let parsed = text
+        .parse()
+        .ok()
+        .and_then(|n| Duration::try_from_secs_f64(n).ok());
+    parsed
+        .filter(|time| !time.is_zero())
+        .ok_or("give a positive number of seconds".into())
+}
+
+pub fn bytes(text: &str) -> Result<u64, String> {
+    let parsed = parse_size::parse_size(text)
+        .ok()
+        .filter(|&size| size >= 1 << 20);
+    parsed.ok_or("give a size of 1MiB or more, with its unit, such as 500MiB or 2GiB".into())
+}
+
+/// What a test cost with no mutant active.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Cost {
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub steps: u64,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl From<&Finished> for Cost {
+    fn from(run: &Finished) -> Self {
+        Self {
+            wall: run.wall,
+            cpu: run.cpu,
+            steps: run.steps,
+            memory: run.peak_memory,
+            output: run.output_bytes,
+        }
+    }
+}
+
+impl Cost {
+    /// The cost of both, one after the other in one process.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            wall: self.wall + other.wall,
+            cpu: self.cpu + other.cpu,
+            steps: self.steps + other.steps,
+            memory: self.memory.max(other.memory),
+            output: self.output + other.output,
+        }
+    }
+}
+
+impl LimitArgs {
+    pub fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().ok();
+        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn given(&self, usual: Cost) -> Limits {
+        let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
+        let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
+        Limits {
+            wall: Some(self.timeout.unwrap_or(wall)),
+            cpu: self.timeout.is_none().then_some(cpu),
+            memory: Some(
+                self.memory_limit
+                    .unwrap_or(MIN_MEMORY.max(usual.memory * MEMORY_FACTOR)),
+            ),
+            output: Some(MIN_OUTPUT.max(usual.output * u64::from(WORK_FACTOR))),
+            steps: Some(MIN_STEPS.max(usual.steps.saturating_mul(WORK_FACTOR.into()))),
+            deadlock: true,
+        }
+    }
+}

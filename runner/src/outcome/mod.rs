@@ -1,0 +1,1 @@
+//! Where a report is kept, and how it ends a run.

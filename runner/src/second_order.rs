@@ -1,0 +1,1 @@
+//! Pairs of mutants that mask each other.

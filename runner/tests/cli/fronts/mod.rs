@@ -1,0 +1,1 @@
+//! Commands that mutate something other than Rust source.

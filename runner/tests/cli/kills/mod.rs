@@ -1,0 +1,1 @@
+//! Commands that analyse which tests kill which mutants.

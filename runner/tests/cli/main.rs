@@ -1,0 +1,7 @@
+//! Tests of the real binary on real crates.
+
+mod coverage;
+mod fronts;
+mod kills;
+mod reports;
+mod support;
