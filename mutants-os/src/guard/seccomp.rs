@@ -1,0 +1,146 @@
+//! Has the kernel hold the observed calls until the supervisor has seen them.
+
+use super::calls::{self, Call, Event, Shape};
+use super::{Claim, Halt, Observation};
+use crate::system::checked;
+use libc::{seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
+use std::io;
+use std::mem::{self, offset_of};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+
+/// `AUDIT_ARCH_X86_64` or `AUDIT_ARCH_AARCH64`.
+const NATIVE: u32 = 0xc000_0000
+    | if cfg!(target_arch = "x86_64") {
+        62
+    } else {
+        183
+    };
+/// `SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP`: the job and the supervisor take turns on one processor.
+const SYNC_WAKE_UP: libc::c_ulong = 1;
+
+pub struct Listener(OwnedFd);
+
+impl Listener {
+    /// Observes the calling thread and all that it starts, for good. Fails on an old kernel, in
+    /// some containers, and under another listener.
+    pub fn install() -> io::Result<Listener> {
+        let mut filter = filter();
+        let program = libc::sock_fprog {
+            len: filter.len() as u16,
+            filter: filter.as_mut_ptr(),
+        };
+        // Without `SPEC_ALLOW`, some kernels slow a filtered process down. `WAIT_KILLABLE_RECV`,
+        // from Linux 5.19, keeps signals from interrupting a call that we are handling.
+        let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
+            | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
+            | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        let mode = libc::SECCOMP_SET_MODE_FILTER;
+        rustix::thread::set_no_new_privs(true)?;
+        // SAFETY: `program` and its filter outlive the call.
+        let fd =
+            checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &program) })? as i32;
+        // SAFETY: the descriptor is new and ours. The request takes a number; before Linux 6.6 it
+        // fails, which only costs time.
+        unsafe {
+            libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP);
+            Ok(Listener(OwnedFd::from_raw_fd(fd)))
+        }
+    }
+
+    /// Lets one waiting call go ahead. If it would collide, kills the caller and returns the claim.
+    pub fn serve(&self, observation: &mut Observation) -> io::Result<Option<Claim>> {
+        let Some(notice) = self.receive() else {
+            return Ok(None);
+        };
+        let call = Call {
+            thread: notice.pid,
+            number: notice.data.nr.into(),
+            args: notice.data.args,
+        };
+        let event = match notice.data.arch {
+            NATIVE => call.event(),
+            _ => Event::Unknown,
+        };
+        let Err(halt) = observation.see(event) else {
+            self.proceed(notice.id);
+            return Ok(None);
+        };
+        end_caller(notice.pid);
+        match halt {
+            Halt::Collision(claim) => Ok(Some(claim)),
+            Halt::Failure(error) => Err(error),
+        }
+    }
+
+    /// `None` if the caller was interrupted or killed meanwhile.
+    fn receive(&self) -> Option<seccomp_notif> {
+        // SAFETY: the request fills in a `seccomp_notif`, which must be all zeroes before.
+        unsafe {
+            let mut notice: seccomp_notif = mem::zeroed();
+            let request = libc::SECCOMP_IOCTL_NOTIF_RECV;
+            (libc::ioctl(self.0.as_raw_fd(), request, &mut notice) == 0).then_some(notice)
+        }
+    }
+
+    fn proceed(&self, id: u64) {
+        let mut response = seccomp_notif_resp {
+            id,
+            val: 0,
+            error: 0,
+            flags: libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+        };
+        let request = libc::SECCOMP_IOCTL_NOTIF_SEND;
+        // SAFETY: the request takes a `seccomp_notif_resp`. It fails only if the caller is gone.
+        unsafe { libc::ioctl(self.0.as_raw_fd(), request, &mut response) };
+    }
+}
+
+impl AsFd for Listener {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// Kills the process of a thread that is waiting for our answer, and so still has its id.
+fn end_caller(thread: u32) {
+    if let Some(thread) = rustix::process::Pid::from_raw(thread as i32) {
+        _ = rustix::process::kill_process(thread, rustix::process::Signal::KILL);
+    }
+}
+
+/// A classic BPF program that reports the observed calls, and every call in a foreign convention.
+fn filter() -> Vec<sock_filter> {
+    use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
+    let op = |code: u32, k, jt, jf| sock_filter {
+        code: code as u16,
+        jt,
+        jf,
+        k,
+    };
+    let load = |offset: usize| op(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0, 0);
+    let if_equal = |value, length| op(BPF_JMP | BPF_JEQ, value, 0, length);
+    let report = op(BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
+    let allow = op(BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
+
+    let mut program = vec![
+        load(offset_of!(seccomp_data, arch)),
+        op(BPF_JMP | BPF_JEQ, NATIVE, 1, 0),
+        report,
+        load(offset_of!(seccomp_data, nr)),
+    ];
+    for (number, shape) in calls::observed() {
+        let body = match shape {
+            Shape::Stat(flags) => vec![
+                load(offset_of!(seccomp_data, args) + 8 * flags),
+                op(BPF_JMP | BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1),
+                allow,
+                report,
+            ],
+            _ => vec![report],
+        };
+        program.push(if_equal(number as u32, body.len() as u8));
+        program.extend(body);
+    }
+    program.push(allow);
+    program
+}

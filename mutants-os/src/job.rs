@@ -1,0 +1,132 @@
+//! What to run, and what came of it.
+
+use crate::wire;
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeSet, ffi::OsString, fmt, path::PathBuf, time::Duration};
+
+/// A program to run. The job ends when that first process does.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Job {
+    #[serde(with = "wire::path")]
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// Changes to the environment that the lane was started in; `None` removes a variable.
+    pub env: Vec<(OsString, Option<OsString>)>,
+    /// Empty for the folder that the lane was started in.
+    #[serde(with = "wire::path")]
+    pub cwd: PathBuf,
+    pub stdin: Vec<u8>,
+    pub limits: Limits,
+    /// Whether to fill in [`Finished::access`].
+    pub record_access: bool,
+    /// No other job under the same [`Guard`] runs meanwhile.
+    pub alone: bool,
+}
+
+/// Each limit is on the sum over all processes of a job.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Limits {
+    /// Does not count time spent waiting for a processor or for another lane.
+    pub wall: Option<Duration>,
+    pub cpu: Option<Duration>,
+    /// Resident bytes.
+    pub memory: Option<u64>,
+    /// Bytes on stdout and stderr.
+    pub output: Option<u64>,
+    /// Calls and loop turns in woven code.
+    pub steps: Option<u64>,
+    /// Whether to end a job whose threads all wait for each other.
+    pub deadlock: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finished {
+    pub end: End,
+    /// Stdout and stderr as they were written; only the head and tail if over 256 KiB.
+    pub output: String,
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub peak_memory: u64,
+    pub output_bytes: u64,
+    pub steps: u64,
+    /// `None` if it was not asked for, or cannot be known here.
+    pub access: Option<Access>,
+    /// The [`Guard`] saw all that the job did, or the job ran alone.
+    pub isolated: bool,
+}
+
+impl Finished {
+    pub(crate) fn interrupted() -> Finished {
+        Finished {
+            end: End::Interrupted,
+            output: String::new(),
+            wall: Duration::ZERO,
+            cpu: Duration::ZERO,
+            peak_memory: 0,
+            output_bytes: 0,
+            steps: 0,
+            access: None,
+            isolated: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exited(i32),
+    Signalled(i32),
+    /// Also for a job that went past its steps or output and then ended by itself, so that the
+    /// result does not depend on when the supervisor happened to look.
+    Exceeded(Limit),
+    Interrupted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Wall,
+    Cpu,
+    Memory,
+    Output,
+    Steps,
+    Deadlock,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Limit::Wall => "ran past its time limit",
+            Limit::Cpu => "ran past its CPU time limit",
+            Limit::Memory => "went past its memory limit",
+            Limit::Output => "printed past its output limit",
+            Limit::Steps => "ran past its step budget",
+            Limit::Deadlock => "deadlocked",
+        })
+    }
+}
+
+/// What a job touched, apart from devices, `/proc`, `/sys` and the `TMPDIR` that [`Job::env`]
+/// sets. Paths are absolute. One that leads through a symlink is listed in both forms.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Access {
+    /// Opened, executed, listed or looked for.
+    #[serde(with = "wire::paths")]
+    pub read: BTreeSet<PathBuf>,
+    #[serde(with = "wire::paths")]
+    pub written: BTreeSet<PathBuf>,
+    /// It bound or connected a socket.
+    pub network: bool,
+}
+
+/// Keeps the jobs of several lanes from colliding over a file or a port.
+///
+/// A job that is about to collide is ended, undone and started again once the way is clear.
+/// What a job creates in a temporary folder is removed after it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Guard {
+    /// Writes under these folders, or through symlinks in them, are undone after each job.
+    #[serde(with = "wire::paths")]
+    pub restored: Vec<PathBuf>,
+    /// A private folder, the same for all lanes.
+    #[serde(with = "wire::path")]
+    pub locks: PathBuf,
+}

@@ -1,0 +1,115 @@
+//! The process behind a lane. Its stdin is the board, and its stdout a socket to the runner.
+//!
+//! It leads a session, so the terminal's signals miss it, and it adopts orphans, so every process
+//! of a job stays its descendant. When the socket closes, however the runner ended, it ends the
+//! job, undoes its writes and exits.
+
+mod attempt;
+mod deadlock;
+mod meter;
+mod output;
+pub mod processes;
+mod spawn;
+
+use crate::guard::{Keeper, Observation};
+use crate::{Board, End, Finished, Guard, Job, interrupt, system, wire};
+use processes::Family;
+use rustix::process::{self, Resource};
+use spawn::Observer;
+use std::os::{fd::AsFd, unix::net::UnixStream};
+use std::{cell::LazyCell, env, ffi::CStr, io};
+
+pub const NAME: &CStr = c"mutants-lane";
+pub const FLAG: &str = "--supervise-lane";
+
+/// Call this first in `main`. In a process that a [`Lane`](crate::Lane) started, it never returns.
+pub fn serve_if_supervisor() {
+    if env::args_os().nth(1).is_some_and(|flag| flag == FLAG) {
+        // The runner reports a supervisor that ends early, and there may be no runner left.
+        std::process::exit(serve().is_err().into());
+    }
+}
+
+fn serve() -> io::Result<()> {
+    let socket = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let mut supervisor = match Supervisor::new(&socket, wire::receive(&socket)?) {
+        Ok(supervisor) => supervisor,
+        Err(error) => return reply::<()>(&socket, Err(error)),
+    };
+    reply(&socket, Ok(()))?;
+    while let [true, false] = system::ready([Some(socket.as_fd()), interrupt::bell()], None)? {
+        let Ok(job) = wire::receive(&socket) else {
+            break;
+        };
+        match supervisor.run(&job) {
+            Ok(finished) if finished.end == End::Interrupted => break,
+            result => reply(&socket, result)?,
+        }
+    }
+    Ok(())
+}
+
+fn reply<T: serde::Serialize>(socket: &UnixStream, result: io::Result<T>) -> io::Result<()> {
+    let reply: wire::Reply<T> = result.map_err(|error| error.to_string());
+    wire::send(socket, &reply)
+}
+
+struct Supervisor<'a> {
+    socket: &'a UnixStream,
+    board: Board,
+    family: Family,
+    keeper: Option<Keeper>,
+    /// `None` where the kernel will not let us observe.
+    observer: LazyCell<Option<Observer>>,
+}
+
+impl Supervisor<'_> {
+    fn new(socket: &UnixStream, guard: Option<Guard>) -> io::Result<Supervisor<'_>> {
+        process::setsid()?;
+        process::set_child_subreaper(Some(process::getpid()))?;
+        rustix::thread::set_name(NAME)?;
+        interrupt::watch_interrupts()?;
+        // One byte, because the kernel ignores a limit of zero when it pipes cores to a program.
+        let mut core = process::getrlimit(Resource::Core);
+        core.current = Some(core.maximum.unwrap_or(1).min(1));
+        process::setrlimit(Resource::Core, core)?;
+        Ok(Supervisor {
+            socket,
+            board: Board::open(io::stdin().as_fd().try_clone_to_owned()?.into())?,
+            family: Family::default(),
+            keeper: guard.as_ref().map(Keeper::new).transpose()?,
+            observer: LazyCell::new(|| Observer::start().ok()),
+        })
+    }
+
+    /// Attempts the job until it gets through without a collision.
+    fn run(&mut self, job: &Job) -> io::Result<Finished> {
+        let observed = job.record_access || self.keeper.is_some();
+        let observer = observed.then(|| self.observer.as_ref()).flatten();
+        let mut contested = Vec::new();
+        loop {
+            let mut observation = Observation::begin(job, self.keeper.as_ref(), &contested)?;
+            self.board.clear_results()?;
+            let attempt = attempt::Attempt {
+                job,
+                socket: self.socket,
+                board: &self.board,
+                family: &mut self.family,
+                observer,
+                observation: &mut observation,
+            };
+            let outcome = attempt.run();
+            let (access, isolated) = observation.finish(observer.is_some())?;
+            match outcome? {
+                Err(claim) => contested.push(claim),
+                Ok(finished) => {
+                    return Ok(Finished {
+                        access,
+                        isolated,
+                        ..finished
+                    });
+                }
+            }
+        }
+    }
+}

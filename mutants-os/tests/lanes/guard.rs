@@ -1,0 +1,239 @@
+use crate::support::*;
+use mutants_os::{End, Guard, Job, Lane};
+use std::path::{Path, PathBuf};
+use std::{fs, net::TcpListener, process::Command, thread};
+use tempfile::TempDir;
+
+/// `shadow/` is restored, and has a link to `outside/`, which is not.
+pub struct World(TempDir);
+
+impl World {
+    pub fn new() -> World {
+        let world = World(tempfile::tempdir().unwrap());
+        world.sh("mkdir -p shadow/src/deep outside/data
+            echo a > shadow/a; echo b > shadow/src/b; echo c > shadow/src/deep/c
+            echo real > outside/data/real; echo other > outside/other
+            ln -s ../outside/data shadow/link; chmod 750 shadow/src/b
+            find . -exec touch -h -d 2020-01-01 {} +");
+        world
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    fn sh(&self, script: &str) -> String {
+        let mut sh = Command::new("sh");
+        let output = sh
+            .args(["-ec", script])
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn state(&self) -> String {
+        self.sh("find shadow outside/* -printf '%p %M %T@ %l\n' | sort
+            grep -r '' shadow outside | sort")
+    }
+
+    fn lane(&self) -> Lane {
+        guarded_lane(self.0.path())
+    }
+
+    fn inside(&self, job: Job) -> Job {
+        let cwd = self.path("shadow");
+        Job { cwd, ..job }
+    }
+
+    fn script(&self, script: &str) -> Job {
+        self.inside(shell(&format!("set -e; {script}")))
+    }
+
+    /// Runs each job several times, in a lane of its own, all at once.
+    fn race(&self, jobs: &[&Job]) {
+        thread::scope(|scope| {
+            for job in jobs {
+                let mut lane = self.lane();
+                scope.spawn(move || (0..5).for_each(|_| assert!(passes(&mut lane, job).isolated)));
+            }
+        });
+    }
+}
+
+pub fn guarded_lane(world: &Path) -> Lane {
+    let guard = Guard {
+        restored: vec![world.join("shadow")],
+        locks: world.join("locks"),
+    };
+    Lane::start(100, Some(&guard)).unwrap()
+}
+
+#[test]
+fn damage_is_undone() {
+    let world = World::new();
+    let (mut lane, before) = (world.lane(), world.state());
+    let scripts = [
+        "echo x > a; echo y >> src/b; mkdir -p new/er; echo z > new/er/file",
+        "rm -r a src link",
+        "cd ..; rm -r shadow",
+        "mv src moved; echo x > moved/deep/c; mv a src",
+        "mv src/b a; mv src/deep deep; mv deep src/b",
+        "chmod 0 a src/deep; touch src/b; touch -h link",
+        "ln a hard; echo x > hard",
+        "sed -i s/a/x/ a; truncate -s 0 src/b; mkfifo pipe",
+        "rm a; mkdir a; echo x > a/file; ln -sfn src link",
+        "echo x > link/real; echo y > link/new",
+        "cd link; rm real",
+        "mv ../outside/other ../outside/data .",
+        "mv src ../outside/data/away",
+        "mkdir ../fresh; echo x > ../fresh/file; mv ../fresh ../outside/data/fresh; rm link/*l",
+    ];
+    let programs = ["remove-tree src", "unix socket"].map(|words| world.inside(subject(words)));
+    for job in scripts
+        .iter()
+        .map(|script| world.script(script))
+        .chain(programs)
+    {
+        passes(&mut lane, &job);
+        assert_eq!(world.state(), before, "{:?}", job.args);
+    }
+}
+
+#[test]
+fn undoing_follows_no_link_that_the_job_made() {
+    let world = World::new();
+    let before = world.state();
+    let job = world.script("mkdir new; touch new/other; rm -r new; ln -s ../outside new");
+    passes(&mut world.lane(), &job);
+    assert_eq!(world.state(), before);
+}
+
+#[test]
+fn in_a_temporary_folder_only_new_paths_are_undone() {
+    let world = World::new();
+    let job = world
+        .script("cd ../outside; mkdir -p data new/er; touch new/er/f; rm other; echo x > other");
+    passes(&mut world.lane(), &job);
+    assert_eq!(
+        world.sh("ls outside; cat outside/other"),
+        "data\nother\nx\n"
+    );
+}
+
+#[test]
+fn what_somebody_else_wrote_meanwhile_stays() {
+    let world = World::new();
+    let job =
+        world.script("mkdir new; touch new/mine; until [ -e new/theirs ]; do sleep 0.01; done");
+    thread::scope(|scope| {
+        scope.spawn(|| passes(&mut world.lane(), &job));
+        eventually(|| world.path("shadow/new/mine").exists());
+        world.sh("echo edited > shadow/a; touch shadow/new/theirs");
+    });
+    assert_eq!(world.sh("cat shadow/a; ls shadow/new"), "edited\ntheirs\n");
+}
+
+#[test]
+fn jobs_never_see_each_others_files() {
+    let world = World::new();
+    let before = world.state();
+    let writer = world.script(r#"grep -q a a; echo $$ > a; mkdir new; sleep 0.02; grep -qx $$ a"#);
+    let mover = world.script("mv src gone; sleep 0.02");
+    let reader = world.script("grep -q a a; grep -q c src/deep/c; [ ! -e new ]");
+    let lister = world.script(r#"sleep 0.01; [ "$(echo *)" = "a link src" ]"#);
+    let temporary = world.script("mkdir ../fixed; sleep 0.02");
+    world.race(&[
+        &writer, &writer, &mover, &reader, &lister, &temporary, &temporary,
+    ]);
+    assert_eq!(world.state(), before);
+}
+
+#[test]
+fn jobs_take_turns_at_a_fixed_port() {
+    let free = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let [tcp, udp] = ["tcp", "udp"].map(|kind| subject(&format!("{kind} {free}")));
+    World::new().race(&[&tcp, &tcp, &udp, &udp]);
+}
+
+#[test]
+fn a_job_runs_beside_one_that_writes_other_files_unless_it_is_to_run_alone() {
+    let world = World::new();
+    let holder = world.script("touch held; until [ -e ../go ]; do sleep 0.01; done");
+    // No claim covers a path through /proc, so this sees what the other job has written.
+    let alone = Job {
+        alone: true,
+        ..world.script("[ ! -e /proc/self/cwd/held ]")
+    };
+    thread::scope(|scope| {
+        scope.spawn(|| passes(&mut world.lane(), &holder));
+        eventually(|| world.path("shadow/held").exists());
+        passes(
+            &mut world.lane(),
+            &world.script("touch mine; [ -e /proc/self/cwd/held ]"),
+        );
+        scope.spawn(|| passes(&mut world.lane(), &alone));
+        thread::sleep(AGES / 600);
+        fs::write(world.path("go"), "").unwrap();
+    });
+}
+
+#[test]
+fn a_job_that_is_ended_is_undone_too() {
+    let world = World::new();
+    let before = world.state();
+    let mut job = world.script("rm a; yes");
+    job.limits.output = Some(1);
+    assert!(matches!(
+        world.lane().run(&job).unwrap().end,
+        End::Exceeded(_)
+    ));
+    assert_eq!(world.state(), before);
+}
+
+#[test]
+fn access_is_recorded_with_or_without_a_guard() {
+    let world = World::new();
+    let job = Job {
+        record_access: true,
+        env: vec![("TMPDIR".into(), Some(world.path("shadow/src").into()))],
+        ..world.script("cat link/real; [ -e absent ] || echo > new; echo > $TMPDIR/f 2> /dev/null")
+    };
+    for mut lane in [world.lane(), lane()] {
+        let access = passes(&mut lane, &job).access.unwrap();
+        for name in ["shadow/link/real", "outside/data/real", "shadow/absent"] {
+            assert!(
+                access.read.contains(&world.path(name)),
+                "{name} in {access:?}"
+            );
+        }
+        assert!(!access.read.contains(&world.path("shadow/a")) && !access.network);
+        assert_eq!(access.written, [world.path("shadow/new")].into());
+        let server = Job {
+            record_access: true,
+            ..subject("tcp 0")
+        };
+        assert!(passes(&mut lane, &server).access.unwrap().network);
+    }
+}
+
+#[test]
+fn under_another_observer_a_lane_owns_up_to_seeing_nothing() {
+    let world = World::new();
+    let job = Job {
+        program: mutants_os::own_executable(),
+        args: vec!["--as-runner".into(), world.path("").into(), "true".into()],
+        record_access: true,
+        ..shell("")
+    };
+    let output = passes(&mut lane(), &job).output;
+    assert_eq!(
+        output,
+        "Exited(0) access=false isolated=false\nExited(0) access=false isolated=true\n"
+    );
+}

@@ -1,0 +1,75 @@
+use crate::support::*;
+use mutants_os::{End, Finished, Job, Limit, Limits};
+use std::time::Duration;
+
+const BRIEF: Option<Duration> = Some(Duration::from_millis(50));
+
+fn under(mut job: Job, set: impl Fn(&mut Limits)) -> Finished {
+    set(&mut job.limits);
+    lane().run(&job).unwrap()
+}
+
+#[test]
+fn the_step_budget_is_exact() {
+    let end = |words| under(subject(words), |limits| limits.steps = Some(1000)).end;
+    assert_eq!(end("steps 1000"), End::Exited(0));
+    assert_eq!(end("steps 1001"), End::Exceeded(Limit::Steps));
+    assert_eq!(end("steps 1000000000000000"), End::Exceeded(Limit::Steps));
+}
+
+#[test]
+fn the_output_limit_is_exact() {
+    let end = |script| under(shell(script), |limits| limits.output = Some(4)).end;
+    assert_eq!(end("echo abc"), End::Exited(0));
+    assert_eq!(end("echo abcd"), End::Exceeded(Limit::Output));
+    assert_eq!(end("yes"), End::Exceeded(Limit::Output));
+}
+
+#[test]
+fn the_wall_limit_ends_sleepers_and_spinners() {
+    for script in [
+        "sleep 300",
+        "for n in 1 2 3 4; do while :; do :; done & done; wait",
+    ] {
+        let finished = under(shell(script), |limits| limits.wall = BRIEF);
+        assert_eq!(finished.end, End::Exceeded(Limit::Wall));
+    }
+}
+
+#[test]
+fn cpu_time_counts_children_and_not_sleep() {
+    let end = |script| under(shell(script), |limits| limits.cpu = BRIEF).end;
+    assert_eq!(end("while :; do :; done & wait"), End::Exceeded(Limit::Cpu));
+    assert_eq!(end("while :; do env true; done"), End::Exceeded(Limit::Cpu));
+    assert_eq!(end("sleep 0.2"), End::Exited(0));
+}
+
+#[test]
+fn memory_counts_children() {
+    let finished = under(subject("output-of allocate"), |limits| {
+        limits.memory = Some(32 << 20)
+    });
+    assert_eq!(finished.end, End::Exceeded(Limit::Memory));
+    assert!(finished.peak_memory > 32 << 20);
+}
+
+#[test]
+fn waiting_only_for_each_other_is_a_deadlock() {
+    let mut pipeline = shell(r#""$0" mutex | cat"#);
+    pipeline.args.push(SUBJECT.clone().into());
+    for job in [subject("mutex"), subject("output-of mutex"), pipeline] {
+        let finished = under(job, |limits| limits.deadlock = true);
+        assert_eq!(finished.end, End::Exceeded(Limit::Deadlock));
+    }
+}
+
+#[test]
+fn waiting_for_time_to_pass_is_no_deadlock() {
+    let jobs = ["timed-wait", "join-sleeper", "output-of timed-wait"].map(subject);
+    for job in jobs.into_iter().chain([shell("sleep 0.2 | cat")]) {
+        assert_eq!(
+            under(job, |limits| limits.deadlock = true).end,
+            End::Exited(0)
+        );
+    }
+}
