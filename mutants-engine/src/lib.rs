@@ -1,1 +1,21 @@
-//! Finds and weaves mutants in Rust source, internal to cargo-mutate.
+//! Finds mutants in Rust source and weaves them behind switches, internal to cargo-mutate.
+//!
+//! [`Source`] parses a file, [`Survey`] lists its functions and mutants, and [`weave`] gives the
+//! text to insert so that one build holds them all. Nothing here touches a file or runs a program.
+
+pub mod annotation;
+mod extent;
+mod filters;
+mod macros;
+pub mod operators;
+mod pretty;
+mod site;
+mod source;
+mod survey;
+pub mod weave;
+
+pub use extent::{Extent, expr_range};
+pub use filters::Reason;
+pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
+pub use site::words;
+pub use survey::{Annotated, Comment, Constant, Function, Module, Mutant, Survey, TestFunction};

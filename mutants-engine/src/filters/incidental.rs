@@ -1,0 +1,73 @@
+//! Code that tests are not expected to pin down.
+
+use syn::{Expr, Stmt};
+
+use super::Reason;
+use crate::macros::{self, Kind};
+use crate::site::{Node, Site, calls};
+
+const TABLE_LENGTH: usize = 16;
+const CAPACITY_HINTS: &[&str] = &[
+    "with_capacity",
+    "with_capacity_and_hasher",
+    "reserve",
+    "reserve_exact",
+    "shrink_to",
+    "shrink_to_fit",
+];
+
+pub fn reason(site: &Site) -> Option<Reason> {
+    let children = site.path.iter().skip(1).map(|node| node.expr()).chain([None]);
+    site.path.iter().zip(children).find_map(|(node, child)| match *node {
+        Node::Body(signature, _) if signature.ident == "size_hint" => Some(Reason::CapacityHint),
+        Node::Macro(call) => in_macro(site, call, child?),
+        Node::Expr(expr) => in_expression(site, expr, child),
+        _ => None,
+    })
+}
+
+fn in_macro(site: &Site, call: &syn::Macro, argument: &Expr) -> Option<Reason> {
+    let arguments = site.source.arguments.get(call)?;
+    let is_among_first = |count: usize| arguments.iter().take(count).any(|a| std::ptr::eq(a, argument));
+    match macros::kind(call)? {
+        Kind::Logging => Some(Reason::Logging),
+        Kind::DebugAssertion => Some(Reason::DebugAssertion),
+        Kind::Panic => Some(Reason::Message),
+        Kind::Assertion(checked) if !is_among_first(checked) => Some(Reason::Message),
+        Kind::Plain if arguments.len() > TABLE_LENGTH && is_literal(site) => Some(Reason::Table),
+        _ => None,
+    }
+}
+
+fn in_expression(site: &Site, expr: &Expr, child: Option<&Expr>) -> Option<Reason> {
+    let is_child = |part: &Expr| child.is_some_and(|child| std::ptr::eq(part, child));
+    match expr {
+        Expr::MethodCall(call) if is_child(&call.receiver) => None,
+        _ if calls(expr, CAPACITY_HINTS) => Some(Reason::CapacityHint),
+        _ if calls(expr, &["expect", "expect_err"]) && child.is_some() => Some(Reason::Message),
+        Expr::Array(table) if table.elems.len() > TABLE_LENGTH && is_literal(site) => Some(Reason::Table),
+        Expr::If(choice) if is_child(&choice.cond) && choice.else_branch.is_none() => {
+            let mut kinds = choice.then_branch.stmts.iter().map(macro_kind);
+            let first = kinds.next()??;
+            match (first, kinds.all(|kind| kind == Some(first))) {
+                (Kind::Logging, true) => Some(Reason::Logging),
+                (Kind::DebugAssertion, true) => Some(Reason::DebugAssertion),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+fn is_literal(site: &Site) -> bool {
+    matches!(site.expr(), Some(Expr::Lit(_)))
+}
+
+fn macro_kind(stmt: &Stmt) -> Option<Kind> {
+    match stmt {
+        Stmt::Macro(syn::StmtMacro { mac, .. }) | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
+            macros::kind(mac)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,45 @@
+//! Off by one.
+
+use syn::{Expr, RangeLimits};
+
+use super::{Operator, Preset, binary};
+use crate::site::{Edit, Site};
+use crate::{Extent, expr_range};
+
+pub static BOUNDARY: Operator = Operator {
+    name: "boundary",
+    preset: Preset::Default,
+    summary: "`<=` and `>=` made strict, `..` and `..=` exchanged, a `for` loop ended one turn early",
+    example: ("a <= b", "a < b"),
+    propose: |site| {
+        let mut edits = binary::replace(site, &[("<=", &["<"], &[]), (">=", &[">"], &[])]);
+        edits.extend(range(site));
+        edits
+    },
+};
+
+fn range(site: &Site) -> Vec<Edit> {
+    let Some(Expr::Range(syn::ExprRange { limits, end: Some(end), .. })) = site.expr() else {
+        return vec![];
+    };
+    let is_half_open = matches!(limits, RangeLimits::HalfOpen(_));
+    let other = if is_half_open { "..=" } else { ".." };
+    let mut edits = vec![site.replace(limits.bytes(), other).spanning_statement()];
+    // A literal bound already gets n - 1 from the `literal` operator.
+    if is_half_open && !matches!(**end, Expr::Lit(_)) && is_looped_over(site) {
+        let bound = site.text_of(end);
+        let earlier = match **end {
+            Expr::Binary(_) => format!("({bound}) - 1"),
+            _ => format!("{bound} - 1"),
+        };
+        edits.push(site.replace(expr_range(end), earlier));
+    }
+    edits
+}
+
+/// The range of a `for` loop, perhaps under adaptors such as `rev`.
+fn is_looped_over(site: &Site) -> bool {
+    let mut outer = site.path.iter().rev().skip(1).map_while(|node| node.expr());
+    let user = outer.find(|expr| !matches!(expr, Expr::Paren(_) | Expr::MethodCall(_)));
+    matches!(user, Some(Expr::ForLoop(_)))
+}

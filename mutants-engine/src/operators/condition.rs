@@ -1,0 +1,68 @@
+//! Decisions forced, negated or made on less.
+
+use syn::{BinOp, Expr, UnOp};
+
+use super::{Operator, Preset};
+use crate::pretty::brief;
+use crate::site::{Edit, Site, binds, is_comparison, is_lazy, without_parens};
+use crate::expr_range;
+
+pub static CONDITION: Operator = Operator {
+    name: "condition",
+    preset: Preset::Default,
+    summary: "The condition of an `if` or `while` forced true or false, or negated",
+    example: ("if a { b }", "if !a { b }"),
+    propose: condition,
+};
+
+pub static OPERAND: Operator = Operator {
+    name: "operand",
+    preset: Preset::Default,
+    summary: "One operand of `&&` or `||` dropped",
+    example: ("a && b", "a"),
+    propose: operand,
+};
+
+fn condition(site: &Site) -> Vec<Edit> {
+    let (Some(expr), Some(Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. }))) =
+        (site.expr(), site.parent_expr())
+    else {
+        return vec![];
+    };
+    if !std::ptr::eq(&**cond, expr) || binds(expr) || matches!(expr, Expr::Lit(_)) {
+        return vec![];
+    }
+    let (bytes, text) = (expr_range(expr), site.text_of(expr));
+    let forced = |value| {
+        let description = format!("replace condition {} with {value}", brief(text));
+        site.replace(bytes.clone(), value).described(description)
+    };
+    let negation = match without_parens(expr) {
+        // Deleting the `!` or replacing the comparison is the same mutant.
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => None,
+        Expr::Binary(b) if is_comparison(&b.op) && !matches!(b.op, BinOp::Lt(_) | BinOp::Gt(_)) => None,
+        Expr::Binary(_) | Expr::Cast(_) => Some(format!("!({text})")),
+        _ => Some(format!("!{text}")),
+    };
+    let negated = negation.map(|new| site.replace(bytes.clone(), new).described(format!("negate {}", brief(text))));
+    [forced("true"), forced("false")].into_iter().chain(negated).collect()
+}
+
+fn operand(site: &Site) -> Vec<Edit> {
+    let Some(Expr::Binary(chain)) = site.expr() else { return vec![] };
+    if !is_lazy(&chain.op) {
+        return vec![];
+    }
+    let (left, right) = (expr_range(&chain.left), expr_range(&chain.right));
+    let dropped = |operand: &Expr, bytes| {
+        let description = format!("drop operand {}", brief(site.text_of(operand)));
+        (!binds(operand)).then(|| site.delete(bytes).described(description))
+    };
+    let same_operator = |op| std::mem::discriminant(op) == std::mem::discriminant(&chain.op);
+    // In `a && b && c`, the inner `&&` drops `a` and `b`.
+    let first = match &*chain.left {
+        Expr::Binary(inner) if same_operator(&inner.op) => None,
+        first => dropped(first, left.start..right.start),
+    };
+    first.into_iter().chain(dropped(&chain.right, left.end..right.end)).collect()
+}

@@ -1,0 +1,204 @@
+//! What an operator is shown, and what it hands back.
+
+use std::ops::Range;
+
+use syn::{Arm, BinOp, Block, Expr, Macro, Pat, Signature, Stmt};
+
+use crate::operators::Preset;
+use crate::pretty::brief;
+use crate::{Source, expr_range};
+
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    /// The body of a function.
+    Body(&'a Signature, &'a Block),
+    Block(&'a Block),
+    Stmt(&'a Stmt),
+    Expr(&'a Expr),
+    Arm(&'a Arm),
+    Macro(&'a Macro),
+}
+
+/// A variable in scope.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: String,
+    /// As written, if it is.
+    pub declared_type: Option<String>,
+    /// Its type is settled only by how it is used later.
+    pub open_typed: bool,
+}
+
+pub struct Site<'a> {
+    pub source: &'a Source<'a>,
+    /// From the enclosing function's body, or from the outermost expression, down to the site.
+    pub path: &'a [Node<'a>],
+    pub locals: &'a [Local],
+    /// Expressions that a function may return in `Err`.
+    pub error_values: &'a [String],
+}
+
+impl<'a> Site<'a> {
+    pub fn node(&self) -> Node<'a> {
+        self.path[self.path.len() - 1]
+    }
+
+    pub fn parent(&self) -> Option<Node<'a>> {
+        self.path.len().checked_sub(2).map(|index| self.path[index])
+    }
+
+    pub fn expr(&self) -> Option<&'a Expr> {
+        self.node().expr()
+    }
+
+    pub fn parent_expr(&self) -> Option<&'a Expr> {
+        self.parent()?.expr()
+    }
+
+    pub fn text(&self, bytes: Range<usize>) -> &'a str {
+        &self.source.text[bytes]
+    }
+
+    pub fn text_of(&self, expr: &Expr) -> &'a str {
+        self.text(expr_range(expr))
+    }
+
+    pub fn replace(&self, bytes: Range<usize>, replacement: impl Into<String>) -> Edit {
+        let replacement = replacement.into();
+        let (old, new) = (brief(self.text(bytes.clone())), brief(&replacement));
+        Edit::new(bytes, replacement, format!("replace {old} with {new}"))
+    }
+
+    pub fn delete(&self, bytes: Range<usize>) -> Edit {
+        let description = format!("delete {}", brief(self.text(bytes.clone())));
+        Edit::new(bytes, String::new(), description)
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn expr(self) -> Option<&'a Expr> {
+        match self {
+            Self::Expr(expr) => Some(expr),
+            _ => None,
+        }
+    }
+}
+
+/// The least that a switch must enclose for the edit to mean there what it means in plain source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Span {
+    Expression,
+    /// The edit may change a type, or touches a place and not a value.
+    Statement,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub bytes: Range<usize>,
+    pub replacement: String,
+    /// The mutant's name, without position and function.
+    pub description: String,
+    pub span: Span,
+    /// Raises the operator's own preset.
+    pub preset: Preset,
+    /// Why it cannot compile, where syntax alone shows that.
+    pub unviable: Option<&'static str>,
+}
+
+impl Edit {
+    pub fn new(bytes: Range<usize>, replacement: String, description: String) -> Self {
+        let (span, preset) = (Span::Expression, Preset::Compat);
+        Self { bytes, replacement, description, span, preset, unviable: None }
+    }
+
+    pub fn described(self, description: String) -> Self {
+        Self { description, ..self }
+    }
+
+    pub fn spanning_statement(self) -> Self {
+        Self { span: Span::Statement, ..self }
+    }
+
+    pub fn only_in(self, preset: Preset) -> Self {
+        Self { preset, ..self }
+    }
+
+    /// Adds a space where the new text would fuse with its neighbour, as `/` before `*p` does.
+    pub fn kept_apart(mut self, text: &str) -> Self {
+        let (before, after) = (&text[..self.bytes.start], &text[self.bytes.end..]);
+        if fuses(&self.replacement, after) || self.replacement.is_empty() && fuses(before, after) {
+            self.replacement.push(' ');
+        }
+        if fuses(before, &self.replacement) {
+            self.replacement.insert(0, ' ');
+        }
+        self
+    }
+}
+
+fn fuses(left: &str, right: &str) -> bool {
+    let (Some(a), Some(b)) = (left.chars().next_back(), right.chars().next()) else {
+        return false;
+    };
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    is_word(a) && (is_word(b) || b == '"' || b == '\'')
+        || matches!((a, b), ('/', '*' | '/') | ('&', '&') | ('|', '|') | ('<', '-' | '<') | ('>', '>'))
+}
+
+pub fn is_lazy(op: &BinOp) -> bool {
+    matches!(op, BinOp::And(_) | BinOp::Or(_))
+}
+
+pub fn is_comparison(op: &BinOp) -> bool {
+    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
+}
+
+pub fn is_assignment(op: &BinOp) -> bool {
+    !is_comparison(op) && crate::pretty::pretty(op).ends_with('=')
+}
+
+/// Whether this is a `let` condition, alone or in a chain.
+pub fn binds(condition: &Expr) -> bool {
+    match condition {
+        Expr::Let(_) => true,
+        Expr::Binary(chain) if is_lazy(&chain.op) => binds(&chain.right) || binds(&chain.left),
+        _ => false,
+    }
+}
+
+pub fn guard(arm: &Arm) -> Option<&Expr> {
+    match &arm.pat {
+        Pat::Guard(guarded) => Some(&guarded.guard),
+        _ => None,
+    }
+}
+
+pub fn without_parens(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => without_parens(&inner.expr),
+        other => other,
+    }
+}
+
+/// The last name in the path of a called function, or the name of a called method.
+pub fn callee(expr: &Expr) -> Option<&syn::Ident> {
+    match expr {
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(function) => function.path.segments.last().map(|last| &last.ident),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+pub fn calls(expr: &Expr, names: &[&str]) -> bool {
+    callee(expr).is_some_and(|callee| names.iter().any(|name| callee == name))
+}
+
+/// The names and keywords in a piece of code, and the words in its strings, which may be captures.
+pub fn words(code: &str) -> impl Iterator<Item = &str> {
+    let pieces = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+    pieces.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
+}

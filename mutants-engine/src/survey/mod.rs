@@ -1,0 +1,225 @@
+//! The functions and mutants of one file, as plain data.
+
+mod attributes;
+mod comments;
+mod locals;
+mod walk;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::operators::{Operator, Preset};
+use crate::site::words;
+use crate::weave::{Anchor, Marker, Rung};
+use crate::{Reason, Source};
+pub use comments::Comment;
+pub(crate) use locals::is_open_typed;
+
+/// A mutant whose copy would take a function's woven text past this size is rebuilt.
+const MAX_COPIED_BYTES: usize = 4 << 20;
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// Every function with a body, outside test code. An outer function comes before those inside it.
+    pub functions: Vec<Function>,
+    /// In the order of the text.
+    pub mutants: Vec<Mutant>,
+    pub constants: Vec<Constant>,
+    pub modules: Vec<Module>,
+    pub tests: Vec<TestFunction>,
+    pub annotated: Vec<Annotated>,
+    /// Line comments that hold `mutate:`.
+    pub comments: Vec<Comment>,
+    /// Macro definitions, and calls that stand for items. No mutants are found in these.
+    pub opaque_macros: usize,
+    /// Where there is something that a copy would break or change: `$`, `line!`, an `impl`.
+    uncopyable: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// As in the names of mutants: `Type::method`, without the file's own module path.
+    pub name: String,
+    /// With attributes and signature.
+    pub bytes: Range<usize>,
+    /// The statements of the body.
+    pub content: Range<usize>,
+    /// The predicates of every `cfg` around it in this file.
+    pub cfgs: Arc<[String]>,
+    /// An index into [`Survey::annotated`].
+    pub annotated: Option<usize>,
+    pub is_nested: bool,
+    pub is_const: bool,
+    pub is_async: bool,
+    /// A copy of its body may not mean what the body does: the return type is `impl Trait`,
+    /// or another attribute macro rewrites it.
+    pub is_fragile: bool,
+    pub(crate) returns_opaque: bool,
+    pub(crate) module: Vec<String>,
+    pub(crate) loops: Vec<Marker>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mutant {
+    pub operator: &'static Operator,
+    pub bytes: Range<usize>,
+    pub replacement: String,
+    /// Its name, without the position.
+    pub description: String,
+    /// The function whose body holds it, as an index into [`Survey::functions`].
+    pub function: Option<usize>,
+    /// Outside functions: an index into [`Survey::constants`].
+    pub constant: Option<usize>,
+    /// The code around it, which tells it from equal edits nearby.
+    pub context: Range<usize>,
+    pub cfgs: Arc<[String]>,
+    pub left_alone: Option<Reason>,
+    /// By `#[mutants::skip]`.
+    pub is_skipped: bool,
+    /// It is in a `#[mutate]` item that allows its operator.
+    pub is_annotated: bool,
+    /// Why it cannot compile, where syntax alone shows that.
+    pub unviable: Option<&'static str>,
+    pub(crate) anchor: Option<Anchor>,
+    pub(crate) marker: Option<Marker>,
+    pub(crate) replaces_body: bool,
+    pub(crate) is_oversized: bool,
+}
+
+/// A `const` item of a module.
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub name: String,
+    pub bytes: Range<usize>,
+    /// The functions that name it and could hold a local copy instead.
+    pub users: Vec<usize>,
+    /// How often its name stands in its definition and in `users`. If the project has it no more
+    /// often than that, its mutants can be switched in those functions.
+    pub known_mentions: usize,
+    pub(crate) ty: Range<usize>,
+    pub(crate) value: Range<usize>,
+    pub(crate) module: Vec<String>,
+    /// Equal values of its type cannot be told apart, and it has one value in every build.
+    pub(crate) is_comparable: bool,
+}
+
+/// A `mod name;` that leads to another file.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The inline modules around it, then itself: each name, with its `#[path]`.
+    pub path: Vec<(String, Option<String>)>,
+    pub cfgs: Arc<[String]>,
+    pub is_test: bool,
+    pub is_skipped: bool,
+    /// Its path is set by a `cfg_attr`, which `compat` does not follow.
+    pub is_conditional: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestFunction {
+    pub name: String,
+    pub bytes: Range<usize>,
+}
+
+/// An outermost item under `#[mutate]`.
+#[derive(Clone, Debug)]
+pub struct Annotated {
+    pub bytes: Range<usize>,
+    /// The macro sees the item in every build, exactly as it is written, so it can do the weaving.
+    pub reaches_macro: bool,
+}
+
+impl Survey {
+    /// `error_values` are expressions that a function may return in `Err`.
+    pub fn of(source: &Source, preset: Preset, error_values: &[String]) -> Self {
+        let mut survey = walk::walk(source, preset, error_values);
+        survey.uncopyable.sort_unstable();
+        survey.mutants.sort_by_key(|mutant| mutant.bytes.start);
+        survey.mark_repeats();
+        survey.mark_oversized();
+        survey.find_users(source.text);
+        survey
+    }
+
+    /// The highest rung, from `rung` down, at which `mutant` can be switched in its function.
+    pub fn rung(&self, mutant: &Mutant, rung: Rung) -> Option<Rung> {
+        let function = &self.functions[mutant.function?];
+        match (&mutant.anchor, rung) {
+            _ if mutant.is_oversized => None,
+            _ if mutant.replaces_body => (!function.returns_opaque).then_some(Rung::Body),
+            (Some(anchor), Rung::Narrow) if self.can_copy(&anchor.bytes) => Some(Rung::Narrow),
+            _ => self.can_copy(&function.content).then_some(Rung::Body),
+        }
+    }
+
+    /// The code that the switch of `mutant` encloses. While it is on, no switch inside that is.
+    pub fn enclosed(&self, mutant: &Mutant, function: usize, rung: Rung) -> Range<usize> {
+        match (&mutant.anchor, rung) {
+            (Some(anchor), Rung::Narrow) => anchor.bytes.clone(),
+            _ => self.functions[function].content.clone(),
+        }
+    }
+
+    fn can_copy(&self, bytes: &Range<usize>) -> bool {
+        let next = self.uncopyable.partition_point(|&offset| offset < bytes.start);
+        self.uncopyable.get(next).is_none_or(|&offset| offset >= bytes.end)
+    }
+
+    fn mark_repeats(&mut self) {
+        let mut edits = HashSet::new();
+        self.mutants.retain_mut(|mutant| {
+            let is_new = edits.insert((mutant.bytes.clone(), mutant.replacement.clone()));
+            is_new || mutant.operator.preset == Preset::Compat
+        });
+    }
+
+    fn mark_oversized(&mut self) {
+        let mut copied = vec![0; self.functions.len()];
+        for mutant in self.mutants.iter_mut().filter(|m| m.left_alone.is_none() && !m.replaces_body) {
+            let Some(function) = mutant.function else { continue };
+            let whole = &self.functions[function].content;
+            let size = mutant.anchor.as_ref().map_or(whole, |anchor| &anchor.bytes).len();
+            mutant.is_oversized = size > 1000 && copied[function] + size > MAX_COPIED_BYTES;
+            copied[function] += if mutant.is_oversized { 0 } else { size };
+        }
+    }
+
+    fn find_users(&mut self, text: &str) {
+        let mutated: HashSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
+        for index in mutated {
+            let Constant { name, module, bytes, .. } = self.constants[index].clone();
+            let count = |bytes: &Range<usize>| {
+                let code = &text[bytes.clone()];
+                if code.contains(&name) { words(code).filter(|word| *word == name).count() } else { 0 }
+            };
+            let (mut users, mut known) = (Vec::new(), count(&bytes));
+            for (user, function) in self.functions.iter().enumerate() {
+                let (mentions, body) = (count(&function.content), &text[function.content.clone()]);
+                let is_plain = || ["::", "const ", "static "].iter().all(|lead| !body.contains(&format!("{lead}{name}")));
+                if mentions > 0 && !function.is_nested && function.module == module && is_plain() && self.can_copy(&function.content) {
+                    users.push(user);
+                    known += mentions;
+                }
+            }
+            (self.constants[index].users, self.constants[index].known_mentions) = (users, known);
+        }
+    }
+}
+
+impl Mutant {
+    /// Whether a type error in its narrow switch shows that the plain edit has one too.
+    /// It does where the type of the switched code is fixed by its place: a statement or a condition.
+    pub fn has_sealed_switch(&self) -> bool {
+        self.anchor.as_ref().is_some_and(|anchor| anchor.is_sealed)
+    }
+
+    pub fn replaces_body(&self) -> bool {
+        self.replaces_body
+    }
+
+    /// `bytes` of `text`, which must hold the site, with the edit made.
+    pub fn applied(&self, text: &str, bytes: Range<usize>) -> String {
+        [&text[bytes.start..self.bytes.start], &self.replacement, &text[self.bytes.end..bytes.end]].concat()
+    }
+}

@@ -1,0 +1,213 @@
+//! How much code a mutant's switch must enclose to behave as the plain edit does.
+
+use std::ops::Range;
+use std::ptr;
+
+use syn::{Expr, Pat, Stmt};
+
+use super::temporaries::{is_constant, is_place, makes_temporaries};
+use crate::extent::{content_range, stmt_range};
+use crate::site::{Edit, Node, Site, Span, binds, guard, is_lazy, words};
+use crate::survey::is_open_typed;
+use crate::{Edition, Extent, Function, expr_range};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    pub bytes: Range<usize>,
+    pub form: Form,
+    /// Orders switches that begin or end together.
+    pub depth: usize,
+    /// In a closure or async block, where using the function's variable would capture it.
+    pub is_in_closure: bool,
+    pub is_sealed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    /// An expression that needs parentheses around the switch.
+    Operand,
+    /// An expression that stands alone, such as the body of an arm.
+    Whole,
+    Statements,
+    /// A guard added to an arm, which deletes it. `bytes` is empty.
+    Guard,
+}
+
+/// None if only a copy of the whole body is exact.
+pub fn anchor(site: &Site, edit: &Edit, function: &Function) -> Option<Anchor> {
+    if changes_captures_or_inference(site, edit) {
+        return None;
+    }
+    let (depth, bytes, form, is_sealed) = match site.node() {
+        Node::Arm(arm) if !site.path.iter().any(|node| matches!(node, Node::Macro(_))) => {
+            let arrow = arm.fat_arrow_token.bytes().start;
+            (site.path.len(), arrow..arrow, Form::Guard, false)
+        }
+        _ => climb(site, edit, function)?,
+    };
+    let is_closure = |node: &Node| matches!(node, Node::Expr(Expr::Closure(_) | Expr::Async(_)));
+    let is_in_closure = site.path[..depth].iter().any(is_closure);
+    Some(Anchor { bytes, form, depth, is_in_closure, is_sealed })
+}
+
+/// Beside a narrow switch the original code would still capture its variables and settle their types.
+fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
+    let (old, new) = (site.text(edit.bytes.clone()), edit.replacement.as_str());
+    let changed = words(old).filter(|word| !words(new).any(|kept| kept == *word));
+    let changed = changed.chain(words(new).filter(|word| !words(old).any(|was| was == *word)));
+    let moves = site.path.iter().any(|node| {
+        matches!(
+            node,
+            Node::Expr(
+                Expr::Closure(syn::ExprClosure { capture: Some(_), .. })
+                    | Expr::Async(syn::ExprAsync { capture: Some(_), .. })
+            )
+        )
+    });
+    let matters = |word: &str| {
+        let local = site.locals.iter().rev().find(|local| local.name == word);
+        moves && (local.is_some() || word == "self") || local.is_some_and(|local| local.open_typed)
+    };
+    changed.into_iter().any(matters) || deletes_the_only_typed_arm(site)
+}
+
+fn deletes_the_only_typed_arm(site: &Site) -> bool {
+    match site.path {
+        [.., Node::Stmt(Stmt::Expr(..)) | Node::Arm(_), _, Node::Arm(_)] => false,
+        [.., Node::Expr(Expr::Match(whole)), Node::Arm(deleted)] => {
+            let mut others = whole.arms.iter().filter(|arm| !ptr::eq(*arm, *deleted));
+            others.all(|arm| is_open_typed(site.source, site.locals, &arm.body))
+        }
+        _ => false,
+    }
+}
+
+fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<(usize, Range<usize>, Form, bool)> {
+    let path = site.path;
+    // A macro may quote its arguments, so its call is switched whole.
+    let in_macro = path.iter().position(|node| matches!(node, Node::Macro(_)));
+    let mut at = in_macro.unwrap_or(path.len()) - 1;
+    let mut needs_scope = in_macro.is_some() || edit.span == Span::Statement;
+    loop {
+        let expr = match path[at] {
+            Node::Body(..) => return None,
+            Node::Block(block) => return Some((at, content_range(block), Form::Statements, false)),
+            Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
+                let bytes = stmt_range(stmt);
+                return Some((at, bytes.start.min(edit.bytes.start)..bytes.end, Form::Statements, true));
+            }
+            Node::Expr(expr) => expr,
+            _ => {
+                at -= 1;
+                continue;
+            }
+        };
+        if binds(expr) || is_tied_to_parent(path, at, expr) {
+            at -= 1;
+            continue;
+        }
+        needs_scope = needs_scope || is_place(expr) || makes_temporaries(expr, site.source.edition);
+        match (position(path, at, expr), path[at - 1]) {
+            (Some((form, is_sealed)), _) => return Some((at, expr_range(expr), form, is_sealed)),
+            (None, Node::Stmt(Stmt::Local(local))) => {
+                if is_exact_in_let(local, expr, edit) {
+                    return Some((at, expr_range(expr), Form::Operand, false));
+                }
+                // The variable is in use to the end of its block.
+                return climb_to_block(path, at - 2);
+            }
+            (None, Node::Stmt(_)) if is_tail(path, at - 1) => {
+                let block = at - 2;
+                let outlives_block = site.source.edition < Edition::E2024 && makes_temporaries(expr, site.source.edition);
+                let owner = block.checked_sub(1).and_then(|owner| path[owner].expr());
+                let leaks = owner.is_some_and(|e| matches!(e, Expr::Block(_) | Expr::Unsafe(_)) && position(path, block - 1, e).is_none());
+                if !outlives_block || !leaks && !declares_variables(path[block]) {
+                    return Some((at, expr_range(expr), Form::Whole, block == 0 && !function.is_fragile));
+                }
+                at = if leaks { block - 1 } else { block };
+            }
+            (None, Node::Stmt(_)) => at -= 1,
+            (None, _) if needs_scope => at -= 1,
+            (None, _) => return Some((at, expr_range(expr), Form::Operand, false)),
+        }
+    }
+}
+
+fn climb_to_block(path: &[Node], at: usize) -> Option<(usize, Range<usize>, Form, bool)> {
+    match path[at] {
+        Node::Block(block) => Some((at, content_range(block), Form::Statements, false)),
+        _ => None,
+    }
+}
+
+/// The form of a switch at a position that ends the life of its temporaries, and whether its type is fixed.
+fn position(path: &[Node], at: usize, expr: &Expr) -> Option<(Form, bool)> {
+    let is = |part: &Expr| ptr::eq(part, expr);
+    match path[at - 1] {
+        Node::Expr(Expr::If(choice)) if !is(&choice.cond) => Some((Form::Whole, false)),
+        Node::Expr(Expr::If(_) | Expr::While(_)) => Some((Form::Operand, true)),
+        Node::Expr(Expr::Binary(chain)) if is_lazy(&chain.op) => Some((Form::Operand, true)),
+        Node::Expr(Expr::Closure(closure)) if matches!(closure.output, syn::ReturnType::Default) => Some((Form::Whole, false)),
+        Node::Expr(Expr::Return(_)) => Some((Form::Operand, false)),
+        Node::Arm(arm) if guard(arm).is_some_and(is) => Some((Form::Operand, true)),
+        Node::Arm(_) => Some((Form::Whole, false)),
+        _ => None,
+    }
+}
+
+/// Whether grouping, the type of a literal, promotion to `'static` or a lint on constants
+/// depends on the expression and its parent being seen together.
+fn is_tied_to_parent(path: &[Node], at: usize, expr: &Expr) -> bool {
+    match path[at - 1].expr() {
+        Some(Expr::Binary(parent)) => !is_lazy(&parent.op) || matches!(expr, Expr::Binary(own) if is_lazy(&own.op)),
+        Some(Expr::Unary(_) | Expr::Cast(_) | Expr::Paren(_)) => true,
+        Some(Expr::Index(_) | Expr::Reference(_)) => is_constant(expr),
+        Some(Expr::MethodCall(call)) => ptr::eq(&*call.receiver, expr) && is_constant(expr),
+        Some(Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Call(_) | Expr::Struct(_)) => {
+            let parent = path[at - 1].expr().filter(|_| at > 1);
+            parent.is_some_and(|parent| is_borrowed(path, at - 1) && is_constant(parent))
+        }
+        _ => false,
+    }
+}
+
+fn is_borrowed(path: &[Node], at: usize) -> bool {
+    let mut outer = path[..at].iter().rev().map_while(|node| node.expr());
+    let user = outer.find(|e| !matches!(e, Expr::Array(_) | Expr::Tuple(_) | Expr::Call(_) | Expr::Struct(_) | Expr::Paren(_)));
+    matches!(user, Some(Expr::Reference(_) | Expr::MethodCall(_)))
+}
+
+fn is_exact_in_let(local: &syn::Local, value: &Expr, edit: &Edit) -> bool {
+    let (pattern, is_typed) = match &local.pat {
+        Pat::Type(typed) => (&*typed.pat, true),
+        other => (other, false),
+    };
+    let binding = match pattern {
+        Pat::Ident(binding) if binding.by_ref.is_none() => Some(binding),
+        _ => None,
+    };
+    let is_initializer = local.init.as_ref().is_some_and(|init| ptr::eq(&*init.expr, value));
+    // rustc follows a constant into its uses, and refuses an overflow or a division by zero there.
+    let is_followed = is_constant(value) && binding.is_none_or(|binding| binding.mutability.is_none());
+    let loses_its_type = !is_typed && edit.replacement == "0" && edit.span == Span::Statement;
+    is_initializer && !is_followed && !loses_its_type && (binding.is_some() || !is_place(value))
+}
+
+fn statements<'a>(node: Node<'a>) -> &'a [Stmt] {
+    match node {
+        Node::Body(_, block) | Node::Block(block) => &block.stmts,
+        _ => &[],
+    }
+}
+
+/// Whether the statement at `at` gives its block's value.
+fn is_tail(path: &[Node], at: usize) -> bool {
+    let Node::Stmt(stmt @ (Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }))) = path[at] else {
+        return false;
+    };
+    statements(path[at - 1]).last().is_some_and(|last| ptr::eq(last, stmt))
+}
+
+fn declares_variables(block: Node) -> bool {
+    statements(block).iter().any(|stmt| matches!(stmt, Stmt::Local(_)))
+}
