@@ -1,7 +1,22 @@
 //! The report of a run and its formats, internal to cargo-mutate.
 
+mod accepted;
+mod analysis;
+mod edit;
+mod findings;
+pub mod formats;
+mod merge;
 mod model;
+mod shard;
 mod tally;
+mod text;
 
+pub use accepted::{Accepted, BadEntry, Update};
+pub use analysis::{Analysis, Link, Reason, Row, Table, Why};
+pub use edit::Excerpt;
+pub use findings::{Finding, Group};
+pub use merge::{MergeError, merge};
 pub use model::*;
+pub use shard::BadShard;
 pub use tally::Tally;
+pub use text::{abridged, count, one_line, printable, some_of};

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Analysis, Why};
+
 /// The value of the `format` field that this release writes.
 pub const FORMAT: u32 = 1;
 
@@ -25,6 +27,9 @@ pub struct Report {
     /// What a reader should know beside the verdicts, a sentence each.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// At most one of each kind.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub analyses: Vec<Analysis>,
 }
 
 /// What was asked for, and what it cost.
@@ -100,6 +105,12 @@ pub struct Mutant {
     /// What the killing test printed, or rustc's error for an unviable mutant.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+    /// Why it survived, if that was looked into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<Why>,
+    /// It is undetected and listed in the accepted file, so it does not fail the run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -26,6 +26,18 @@ impl Tally {
         self.count(Verdict::Missed) + self.count(Verdict::Uncovered)
     }
 
+    /// The verdicts that occur, each with its count.
+    pub fn counts(&self) -> impl Iterator<Item = (Verdict, usize)> + use<> {
+        let counts = Verdict::ALL.into_iter().zip(self.0);
+        counts.filter(|&(_, count)| count > 0)
+    }
+
+    /// The score to one decimal, rounded down so that only a clean run shows 100%.
+    pub fn percentage(&self) -> Option<String> {
+        let tenths = (1000 * self.detected()).checked_div(self.detected() + self.undetected())?;
+        Some(format!("{}.{}%", tenths / 10, tenths % 10))
+    }
+
     /// The percentage detected, if any mutant was judged.
     pub fn score(&self) -> Option<f64> {
         let judged = self.detected() + self.undetected();

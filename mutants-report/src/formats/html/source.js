@@ -1,0 +1,131 @@
+// A file's highlighted source, with its mutants in place.
+
+/** @typedef {{from: number, to: number, kind: string}} Span Offsets within one line. */
+
+/** @param {Record<string, RegExp>} kinds */
+const grammar = (kinds) =>
+  new RegExp(Object.entries(kinds).map(([kind, { source }]) => `(?<${kind}>${source})`).join("|"), "gmu");
+
+const GRAMMARS = {
+  rust: grammar({
+    comment: /\/\/.*|\/\*[^]*?\*\//u,
+    string: /\b[bc]?r(?<hashes>#*)"[^]*?"\k<hashes>|"(?:\\[^]|[^"\\])*"|'(?:\\.[^'\n]*|[^'\\])'/u,
+    keyword:
+      /\b(?:as|async|await|break|const|continue|crate|dyn|else|enum|extern|false|fn|for|if|impl|in|let|loop|match|mod|move|mut|pub|ref|return|self|static|struct|super|trait|true|type|unsafe|use|where|while)\b/u,
+    number: /\b\d\w*(?:\.\d\w*)?/u,
+    type: /\b(?:[A-Z]\w*|[iuf](?:8|16|32|64|128|size)|bool|char|str)\b/u,
+    call: /\b\w+(?:!(?!=)|(?=\())/u,
+  }),
+  shell: grammar({
+    comment: /(?<=^|\s)#.*/u,
+    string: /"(?:\\[^]|[^"\\])*"|'[^']*'|\\./u,
+    keyword: /\b(?:case|do|done|elif|else|esac|exit|fi|for|function|if|in|local|return|then|until|while)\b/u,
+    number: /\b\d+\b/u,
+    type: /\$(?:\w+|\{[^}\n]*\}|[#?@*])/u,
+  }),
+};
+
+/** @type {Map<string, {text: string, tokens: Span[]}[]>} */
+const highlighted = new Map();
+
+/** A file's lines, or none if the report lacks its text. @param {string} path */
+function linesOf(path) {
+  const known = highlighted.get(path);
+  if (known) return known;
+  const source = sources.get(path)?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").replace(/\n$/, "");
+  if (source === undefined) return [];
+  const lines = source.split("\n").map((text) => ({ text, tokens: /** @type {Span[]} */ ([]) }));
+  let [line, lineStart] = [0, 0];
+  for (const token of source.matchAll(GRAMMARS[report.run.language])) {
+    const kind = Object.entries(token.groups ?? {}).find(([, text]) => text)?.[0] ?? "";
+    const end = token.index + token[0].length;
+    for (;;) {
+      const { text, tokens } = lines[line];
+      const lineEnd = lineStart + text.length;
+      if (token.index < lineEnd) tokens.push({ from: Math.max(token.index - lineStart, 0), to: end - lineStart, kind });
+      if (end <= lineEnd) break;
+      [line, lineStart] = [line + 1, lineEnd + 1];
+    }
+  }
+  highlighted.set(path, lines);
+  return lines;
+}
+
+/** Columns count characters, and JavaScript counts UTF-16. @param {string} text @param {number} column */
+const offsetOf = (text, column) => [...text].slice(0, column - 1).join("").length;
+
+/** What a mutant replaces on one line. @param {Mutant} mutant @param {number} line @param {string} text */
+function extent({ start, end }, line, text) {
+  return {
+    from: line === start[0] ? offsetOf(text, start[1]) : text.length - text.trimStart().length,
+    to: line === end[0] ? offsetOf(text, end[1]) : text.length,
+  };
+}
+
+/** @param {string} text @param {Span[]} spans These may overlap. */
+function painted(text, spans) {
+  const edges = new Set([0, text.length, ...spans.flatMap(({ from, to }) => [from, Math.min(to, text.length)])]);
+  const cuts = [...edges].sort((a, b) => a - b);
+  const code = element("code", "");
+  for (const [index, to] of cuts.slice(1).entries()) {
+    const kinds = spans.filter((span) => span.from < to && to <= span.to).map((span) => span.kind);
+    code.append(element("span", kinds.join(" "), text.slice(cuts[index], to)));
+  }
+  return code;
+}
+
+/** @param {Mutant} mutant @param {boolean} selected */
+function pill(mutant, selected) {
+  const edit = mutant.replacement.replace(/\s+/g, " ").trim();
+  const className = `pill ${mutant.verdict}${selected ? " selected" : ""}`;
+  const anchor = link({ mutant: mutant.id }, className, edit ? `→ ${edit}` : "delete");
+  anchor.title = anchor.ariaLabel = `${mutant.verdict}: ${mutant.description}`;
+  return anchor;
+}
+
+/** Lines are drawn in blocks of this many, as they come near the screen. */
+const BLOCK = 100;
+
+/**
+ * @param {string} path @param {Mutant[]} mutants Those to mark.
+ * @param {Mutant | undefined} selected @param {number} focus The line to draw at once.
+ */
+function sourceView(path, mutants, selected, focus) {
+  const lines = linesOf(path);
+  const byLine = Map.groupBy(mutants, (mutant) => mutant.start[0]);
+
+  /** @param {number} line */
+  const row = (line) => {
+    const { text, tokens } = lines[line - 1];
+    const here = byLine.get(line) ?? [];
+    const marks = here.map((mutant) => ({ ...extent(mutant, line, text), kind: `site ${mutant.verdict}` }));
+    if (selected && selected.start[0] <= line && line <= selected.end[0]) {
+      marks.push({ ...extent(selected, line, text), kind: "chosen" });
+    }
+    const number = link({ path, line: String(line) }, "number-link", String(line));
+    number.tabIndex = -1;
+    const pills = here.map((mutant) => pill(mutant, mutant === selected));
+    const content = element("div", "", painted(text, [...tokens, ...marks]), ...pills);
+    return element("div", line === focus ? "line focus" : "line", number, content);
+  };
+
+  /** @type {Map<Element, () => void>} */
+  const drawers = new Map();
+  const draw = (/** @type {IntersectionObserverEntry[]} */ entries) =>
+    entries.forEach((entry) => entry.isIntersecting && drawers.get(entry.target)?.());
+  const observer = new IntersectionObserver(draw, { root: byId("main"), rootMargin: "1500px" });
+  const view = element("div", "card source");
+  for (let first = 1; first <= lines.length; first += BLOCK) {
+    const length = Math.min(BLOCK, lines.length + 1 - first);
+    const block = view.appendChild(element("div", ""));
+    block.style.minHeight = `${length}lh`;
+    observer.observe(block);
+    drawers.set(block, () => {
+      observer.unobserve(block);
+      drawers.delete(block);
+      block.append(...Array.from({ length }, (_, index) => row(first + index)));
+    });
+    if (Math.abs(first - focus) <= BLOCK * 1.5) drawers.get(block)?.();
+  }
+  return view;
+}
