@@ -9,7 +9,8 @@ use std::str::FromStr;
 
 use crate::{Mutant, MutantId, Report, one_line};
 
-const HEADER: &str = "# Survivors that do not fail `cargo mutate`. `cargo mutate accept` updates this file.";
+const HEADER: &str =
+    "# Survivors that do not fail `cargo mutate`. `cargo mutate accept` updates this file.";
 
 #[derive(Debug, Default)]
 pub struct Accepted {
@@ -56,21 +57,27 @@ impl Accepted {
         detected
     }
 
-    /// Adds the run's survivors and removes what it detected. A run may cover only part of the
+    /// Adds `survivors` and removes what the run detected. A run may cover only part of the
     /// code, so entries that it does not know stay, unless `prune` is set.
-    pub fn update(&mut self, report: &Report, prune: bool) -> Update {
+    pub fn update(&mut self, report: &Report, survivors: &[&Mutant], prune: bool) -> Update {
         let mutants = report.mutants.iter();
         let verdicts: HashMap<_, _> = mutants.map(|mutant| (&mutant.id, mutant.verdict)).collect();
         let before = self.entries.len();
         let mut listed = HashSet::new();
         self.entries.retain(|entry| {
             let verdict = verdicts.get(&entry.id);
-            verdict.map_or(!prune, |verdict| !verdict.is_detected()) && listed.insert(entry.id.clone())
+            verdict.map_or(!prune, |verdict| !verdict.is_detected())
+                && listed.insert(entry.id.clone())
         });
         let kept = self.entries.len();
-        let unknown = listed.iter().filter(|id| !verdicts.contains_key(id)).count();
-        let survivors = report.mutants.iter().filter(|mutant| mutant.verdict.is_undetected());
-        let new = survivors.filter(|mutant| !listed.contains(&mutant.id));
+        let unknown = listed
+            .iter()
+            .filter(|id| !verdicts.contains_key(id))
+            .count();
+        let new = survivors
+            .iter()
+            .copied()
+            .filter(|mutant| listed.insert(mutant.id.clone()));
         self.entries.extend(new.map(Entry::of));
         self.entries.sort();
         Update {
@@ -133,9 +140,14 @@ impl fmt::Display for Accepted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEADER}")?;
         for entry in &self.entries {
-            entry.comments.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+            entry
+                .comments
+                .iter()
+                .try_for_each(|line| writeln!(f, "{line}"))?;
             writeln!(f, "{} {}", entry.id, entry.label)?;
         }
-        self.trailer.iter().try_for_each(|line| writeln!(f, "{line}"))
+        self.trailer
+            .iter()
+            .try_for_each(|line| writeln!(f, "{line}"))
     }
 }

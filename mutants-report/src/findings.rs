@@ -71,7 +71,10 @@ impl<'a> Finding<'a> {
             Self::Survivor(mutant) => mutant.description().to_owned(),
             Self::Untested(mutants) => {
                 let function = self.mutant().function.as_deref().unwrap_or_default();
-                format!("no test reaches any of {} mutants in {function}", mutants.len())
+                format!(
+                    "no test reaches any of {} mutants in {function}",
+                    mutants.len()
+                )
             }
         }
     }
@@ -97,9 +100,14 @@ impl Mutant {
                 count(self.reached_by.len(), "test"),
                 some_of(&self.reached_by, TESTS_NAMED)
             )),
-            Verdict::Uncovered if self.why.is_none() => Some("no test reaches this code".to_owned()),
+            Verdict::Uncovered if self.why.is_none() => {
+                Some("no test reaches this code".to_owned())
+            }
             _ if self.killed_by.is_empty() => None,
-            _ => Some(format!("killed by {}", some_of(&self.killed_by, TESTS_NAMED))),
+            _ => Some(format!(
+                "killed by {}",
+                some_of(&self.killed_by, TESTS_NAMED)
+            )),
         };
         let mut remarks: Vec<String> = tests.into_iter().chain(self.note.clone()).collect();
         if let Some(why) = &self.why {

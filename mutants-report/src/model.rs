@@ -41,6 +41,8 @@ pub struct Run {
     pub scope: String,
     /// The flags that select the same mutants and tests again.
     pub arguments: Vec<String>,
+    /// The flags for `cargo test`, besides those that select packages and targets.
+    pub cargo_arguments: Vec<String>,
     /// The workspace root relative to the root of its git repository; empty if they are the same.
     pub repository_prefix: String,
     /// A digest of the sources, flags and mutants before sharding. Shards of one run share it.
@@ -121,6 +123,28 @@ pub struct Test {
     pub seconds: f64,
     /// It failed at least once with no mutant active.
     pub flaky: bool,
+    pub origin: Option<TestOrigin>,
+}
+
+/// How `cargo test` selects a test.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TestOrigin {
+    pub package: String,
+    pub kind: TargetKind,
+    pub target: String,
+    /// libtest's bare name. None if the target runs as one unit.
+    pub filter: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TargetKind {
+    Lib,
+    Bin,
+    Test,
+    Example,
+    Bench,
+    Doc,
 }
 
 #[derive(

@@ -40,7 +40,9 @@ mod tests {
 
     fn slices(total: usize, count: usize) -> Vec<Vec<usize>> {
         let slice = |shard: Shard| (0..total).filter(|&at| shard.holds(at, total)).collect();
-        (0..count).map(|index| slice(Shard { index, count })).collect()
+        (0..count)
+            .map(|index| slice(Shard { index, count }))
+            .collect()
     }
 
     #[test]

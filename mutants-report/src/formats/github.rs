@@ -3,8 +3,13 @@
 use crate::{Finding, Report, printable};
 
 pub fn github(report: &Report) -> String {
-    let findings = report.findings().into_iter().flat_map(|group| group.findings);
-    findings.map(|finding| annotation(report, &finding)).collect()
+    let findings = report
+        .findings()
+        .into_iter()
+        .flat_map(|group| group.findings);
+    findings
+        .map(|finding| annotation(report, &finding))
+        .collect()
 }
 
 fn annotation(report: &Report, finding: &Finding) -> String {
@@ -17,7 +22,11 @@ fn annotation(report: &Report, finding: &Finding) -> String {
         format!("endLine={}", mutant.end_line.max(mutant.line))
     };
     let title = property(&format!("{} mutant {}", mutant.verdict, mutant.id));
-    let message = data(&[vec![finding.title()], finding.remarks()].concat().join("\n"));
+    let message = data(
+        &[vec![finding.title()], finding.remarks()]
+            .concat()
+            .join("\n"),
+    );
     let line = mutant.line;
     format!("::warning file={file},line={line},{extent},title={title}::{message}\n")
 }

@@ -13,7 +13,9 @@ pub fn junit(report: &Report) -> String {
         suite.add_test_cases(mutants.iter().map(|mutant| case(report, mutant)));
         junit.add_test_suite(suite);
     }
-    junit.to_string().expect("writing text to a string succeeds")
+    junit
+        .to_string()
+        .expect("writing text to a string succeeds")
 }
 
 fn case(report: &Report, mutant: &Mutant) -> TestCase {

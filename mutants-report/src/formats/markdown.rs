@@ -10,7 +10,10 @@ const TEXT_LIMIT: usize = 1000;
 
 pub fn markdown(report: &Report) -> String {
     let mut page = summary(report);
-    let findings = report.findings().into_iter().flat_map(|group| group.findings);
+    let findings = report
+        .findings()
+        .into_iter()
+        .flat_map(|group| group.findings);
     let findings: Vec<Finding> = findings.collect();
     if !findings.is_empty() {
         page += "\n### Survivors\n\n";
@@ -40,12 +43,20 @@ fn summary(report: &Report) -> String {
     if let Some(shard) = report.run.shard {
         page += &format!(" Shard {shard}.");
     }
-    match report.mutants.iter().filter(|mutant| mutant.accepted).count() {
+    match report
+        .mutants
+        .iter()
+        .filter(|mutant| mutant.accepted)
+        .count()
+    {
         0 => page += "\n",
         accepted => page += &format!(" Not listed: {}.\n", count(accepted, "accepted survivor")),
     }
     if !report.mutants.is_empty() {
-        let names: String = tally.counts().map(|(name, _)| format!(" {name} |")).collect();
+        let names: String = tally
+            .counts()
+            .map(|(name, _)| format!(" {name} |"))
+            .collect();
         let counts: String = tally.counts().map(|(_, n)| format!(" {n} |")).collect();
         let rule = "--:|".repeat(tally.counts().count());
         page += &format!("\n|{names}\n|{rule}\n|{counts}\n");
@@ -54,22 +65,34 @@ fn summary(report: &Report) -> String {
         page += &format!("\n> Note: {}\n", prose(note));
     }
     if report.notes.len() > NOTES {
-        page += &format!("\n> And {}.\n", count(report.notes.len() - NOTES, "more note"));
+        page += &format!(
+            "\n> And {}.\n",
+            count(report.notes.len() - NOTES, "more note")
+        );
     }
     page
 }
 
 fn item(report: &Report, finding: &Finding) -> String {
     let mutant = finding.mutant();
-    let place = code(&format!("{}:{}", report.repository_path(&mutant.file), mutant.line));
+    let place = code(&format!(
+        "{}:{}",
+        report.repository_path(&mutant.file),
+        mutant.line
+    ));
     let (verdict, id) = (mutant.verdict, code(&mutant.id.0));
-    let mut item = format!("- **{verdict}** {id} at {place}: {}\n", code(&finding.title()));
+    let mut item = format!(
+        "- **{verdict}** {id} at {place}: {}\n",
+        code(&finding.title())
+    );
     if let Finding::Survivor(_) = finding
         && let Some(diff) = report.changed_lines(mutant, DIFF_LINES)
     {
         let fence = fence(&diff, 3);
         let diff = printable(&diff);
-        let lines = diff.lines().map(|line| format!("  {}\n", abridged(line, TEXT_LIMIT)));
+        let lines = diff
+            .lines()
+            .map(|line| format!("  {}\n", abridged(line, TEXT_LIMIT)));
         item += &format!("  {fence}diff\n{}  {fence}\n", lines.collect::<String>());
     }
     for remark in finding.remarks() {
@@ -101,5 +124,8 @@ fn prose(text: &str) -> String {
         '@' => "@&#8203;".to_owned(),
         _ => c.to_string(),
     };
-    abridged(&one_line(text), TEXT_LIMIT).chars().map(escape).collect()
+    abridged(&one_line(text), TEXT_LIMIT)
+        .chars()
+        .map(escape)
+        .collect()
 }

@@ -5,10 +5,17 @@ use serde_json::{Value, json};
 
 use crate::{Mutant, Report, Verdict, printable};
 
-const RESERVED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const RESERVED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 pub fn sarif(report: &Report) -> String {
-    let survivors = report.mutants.iter().filter(|mutant| mutant.verdict.is_undetected());
+    let survivors = report
+        .mutants
+        .iter()
+        .filter(|mutant| mutant.verdict.is_undetected());
     let results: Vec<Value> = survivors.map(|mutant| result(report, mutant)).collect();
     let rules = [
         rule(

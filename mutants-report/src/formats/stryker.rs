@@ -14,16 +14,25 @@ pub fn stryker(report: &Report) -> String {
     let mut files = BTreeMap::new();
     for mutants in report.mutants.chunk_by(|a, b| a.file == b.file) {
         let file = &mutants[0].file;
-        let source = report.files.get(file).map_or("", |text| text.trim_start_matches('\u{feff}'));
+        let source = report
+            .files
+            .get(file)
+            .map_or("", |text| text.trim_start_matches('\u{feff}'));
         let lines: Vec<&str> = source.lines().collect();
         let mutants: Vec<Value> = mutants.iter().map(|mutant| entry(mutant, &lines)).collect();
-        files.insert(file, json!({"language": language, "source": source, "mutants": mutants}));
+        files.insert(
+            file,
+            json!({"language": language, "source": source, "mutants": mutants}),
+        );
     }
     let mut names: BTreeSet<&TestName> = report.tests.iter().map(|test| &test.name).collect();
     for mutant in &report.mutants {
         names.extend(mutant.reached_by.iter().chain(&mutant.killed_by));
     }
-    let tests: Vec<Value> = names.iter().map(|name| json!({"id": name, "name": name})).collect();
+    let tests: Vec<Value> = names
+        .iter()
+        .map(|name| json!({"id": name, "name": name}))
+        .collect();
     let result = json!({
         "schemaVersion": "2",
         "thresholds": {"high": 80, "low": 60},
@@ -66,7 +75,10 @@ fn entry(mutant: &Mutant, lines: &[&str]) -> Value {
 
 /// The viewers are written in JavaScript and count columns in UTF-16.
 fn position((line, column): (usize, usize), lines: &[&str]) -> Value {
-    let text = lines.get(line.saturating_sub(1)).copied().unwrap_or_default();
+    let text = lines
+        .get(line.saturating_sub(1))
+        .copied()
+        .unwrap_or_default();
     let before = text.chars().take(column.saturating_sub(1));
     json!({"line": line, "column": column + before.filter(|c| c.len_utf16() == 2).count()})
 }

@@ -20,7 +20,12 @@ pub fn html(report: &Report) -> String {
     // With no `<` in it, nothing in the data can end its element.
     let data = data(report).to_string().replace('<', "\\u003c");
     let style = include_str!("page.css");
-    format!(include_str!("page.html"), style = style, data = data, script = SCRIPT)
+    format!(
+        include_str!("page.html"),
+        style = style,
+        data = data,
+        script = SCRIPT
+    )
 }
 
 /// Most of a report is lists of tests, and most lists repeat, so each is sent once.
@@ -49,7 +54,9 @@ fn data(report: &Report) -> Value {
     let mutants: Vec<Value> = mutants.collect();
     let mut tests = Numbering::<&TestName>::default();
     let lists = lists.items.into_iter();
-    let lists: Vec<Vec<usize>> = lists.map(|list| list.iter().map(|name| tests.number(name)).collect()).collect();
+    let lists: Vec<Vec<usize>> = lists
+        .map(|list| list.iter().map(|name| tests.number(name)).collect())
+        .collect();
     let flaky = report.tests.iter().filter(|test| test.flaky);
     json!({
         "run": report.run,

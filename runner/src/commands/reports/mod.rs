@@ -1,12 +1,27 @@
 //! Commands that read a finished run's report.
 
+mod accept;
+mod merge;
+mod report;
+mod show;
+
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Show(show::Args),
+    Report(report::Args),
+    Accept(accept::Args),
+    Merge(merge::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Self::Show(args) => show::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Accept(args) => accept::run(args),
+            Self::Merge(args) => merge::run(args),
+        }
     }
 }

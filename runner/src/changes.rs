@@ -1,1 +1,0 @@
-//! The lines that a diff changes.

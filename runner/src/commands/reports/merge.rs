@@ -1,0 +1,31 @@
+//! `cargo mutate merge`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::exit::{Exit, Failure};
+use crate::outcome::{self, Gate, OutputDir};
+
+/// Join the reports of a run's shards into the report of the whole run, and judge it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cargo mutate merge shard-0 shard-1 shard-2 -o whole
+  cargo mutate merge shards/* --min-score 80")]
+pub struct Args {
+    /// The output folder of each shard, in any order
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputDir,
+    #[command(flatten)]
+    gate: Gate,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let load = |folder: &PathBuf| Ok((folder.display().to_string(), outcome::load(folder)?));
+    let parts = args.shards.iter().map(load).collect::<Result<_>>()?;
+    let whole = mutants_report::merge(parts).map_err(|error| Failure::Usage(error.to_string()))?;
+    outcome::conclude(&whole, &args.output.root()?, &args.output, &args.gate)
+}
