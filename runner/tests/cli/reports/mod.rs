@@ -1,1 +1,11 @@
-//! Commands that read a finished run's report.
+//! What becomes of a run's verdicts: the terminal, the formats, and the gates of CI.
+
+mod accept;
+mod changes;
+mod fixture;
+mod formats;
+mod merge;
+mod page;
+mod show;
+mod terminal;
+mod walkthrough;
