@@ -12,7 +12,10 @@ pub trait Extent {
 
 impl<T: ToTokens + ?Sized> Extent for T {
     fn bytes(&self) -> Range<usize> {
-        let mut ranges = self.to_token_stream().into_iter().map(|token| token.span().byte_range());
+        let mut ranges = self
+            .to_token_stream()
+            .into_iter()
+            .map(|token| token.span().byte_range());
         let first = ranges.next().unwrap_or_default();
         first.start..ranges.last().map_or(first.end, |last| last.end)
     }
@@ -35,7 +38,10 @@ pub fn stmt_range(stmt: &Stmt) -> Range<usize> {
 /// What stands between the braces, after any inner attributes.
 pub fn content_range(block: &syn::Block) -> Range<usize> {
     let close = block.brace_token.span.close().byte_range().start;
-    block.stmts.first().map_or(close, |first| first.bytes().start)..close
+    block
+        .stmts
+        .first()
+        .map_or(close, |first| first.bytes().start)..close
 }
 
 fn start(expr: &Expr) -> usize {
@@ -53,7 +59,9 @@ fn start(expr: &Expr) -> usize {
         Expr::Index(e) => start(&e.expr),
         Expr::MethodCall(e) => start(&e.receiver),
         Expr::Try(e) => start(&e.expr),
-        Expr::Range(syn::ExprRange { start: Some(from), .. }) => start(from),
+        Expr::Range(syn::ExprRange {
+            start: Some(from), ..
+        }) => start(from),
         Expr::If(e) => e.if_token.span.byte_range().start,
         Expr::Match(e) => e.match_token.span.byte_range().start,
         Expr::Paren(e) => e.paren_token.span.open().byte_range().start,
@@ -86,7 +94,10 @@ fn end(expr: &Expr) -> usize {
         Expr::Closure(e) => end(&e.body),
         Expr::Field(e) => e.member.bytes().end,
         Expr::ForLoop(e) => closing(e.body.brace_token.span),
-        Expr::If(syn::ExprIf { else_branch: Some((_, other)), .. }) => end(other),
+        Expr::If(syn::ExprIf {
+            else_branch: Some((_, other)),
+            ..
+        }) => end(other),
         Expr::If(e) => closing(e.then_branch.brace_token.span),
         Expr::Index(e) => closing(e.bracket_token.span),
         Expr::Loop(e) => closing(e.body.brace_token.span),

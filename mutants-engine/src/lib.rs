@@ -6,7 +6,7 @@
 pub mod annotation;
 mod extent;
 mod filters;
-mod macros;
+pub mod macros;
 pub mod operators;
 mod pretty;
 mod site;
@@ -16,6 +16,6 @@ pub mod weave;
 
 pub use extent::{Extent, expr_range};
 pub use filters::Reason;
-pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use site::words;
+pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use survey::{Annotated, Comment, Constant, Function, Module, Mutant, Survey, TestFunction};

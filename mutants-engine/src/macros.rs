@@ -25,7 +25,8 @@ pub enum Kind {
 
 pub fn name(call: &Macro) -> String {
     let last = call.path.segments.last();
-    last.map(|segment| syn::ext::IdentExt::unraw(&segment.ident).to_string()).unwrap_or_default()
+    last.map(|segment| syn::ext::IdentExt::unraw(&segment.ident).to_string())
+        .unwrap_or_default()
 }
 
 pub fn kind(call: &Macro) -> Option<Kind> {
@@ -57,7 +58,9 @@ impl Arguments {
     }
 
     pub fn get(&self, call: &Macro) -> Option<&[Expr]> {
-        self.0.get(&call.bang_token.bytes().start).map(Vec::as_slice)
+        self.0
+            .get(&call.bang_token.bytes().start)
+            .map(Vec::as_slice)
     }
 }
 
@@ -69,7 +72,9 @@ impl Visit<'_> for Arguments {
             None => return,
         };
         if let Ok(arguments) = parsed {
-            arguments.iter().for_each(|argument| visit::visit_expr(self, argument));
+            arguments
+                .iter()
+                .for_each(|argument| visit::visit_expr(self, argument));
             self.0.insert(call.bang_token.bytes().start, arguments);
         }
     }

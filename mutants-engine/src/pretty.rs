@@ -10,7 +10,8 @@ pub fn pretty(node: &impl ToTokens) -> String {
         let space_after = match (&token, tokens.peek()) {
             (_, None) | (TokenTree::Group(_), _) => false,
             (TokenTree::Punct(punct), _) => {
-                matches!(punct.as_char(), ',' | ';') || punct.as_char() == '>' && text.ends_with('-')
+                matches!(punct.as_char(), ',' | ';')
+                    || punct.as_char() == '>' && text.ends_with('-')
             }
             (_, Some(TokenTree::Punct(next))) => !",;<>:.!".contains(next.as_char()),
             (_, Some(next)) => !matches!(next, TokenTree::Group(_)),
@@ -45,7 +46,11 @@ pub fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    text.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// One line of at most 60 characters.

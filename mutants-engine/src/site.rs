@@ -108,15 +108,28 @@ pub struct Edit {
 impl Edit {
     pub fn new(bytes: Range<usize>, replacement: String, description: String) -> Self {
         let (span, preset) = (Span::Expression, Preset::Compat);
-        Self { bytes, replacement, description, span, preset, unviable: None }
+        Self {
+            bytes,
+            replacement,
+            description,
+            span,
+            preset,
+            unviable: None,
+        }
     }
 
     pub fn described(self, description: String) -> Self {
-        Self { description, ..self }
+        Self {
+            description,
+            ..self
+        }
     }
 
     pub fn spanning_statement(self) -> Self {
-        Self { span: Span::Statement, ..self }
+        Self {
+            span: Span::Statement,
+            ..self
+        }
     }
 
     pub fn only_in(self, preset: Preset) -> Self {
@@ -142,7 +155,10 @@ fn fuses(left: &str, right: &str) -> bool {
     };
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     is_word(a) && (is_word(b) || b == '"' || b == '\'')
-        || matches!((a, b), ('/', '*' | '/') | ('&', '&') | ('|', '|') | ('<', '-' | '<') | ('>', '>'))
+        || matches!(
+            (a, b),
+            ('/', '*' | '/') | ('&', '&') | ('|', '|') | ('<', '-' | '<') | ('>', '>')
+        )
 }
 
 pub fn is_lazy(op: &BinOp) -> bool {

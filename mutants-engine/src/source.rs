@@ -36,7 +36,7 @@ pub struct Source<'a> {
     pub text: &'a str,
     pub edition: Edition,
     pub file: syn::File,
-    pub(crate) arguments: Arguments,
+    pub arguments: Arguments,
 }
 
 impl<'a> Source<'a> {
@@ -60,7 +60,12 @@ impl<'a> Source<'a> {
         }
         let file = syn::parse2(tokens).map_err(syntax)?;
         let arguments = Arguments::of(&file);
-        Ok(Self { text, edition, file, arguments })
+        Ok(Self {
+            text,
+            edition,
+            file,
+            arguments,
+        })
     }
 }
 
@@ -68,15 +73,21 @@ impl<'a> Source<'a> {
 /// The positions that the parser keeps for each thread are freed with it.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(1 << 30).spawn_scoped(scope, work)?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let thread = std::thread::Builder::new()
+            .stack_size(1 << 30)
+            .spawn_scoped(scope, work)?;
+        Ok(thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }
 
 /// Blanks a byte order mark and a `#!` line, so that offsets stay as they are in the file.
 fn without_preamble(text: &str) -> String {
     let mut code = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    if code.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']))
+    if code
+        .strip_prefix("#!")
+        .is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']))
         || code.starts_with("#!/") && !code.starts_with("#!//") && !code.starts_with("#!/*")
     {
         code = &code[code.find('\n').unwrap_or(code.len())..];
@@ -121,13 +132,16 @@ fn escape_later_keywords(tokens: TokenStream) -> TokenStream {
         };
         escaped.extend([match token {
             TokenTree::Ident(name)
-                if name == "async" || name == "await" || name == "try"
+                if name == "async"
+                    || name == "await"
+                    || name == "try"
                     || name == "dyn" && !path_follows =>
             {
                 Ident::new_raw(&name.to_string(), name.span()).into()
             }
             TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), escape_later_keywords(group.stream()));
+                let mut inner =
+                    Group::new(group.delimiter(), escape_later_keywords(group.stream()));
                 inner.set_span(group.span());
                 inner.into()
             }
@@ -147,7 +161,9 @@ impl Lines {
     pub fn of(text: &str) -> Self {
         let first = text.len() - text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text).len();
         let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
-        Self { starts: std::iter::once(first).chain(later).collect() }
+        Self {
+            starts: std::iter::once(first).chain(later).collect(),
+        }
     }
 
     /// From 1.
@@ -157,7 +173,10 @@ impl Lines {
 
     /// From 1, in characters.
     pub fn column(&self, text: &str, offset: usize) -> usize {
-        text[self.starts[self.line(offset) - 1]..offset].chars().count() + 1
+        text[self.starts[self.line(offset) - 1]..offset]
+            .chars()
+            .count()
+            + 1
     }
 
     pub fn spanning(&self, bytes: &Range<usize>) -> std::ops::RangeInclusive<usize> {

@@ -17,18 +17,33 @@ const CAPACITY_HINTS: &[&str] = &[
 ];
 
 pub fn reason(site: &Site) -> Option<Reason> {
-    let children = site.path.iter().skip(1).map(|node| node.expr()).chain([None]);
-    site.path.iter().zip(children).find_map(|(node, child)| match *node {
-        Node::Body(signature, _) if signature.ident == "size_hint" => Some(Reason::CapacityHint),
-        Node::Macro(call) => in_macro(site, call, child?),
-        Node::Expr(expr) => in_expression(site, expr, child),
-        _ => None,
-    })
+    let children = site
+        .path
+        .iter()
+        .skip(1)
+        .map(|node| node.expr())
+        .chain([None]);
+    site.path
+        .iter()
+        .zip(children)
+        .find_map(|(node, child)| match *node {
+            Node::Body(signature, _) if signature.ident == "size_hint" => {
+                Some(Reason::CapacityHint)
+            }
+            Node::Macro(call) => in_macro(site, call, child?),
+            Node::Expr(expr) => in_expression(site, expr, child),
+            _ => None,
+        })
 }
 
 fn in_macro(site: &Site, call: &syn::Macro, argument: &Expr) -> Option<Reason> {
     let arguments = site.source.arguments.get(call)?;
-    let is_among_first = |count: usize| arguments.iter().take(count).any(|a| std::ptr::eq(a, argument));
+    let is_among_first = |count: usize| {
+        arguments
+            .iter()
+            .take(count)
+            .any(|a| std::ptr::eq(a, argument))
+    };
     match macros::kind(call)? {
         Kind::Logging => Some(Reason::Logging),
         Kind::DebugAssertion => Some(Reason::DebugAssertion),
@@ -45,7 +60,9 @@ fn in_expression(site: &Site, expr: &Expr, child: Option<&Expr>) -> Option<Reaso
         Expr::MethodCall(call) if is_child(&call.receiver) => None,
         _ if calls(expr, CAPACITY_HINTS) => Some(Reason::CapacityHint),
         _ if calls(expr, &["expect", "expect_err"]) && child.is_some() => Some(Reason::Message),
-        Expr::Array(table) if table.elems.len() > TABLE_LENGTH && is_literal(site) => Some(Reason::Table),
+        Expr::Array(table) if table.elems.len() > TABLE_LENGTH && is_literal(site) => {
+            Some(Reason::Table)
+        }
         Expr::If(choice) if is_child(&choice.cond) && choice.else_branch.is_none() => {
             let mut kinds = choice.then_branch.stmts.iter().map(macro_kind);
             let first = kinds.next()??;
@@ -65,9 +82,8 @@ fn is_literal(site: &Site) -> bool {
 
 fn macro_kind(stmt: &Stmt) -> Option<Kind> {
     match stmt {
-        Stmt::Macro(syn::StmtMacro { mac, .. }) | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
-            macros::kind(mac)
-        }
+        Stmt::Macro(syn::StmtMacro { mac, .. })
+        | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => macros::kind(mac),
         _ => None,
     }
 }

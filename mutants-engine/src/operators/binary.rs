@@ -7,7 +7,11 @@ use crate::Extent;
 use crate::site::{Edit, Site, binds};
 
 /// An operator, its replacements in `compat`, and those that `all` adds.
-type Row = (&'static str, &'static [&'static str], &'static [&'static str]);
+type Row = (
+    &'static str,
+    &'static [&'static str],
+    &'static [&'static str],
+);
 
 pub static ARITHMETIC: Operator = Operator {
     name: "arithmetic",
@@ -15,13 +19,16 @@ pub static ARITHMETIC: Operator = Operator {
     summary: "One arithmetic operator for another; every pair in `all`",
     example: ("a + b", "a - b"),
     propose: |site| {
-        replace(site, &[
-            ("+", &["-", "*"], &["/", "%"]),
-            ("-", &["+", "/"], &["*", "%"]),
-            ("*", &["+", "/"], &["-", "%"]),
-            ("/", &["%", "*"], &["+", "-"]),
-            ("%", &["/", "+"], &["-", "*"]),
-        ])
+        replace(
+            site,
+            &[
+                ("+", &["-", "*"], &["/", "%"]),
+                ("-", &["+", "/"], &["*", "%"]),
+                ("*", &["+", "/"], &["-", "%"]),
+                ("/", &["%", "*"], &["+", "-"]),
+                ("%", &["/", "+"], &["-", "*"]),
+            ],
+        )
     },
 };
 
@@ -31,14 +38,17 @@ pub static RELATIONAL: Operator = Operator {
     summary: "One comparison for another; every pair in `all`",
     example: ("a < b", "a > b"),
     propose: |site| {
-        replace(site, &[
-            ("==", &["!="], &["<", "<=", ">", ">="]),
-            ("!=", &["=="], &["<", "<=", ">", ">="]),
-            ("<", &["==", ">", "<="], &["!=", ">="]),
-            (">", &["==", "<", ">="], &["!=", "<="]),
-            ("<=", &[">"], &["==", "!=", ">="]),
-            (">=", &["<"], &["==", "!=", "<="]),
-        ])
+        replace(
+            site,
+            &[
+                ("==", &["!="], &["<", "<=", ">", ">="]),
+                ("!=", &["=="], &["<", "<=", ">", ">="]),
+                ("<", &["==", ">", "<="], &["!=", ">="]),
+                (">", &["==", "<", ">="], &["!=", "<="]),
+                ("<=", &[">"], &["==", "!=", ">="]),
+                (">=", &["<"], &["==", "!=", "<="]),
+            ],
+        )
     },
 };
 
@@ -56,13 +66,16 @@ pub static BITWISE: Operator = Operator {
     summary: "One bit operator or shift for another",
     example: ("a & b", "a | b"),
     propose: |site| {
-        replace(site, &[
-            ("&", &["|", "^"], &[]),
-            ("|", &["&", "^"], &[]),
-            ("^", &["|", "&"], &[]),
-            ("<<", &[">>"], &[]),
-            (">>", &["<<"], &[]),
-        ])
+        replace(
+            site,
+            &[
+                ("&", &["|", "^"], &[]),
+                ("|", &["&", "^"], &[]),
+                ("^", &["|", "&"], &[]),
+                ("<<", &[">>"], &[]),
+                (">>", &["<<"], &[]),
+            ],
+        )
     },
 };
 
@@ -72,23 +85,28 @@ pub static ASSIGNMENT: Operator = Operator {
     summary: "One compound assignment for another",
     example: ("a += b", "a -= b"),
     propose: |site| {
-        replace(site, &[
-            ("+=", &["-=", "*="], &["/=", "%="]),
-            ("-=", &["+=", "/="], &["*=", "%="]),
-            ("*=", &["+=", "/="], &["-=", "%="]),
-            ("/=", &["%=", "*="], &["+=", "-="]),
-            ("%=", &["/=", "+="], &["-=", "*="]),
-            ("&=", &["|="], &["^="]),
-            ("|=", &["&="], &["^="]),
-            ("^=", &["|=", "&="], &[]),
-            ("<<=", &[">>="], &[]),
-            (">>=", &["<<="], &[]),
-        ])
+        replace(
+            site,
+            &[
+                ("+=", &["-=", "*="], &["/=", "%="]),
+                ("-=", &["+=", "/="], &["*=", "%="]),
+                ("*=", &["+=", "/="], &["-=", "%="]),
+                ("/=", &["%=", "*="], &["+=", "-="]),
+                ("%=", &["/=", "+="], &["-=", "*="]),
+                ("&=", &["|="], &["^="]),
+                ("|=", &["&="], &["^="]),
+                ("^=", &["|=", "&="], &[]),
+                ("<<=", &[">>="], &[]),
+                (">>=", &["<<="], &[]),
+            ],
+        )
     },
 };
 
 pub(super) fn replace(site: &Site, table: &[Row]) -> Vec<Edit> {
-    let Some(Expr::Binary(binary)) = site.expr() else { return vec![] };
+    let Some(Expr::Binary(binary)) = site.expr() else {
+        return vec![];
+    };
     let bytes = binary.op.bytes();
     let Some((_, usual, more)) = table.iter().find(|row| row.0 == site.text(bytes.clone())) else {
         return vec![];
@@ -109,13 +127,18 @@ pub(super) fn replace(site: &Site, table: &[Row]) -> Vec<Edit> {
 
 fn in_let_chain(site: &Site) -> bool {
     let chain = site.path.iter().rev().map_while(|node| node.expr());
-    chain.take_while(|expr| matches!(expr, Expr::Binary(_))).last().is_some_and(binds)
+    chain
+        .take_while(|expr| matches!(expr, Expr::Binary(_)))
+        .last()
+        .is_some_and(binds)
 }
 
 fn ends_in_type_name(expr: &Expr) -> bool {
     match expr {
         Expr::Binary(binary) => ends_in_type_name(&binary.right),
-        Expr::Cast(cast) => matches!(&*cast.ty, syn::Type::Path(name) if name.path.get_ident().is_some()),
+        Expr::Cast(cast) => {
+            matches!(&*cast.ty, syn::Type::Path(name) if name.path.get_ident().is_some())
+        }
         _ => false,
     }
 }

@@ -16,25 +16,49 @@ pub static BODY: Operator = Operator {
     name: "body",
     preset: Preset::Compat,
     summary: "A function's body replaced by a value of its return type",
-    example: ("fn f(a: u8) -> bool { a > 0 }", "fn f(a: u8) -> bool { true }"),
+    example: (
+        "fn f(a: u8) -> bool { a > 0 }",
+        "fn f(a: u8) -> bool { true }",
+    ),
     propose,
 };
 
 fn propose(site: &Site) -> Vec<Edit> {
-    let Node::Body(signature, block) = site.node() else { return vec![] };
+    let Node::Body(signature, block) = site.node() else {
+        return vec![];
+    };
     let (Some(first), Some(last)) = (block.stmts.first(), block.stmts.last()) else {
         return vec![];
     };
     let bytes = first.bytes().start..last.bytes().end;
-    let errors: Vec<TokenStream> = site.error_values.iter().flat_map(|text| text.parse()).collect();
+    let errors: Vec<TokenStream> = site
+        .error_values
+        .iter()
+        .flat_map(|text| text.parse())
+        .collect();
     let (returns, values) = match &signature.output {
         ReturnType::Default => (String::new(), vec![quote!(())]),
-        ReturnType::Type(_, ty) => (format!(" {}", pretty(&signature.output)), values(ty, &errors)),
+        ReturnType::Type(_, ty) => (
+            format!(" {}", pretty(&signature.output)),
+            values(ty, &errors),
+        ),
     };
-    let present = pretty(&block.stmts.iter().map(|stmt| quote!(#stmt)).collect::<TokenStream>());
+    let present = pretty(
+        &block
+            .stmts
+            .iter()
+            .map(|stmt| quote!(#stmt))
+            .collect::<TokenStream>(),
+    );
     let others = values.iter().map(pretty).filter(|value| *value != present);
     // The survey puts the function's name in front.
-    let edit = |value: String| Edit::new(bytes.clone(), value.clone(), format!("{returns} with {value}"));
+    let edit = |value: String| {
+        Edit::new(
+            bytes.clone(),
+            value.clone(),
+            format!("{returns} with {value}"),
+        )
+    };
     others.map(edit).collect()
 }
 
@@ -42,7 +66,9 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
     let each = |ty: &Type| values(ty, errors).into_iter();
     let leaked_slice = |element: &Type| {
         let filled = each(element).map(|v| quote!(Vec::leak(vec![#v])));
-        std::iter::once(quote!(Vec::leak(Vec::new()))).chain(filled).collect()
+        std::iter::once(quote!(Vec::leak(Vec::new())))
+            .chain(filled)
+            .collect()
     };
     match ty {
         Type::Path(named) => named_values(&named.path, errors),
@@ -56,7 +82,9 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
             Type::Path(named) if named.path.is_ident("str") && reference.mutability.is_none() => {
                 each(&reference.elem).collect()
             }
-            other => each(other).map(|v| quote!(Box::leak(Box::new(#v)))).collect(),
+            other => each(other)
+                .map(|v| quote!(Box::leak(Box::new(#v))))
+                .collect(),
         },
         Type::Tuple(tuple) => {
             let rows = product(tuple.elems.iter().map(|field| each(field).collect()));
@@ -76,7 +104,9 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
 fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
     let each = |ty: &Type| values(ty, errors).into_iter();
     let with = |first: TokenStream, rest: Vec<TokenStream>| [vec![first], rest].concat();
-    let Some(last) = path.segments.last() else { return vec![] };
+    let Some(last) = path.segments.last() else {
+        return vec![];
+    };
     let (name, types) = (&last.ident, type_arguments(last));
     let spelled = name.to_string();
     match path.get_ident().map(|_| spelled.as_str()) {
@@ -92,15 +122,23 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
     }
     match (spelled.as_str(), types.as_slice()) {
         (number, _) if is_non_zero(number) => {
-            let width = types.first().map_or(number["NonZero".len()..].to_owned(), pretty);
+            let width = types
+                .first()
+                .map_or(number["NonZero".len()..].to_owned(), pretty);
             let signed = !width.starts_with(['u', 'U']);
             let negative = signed.then(|| quote!((-1).try_into().unwrap()));
-            with(quote!(1.try_into().unwrap()), negative.into_iter().collect())
+            with(
+                quote!(1.try_into().unwrap()),
+                negative.into_iter().collect(),
+            )
         }
         ("Result", _) => {
-            let ok = types.first().map_or(vec![quote!(Default::default())], |ty| each(ty).collect());
+            let ok = types
+                .first()
+                .map_or(vec![quote!(Default::default())], |ty| each(ty).collect());
             let ok = ok.iter().map(|v| quote!(Ok(#v)));
-            ok.chain(errors.iter().map(|error| quote!(Err(#error)))).collect()
+            ok.chain(errors.iter().map(|error| quote!(Err(#error))))
+                .collect()
         }
         ("HttpResponse", _) => vec![quote!(HttpResponse::Ok().finish())],
         ("Option", [ty, ..]) => with(quote!(None), each(ty).map(|v| quote!(Some(#v))).collect()),
@@ -111,16 +149,25 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
         ("Box" | "Cell" | "RefCell" | "Arc" | "Rc" | "Mutex", [ty]) => {
             each(ty).map(|v| quote!(#name::new(#v))).collect()
         }
-        ("BinaryHeap" | "BTreeSet" | "HashSet" | "LinkedList" | "VecDeque", [ty]) => {
-            with(quote!(#name::new()), each(ty).map(|v| quote!(#name::from_iter([#v]))).collect())
-        }
+        ("BinaryHeap" | "BTreeSet" | "HashSet" | "LinkedList" | "VecDeque", [ty]) => with(
+            quote!(#name::new()),
+            each(ty).map(|v| quote!(#name::from_iter([#v]))).collect(),
+        ),
         ("BTreeMap" | "HashMap", [key, value]) => {
             let entries = product([each(key).collect(), each(value).collect()]);
-            let filled = entries.iter().map(|entry| quote!(#name::from_iter([(#(#entry),*)])));
+            let filled = entries
+                .iter()
+                .map(|entry| quote!(#name::from_iter([(#(#entry),*)])));
             with(quote!(#name::new()), filled.collect())
         }
         (_, [ty]) => {
-            let forms = |v| [quote!(#name::from_iter([#v])), quote!(#name::new(#v)), quote!(#name::from(#v))];
+            let forms = |v| {
+                [
+                    quote!(#name::from_iter([#v])),
+                    quote!(#name::new(#v)),
+                    quote!(#name::from(#v)),
+                ]
+            };
             with(quote!(#name::new()), each(ty).flat_map(forms).collect())
         }
         _ => vec![quote!(Default::default())],
@@ -128,7 +175,8 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
 }
 
 fn is_non_zero(name: &str) -> bool {
-    name.strip_prefix("NonZero").is_some_and(|width| width.is_empty() || width.starts_with(['I', 'U']))
+    name.strip_prefix("NonZero")
+        .is_some_and(|width| width.is_empty() || width.starts_with(['I', 'U']))
 }
 
 fn generic_arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
@@ -148,8 +196,14 @@ fn type_arguments(segment: &PathSegment) -> Vec<&Type> {
 }
 
 fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
-    let TypeParamBound::Trait(bound) = bound else { return None };
-    let segment = bound.path.segments.first().filter(|first| first.ident == "Iterator")?;
+    let TypeParamBound::Trait(bound) = bound else {
+        return None;
+    };
+    let segment = bound
+        .path
+        .segments
+        .first()
+        .filter(|first| first.ident == "Iterator")?;
     match generic_arguments(segment).next()? {
         GenericArgument::AssocType(item) if item.ident == "Item" => Some(&item.ty),
         _ => None,
@@ -158,7 +212,11 @@ fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
 
 fn product(columns: impl IntoIterator<Item = Vec<TokenStream>>) -> Vec<Vec<TokenStream>> {
     columns.into_iter().fold(vec![vec![]], |rows, column| {
-        let longer = rows.iter().flat_map(|row| column.iter().map(|v| [row.clone(), vec![v.clone()]].concat()));
+        let longer = rows.iter().flat_map(|row| {
+            column
+                .iter()
+                .map(|v| [row.clone(), vec![v.clone()]].concat())
+        });
         longer.take(MAX_VALUES).collect()
     })
 }

@@ -19,7 +19,12 @@ pub static BOUNDARY: Operator = Operator {
 };
 
 fn range(site: &Site) -> Vec<Edit> {
-    let Some(Expr::Range(syn::ExprRange { limits, end: Some(end), .. })) = site.expr() else {
+    let Some(Expr::Range(syn::ExprRange {
+        limits,
+        end: Some(end),
+        ..
+    })) = site.expr()
+    else {
         return vec![];
     };
     let is_half_open = matches!(limits, RangeLimits::HalfOpen(_));

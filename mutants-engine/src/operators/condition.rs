@@ -3,9 +3,9 @@
 use syn::{BinOp, Expr, UnOp};
 
 use super::{Operator, Preset};
+use crate::expr_range;
 use crate::pretty::brief;
 use crate::site::{Edit, Site, binds, is_comparison, is_lazy, without_parens};
-use crate::expr_range;
 
 pub static CONDITION: Operator = Operator {
     name: "condition",
@@ -24,8 +24,10 @@ pub static OPERAND: Operator = Operator {
 };
 
 fn condition(site: &Site) -> Vec<Edit> {
-    let (Some(expr), Some(Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. }))) =
-        (site.expr(), site.parent_expr())
+    let (
+        Some(expr),
+        Some(Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. })),
+    ) = (site.expr(), site.parent_expr())
     else {
         return vec![];
     };
@@ -40,16 +42,26 @@ fn condition(site: &Site) -> Vec<Edit> {
     let negation = match without_parens(expr) {
         // Deleting the `!` or replacing the comparison is the same mutant.
         Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => None,
-        Expr::Binary(b) if is_comparison(&b.op) && !matches!(b.op, BinOp::Lt(_) | BinOp::Gt(_)) => None,
+        Expr::Binary(b) if is_comparison(&b.op) && !matches!(b.op, BinOp::Lt(_) | BinOp::Gt(_)) => {
+            None
+        }
         Expr::Binary(_) | Expr::Cast(_) => Some(format!("!({text})")),
         _ => Some(format!("!{text}")),
     };
-    let negated = negation.map(|new| site.replace(bytes.clone(), new).described(format!("negate {}", brief(text))));
-    [forced("true"), forced("false")].into_iter().chain(negated).collect()
+    let negated = negation.map(|new| {
+        site.replace(bytes.clone(), new)
+            .described(format!("negate {}", brief(text)))
+    });
+    [forced("true"), forced("false")]
+        .into_iter()
+        .chain(negated)
+        .collect()
 }
 
 fn operand(site: &Site) -> Vec<Edit> {
-    let Some(Expr::Binary(chain)) = site.expr() else { return vec![] };
+    let Some(Expr::Binary(chain)) = site.expr() else {
+        return vec![];
+    };
     if !is_lazy(&chain.op) {
         return vec![];
     }
@@ -64,5 +76,8 @@ fn operand(site: &Site) -> Vec<Edit> {
         Expr::Binary(inner) if same_operator(&inner.op) => None,
         first => dropped(first, left.start..right.start),
     };
-    first.into_iter().chain(dropped(&chain.right, left.end..right.end)).collect()
+    first
+        .into_iter()
+        .chain(dropped(&chain.right, left.end..right.end))
+        .collect()
 }

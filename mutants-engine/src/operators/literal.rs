@@ -23,15 +23,22 @@ pub static TEXT: Operator = Operator {
 };
 
 fn replace(site: &Site, others: fn(&Lit) -> Vec<String>) -> Vec<Edit> {
-    let Some(Expr::Lit(syn::ExprLit { lit, .. })) = site.expr() else { return vec![] };
-    others(lit).into_iter().map(|other| site.replace(lit.bytes(), other)).collect()
+    let Some(Expr::Lit(syn::ExprLit { lit, .. })) = site.expr() else {
+        return vec![];
+    };
+    others(lit)
+        .into_iter()
+        .map(|other| site.replace(lit.bytes(), other))
+        .collect()
 }
 
 fn number_or_bool(literal: &Lit) -> Vec<String> {
     match literal {
         Lit::Bool(value) => vec![(!value.value).to_string()],
         Lit::Int(number) => {
-            let Ok(n) = number.base10_parse::<u128>() else { return vec![] };
+            let Ok(n) = number.base10_parse::<u128>() else {
+                return vec![];
+            };
             let others = [Some(0), Some(1), n.checked_add(1), n.checked_sub(1)];
             let (written, suffix) = (number.to_string(), number.suffix());
             let spell = |other: u128| match written.get(..2) {
@@ -40,13 +47,22 @@ fn number_or_bool(literal: &Lit) -> Vec<String> {
                 Some("0b") if other > 1 => format!("{other:#b}{suffix}"),
                 _ => format!("{other}{suffix}"),
             };
-            others.into_iter().flatten().filter(|&other| other != n).map(spell).collect()
+            others
+                .into_iter()
+                .flatten()
+                .filter(|&other| other != n)
+                .map(spell)
+                .collect()
         }
         Lit::Float(number) => {
-            let Ok(n) = number.base10_parse::<f64>() else { return vec![] };
+            let Ok(n) = number.base10_parse::<f64>() else {
+                return vec![];
+            };
             let others = [0.0, 1.0, n + 1.0, n - 1.0].into_iter();
             let usable = others.filter(|&other| other != n && other >= 0.0 && other.is_finite());
-            usable.map(|other| format!("{other:?}{}", number.suffix())).collect()
+            usable
+                .map(|other| format!("{other:?}{}", number.suffix()))
+                .collect()
         }
         _ => vec![],
     }

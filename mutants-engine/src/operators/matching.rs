@@ -19,7 +19,10 @@ pub static MATCH_GUARD: Operator = Operator {
     name: "match_guard",
     preset: Preset::Compat,
     summary: "A match guard forced true or false",
-    example: ("match a { 0 if b => b, _ => a }", "match a { 0 if true => b, _ => a }"),
+    example: (
+        "match a { 0 if b => b, _ => a }",
+        "match a { 0 if true => b, _ => a }",
+    ),
     propose: forced_guard,
 };
 
@@ -32,19 +35,30 @@ fn arm(site: &Site) -> Vec<Edit> {
         other => matches!(other, Pat::Wild(_)),
     };
     // The `_` arm is usually last, so this search is short even in a huge match.
-    if is_wild(&arm.pat) || guard(arm).is_some() || !whole.arms.iter().rev().any(|a| is_wild(&a.pat)) {
+    if is_wild(&arm.pat)
+        || guard(arm).is_some()
+        || !whole.arms.iter().rev().any(|a| is_wild(&a.pat))
+    {
         return vec![];
     }
-    vec![site.delete(arm.bytes()).described(format!("delete match arm {}", pretty(&arm.pat)))]
+    vec![
+        site.delete(arm.bytes())
+            .described(format!("delete match arm {}", pretty(&arm.pat))),
+    ]
 }
 
 fn forced_guard(site: &Site) -> Vec<Edit> {
-    let (Some(expr), Some(Node::Arm(arm))) = (site.expr(), site.parent()) else { return vec![] };
+    let (Some(expr), Some(Node::Arm(arm))) = (site.expr(), site.parent()) else {
+        return vec![];
+    };
     if !guard(arm).is_some_and(|guard| std::ptr::eq(guard, expr)) {
         return vec![];
     }
     let forced = |value| {
-        let description = format!("replace match guard {} with {value}", one_line(site.text_of(expr)));
+        let description = format!(
+            "replace match guard {} with {value}",
+            one_line(site.text_of(expr))
+        );
         site.replace(expr_range(expr), value).described(description)
     };
     vec![forced("true"), forced("false")]

@@ -61,24 +61,45 @@ const OPPOSITES: &[(&str, &str)] = &[
 const OPPOSITE_ADAPTORS: &[(&str, &str)] = &[("take_while", "skip_while")];
 
 fn opposite(site: &Site) -> Vec<Edit> {
-    let Some(expr) = site.expr() else { return vec![] };
+    let Some(expr) = site.expr() else {
+        return vec![];
+    };
     let free_function = calls(expr, &["min", "max"]);
-    let Some(name) = crate::site::callee(expr).filter(|_| free_function || matches!(expr, Expr::MethodCall(_)))
+    let Some(name) =
+        crate::site::callee(expr).filter(|_| free_function || matches!(expr, Expr::MethodCall(_)))
     else {
         return vec![];
     };
     let find = |table: &[(&str, &str)]| {
         let both_ways = table.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-        both_ways.filter(|(old, _)| name == old).map(|(_, new)| site.replace(name.bytes(), new)).next()
+        both_ways
+            .filter(|(old, _)| name == old)
+            .map(|(_, new)| site.replace(name.bytes(), new))
+            .next()
     };
     let adaptor = || find(OPPOSITE_ADAPTORS).map(Edit::spanning_statement);
     find(OPPOSITES).or_else(adaptor).into_iter().collect()
 }
 
 fn dropped_step(site: &Site) -> Vec<Edit> {
-    let Some(expr @ Expr::MethodCall(call)) = site.expr() else { return vec![] };
-    let is_step = calls(expr, &["rev", "skip", "filter", "skip_while", "take_while", "step_by", "chain"])
-        || call.method == "take" && !call.args.is_empty();
+    let Some(expr @ Expr::MethodCall(call)) = site.expr() else {
+        return vec![];
+    };
+    let is_step = calls(
+        expr,
+        &[
+            "rev",
+            "skip",
+            "filter",
+            "skip_while",
+            "take_while",
+            "step_by",
+            "chain",
+        ],
+    ) || call.method == "take" && !call.args.is_empty();
     let bytes = call.dot_token.bytes().start..expr_range(expr).end;
-    is_step.then(|| site.delete(bytes).spanning_statement()).into_iter().collect()
+    is_step
+        .then(|| site.delete(bytes).spanning_statement())
+        .into_iter()
+        .collect()
 }

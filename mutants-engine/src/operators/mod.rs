@@ -63,12 +63,19 @@ pub static REGISTRY: &[&Operator] = &[
 pub struct UnknownOperator(String);
 
 pub fn named(name: &str) -> Result<&'static Operator, UnknownOperator> {
-    let found = REGISTRY.iter().copied().find(|operator| operator.name == name);
+    let found = REGISTRY
+        .iter()
+        .copied()
+        .find(|operator| operator.name == name);
     found.ok_or_else(|| UnknownOperator(name.to_owned()))
 }
 
 fn names() -> String {
-    REGISTRY.iter().map(|operator| operator.name).collect::<Vec<_>>().join(", ")
+    REGISTRY
+        .iter()
+        .map(|operator| operator.name)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl std::fmt::Debug for Operator {

@@ -50,7 +50,10 @@ fn deleted(site: &Site) -> Vec<Edit> {
         return vec![];
     };
     // With its attributes, or they would pass to the next statement.
-    vec![site.delete(stmt.bytes()).described(format!("delete {}", brief(site.text_of(expr))))]
+    vec![
+        site.delete(stmt.bytes())
+            .described(format!("delete {}", brief(site.text_of(expr)))),
+    ]
 }
 
 fn has_effect(expr: &Expr) -> bool {
@@ -65,9 +68,14 @@ fn has_effect(expr: &Expr) -> bool {
 }
 
 fn swallowed(site: &Site) -> Vec<Edit> {
-    let Some((stmt, whole @ Expr::Try(attempt))) = statement(site) else { return vec![] };
+    let Some((stmt, whole @ Expr::Try(attempt))) = statement(site) else {
+        return vec![];
+    };
     let bytes = expr_range(whole).start..stmt_range(stmt).end;
     let call = site.text_of(&attempt.expr);
     let description = format!("swallow the error of {}", brief(call));
-    vec![site.replace(bytes, format!("let _ = {call};")).described(description)]
+    vec![
+        site.replace(bytes, format!("let _ = {call};"))
+            .described(description),
+    ]
 }

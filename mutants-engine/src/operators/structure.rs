@@ -33,8 +33,13 @@ fn fields(site: &Site) -> Vec<Edit> {
         return vec![];
     };
     let deleted = literal.fields.pairs().filter_map(|field| {
-        let Member::Named(name) = &field.value().member else { return None };
-        let description = format!("delete field {name} from struct {} expression", pretty(&literal.path));
+        let Member::Named(name) = &field.value().member else {
+            return None;
+        };
+        let description = format!(
+            "delete field {name} from struct {} expression",
+            pretty(&literal.path)
+        );
         Some(site.delete(field.bytes()).described(description))
     });
     deleted.collect()

@@ -35,21 +35,31 @@ pub static SWAP: Operator = Operator {
 };
 
 fn local<'a>(site: &Site<'a>, expr: &Expr) -> Option<&'a Local> {
-    let Expr::Path(variable) = expr else { return None };
+    let Expr::Path(variable) = expr else {
+        return None;
+    };
     let name = variable.path.get_ident()?;
     site.locals.iter().rev().find(|local| *name == local.name)
 }
 
 fn may_share_a_type(a: &Local, b: &Local) -> bool {
-    a.declared_type.as_ref().zip(b.declared_type.as_ref()).is_none_or(|(a, b)| a == b)
+    a.declared_type
+        .as_ref()
+        .zip(b.declared_type.as_ref())
+        .is_none_or(|(a, b)| a == b)
 }
 
 fn variable(site: &Site) -> Vec<Edit> {
-    let Some((expr, used)) = site.expr().and_then(|expr| Some((expr, local(site, expr)?))) else {
+    let Some((expr, used)) = site
+        .expr()
+        .and_then(|expr| Some((expr, local(site, expr)?)))
+    else {
         return vec![];
     };
     let is_read = match site.parent() {
-        Some(Node::Expr(Expr::Binary(binary))) => !is_assignment(&binary.op) || std::ptr::eq(&*binary.right, expr),
+        Some(Node::Expr(Expr::Binary(binary))) => {
+            !is_assignment(&binary.op) || std::ptr::eq(&*binary.right, expr)
+        }
         Some(Node::Expr(Expr::Assign(assignment))) => std::ptr::eq(&*assignment.right, expr),
         Some(Node::Expr(Expr::Call(call))) => !std::ptr::eq(&*call.func, expr),
         Some(Node::Expr(Expr::MethodCall(call))) => !std::ptr::eq(&*call.receiver, expr),
@@ -63,21 +73,31 @@ fn variable(site: &Site) -> Vec<Edit> {
         names.push(&other.name);
         is_read && is_visible && may_share_a_type(used, other) && !other.name.starts_with('_')
     });
-    let edit = |other: &Local| site.replace(expr_range(expr), &other.name).spanning_statement();
+    let edit = |other: &Local| {
+        site.replace(expr_range(expr), &other.name)
+            .spanning_statement()
+    };
     others.take(STAND_INS).map(edit).collect()
 }
 
 fn zero(site: &Site) -> Vec<Edit> {
-    let Some(expr) = site.expr() else { return vec![] };
+    let Some(expr) = site.expr() else {
+        return vec![];
+    };
     let is_arithmetic = |expr: &Expr| match expr {
         Expr::Binary(b) => !is_lazy(&b.op) && !is_comparison(&b.op) && !is_assignment(&b.op),
-        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Neg(_)) && !matches!(*unary.expr, Expr::Lit(_)),
+        Expr::Unary(unary) => {
+            matches!(unary.op, syn::UnOp::Neg(_)) && !matches!(*unary.expr, Expr::Lit(_))
+        }
         Expr::MethodCall(call) => call.method == "len" || call.method == "count",
         _ => false,
     };
     let is_whole = !site.parent_expr().is_some_and(is_arithmetic);
     let edit = || site.replace(expr_range(expr), "0").spanning_statement();
-    (is_arithmetic(expr) && is_whole).then(edit).into_iter().collect()
+    (is_arithmetic(expr) && is_whole)
+        .then(edit)
+        .into_iter()
+        .collect()
 }
 
 fn swap(site: &Site) -> Vec<Edit> {
@@ -93,14 +113,20 @@ fn swap(site: &Site) -> Vec<Edit> {
     };
     let exchanged = values.windows(2).filter_map(|pair| {
         let (a, b) = (site.text_of(pair[0]), site.text_of(pair[1]));
-        let differ_in_type = local(site, pair[0]).zip(local(site, pair[1])).is_some_and(|(a, b)| !may_share_a_type(a, b));
+        let differ_in_type = local(site, pair[0])
+            .zip(local(site, pair[1]))
+            .is_some_and(|(a, b)| !may_share_a_type(a, b));
         if a == b || differ_in_type || pair.iter().any(|value| matches!(value, Expr::Closure(_))) {
             return None;
         }
         let (first, second) = (expr_range(pair[0]), expr_range(pair[1]));
         let swapped = format!("{b}{}{a}", site.text(first.end..second.start));
         let description = format!("swap {} and {}", brief(a), brief(b));
-        Some(site.replace(first.start..second.end, swapped).described(description).spanning_statement())
+        Some(
+            site.replace(first.start..second.end, swapped)
+                .described(description)
+                .spanning_statement(),
+        )
     });
     exchanged.collect()
 }

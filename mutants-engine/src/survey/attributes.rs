@@ -7,9 +7,29 @@ use syn::{Attribute, Expr, Lit, Meta, Token};
 
 /// Attributes that leave a function as it is written.
 const INERT: &[&str] = &[
-    "allow", "automatically_derived", "cold", "deny", "deprecated", "doc", "expect", "export_name",
-    "forbid", "inline", "link_section", "macro_use", "must_use", "no_implicit_prelude", "no_mangle",
-    "target_feature", "track_caller", "unsafe", "warn", "clippy", "rustfmt", "diagnostic", "coverage",
+    "allow",
+    "automatically_derived",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "export_name",
+    "forbid",
+    "inline",
+    "link_section",
+    "macro_use",
+    "must_use",
+    "no_implicit_prelude",
+    "no_mangle",
+    "target_feature",
+    "track_caller",
+    "unsafe",
+    "warn",
+    "clippy",
+    "rustfmt",
+    "diagnostic",
+    "coverage",
 ];
 
 pub enum Meaning {
@@ -43,20 +63,35 @@ fn collect(meta: &Meta, condition: Option<String>, found: &mut Vec<(Option<Strin
     }
     if let [predicate, attributes @ ..] = arguments(meta).as_slice() {
         let predicate = predicate.to_token_stream().to_string();
-        let both = condition.map_or(predicate.clone(), |outer| format!("all({outer}, {predicate})"));
-        attributes.iter().for_each(|inner| collect(inner, Some(both.clone()), found));
+        let both = condition.map_or(predicate.clone(), |outer| {
+            format!("all({outer}, {predicate})")
+        });
+        attributes
+            .iter()
+            .for_each(|inner| collect(inner, Some(both.clone()), found));
     }
 }
 
 fn arguments(meta: &Meta) -> Vec<Meta> {
-    let list = meta.require_list().and_then(|l| l.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
+    let list = meta
+        .require_list()
+        .and_then(|l| l.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated));
     list.map(Vec::from_iter).unwrap_or_default()
 }
 
 fn meaning(meta: &Meta) -> Meaning {
-    let names: Vec<String> = meta.path().segments.iter().map(|s| s.ident.to_string()).collect();
+    let names: Vec<String> = meta
+        .path()
+        .segments
+        .iter()
+        .map(|s| s.ident.to_string())
+        .collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let tokens = || meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let tokens = || {
+        meta.require_list()
+            .map(|list| list.tokens.clone())
+            .unwrap_or_default()
+    };
     let is_test = |meta: &Meta| matches!(meta, Meta::Path(word) if word.is_ident("test"));
     match (names.as_slice(), meta) {
         (["cfg"], _) => match arguments(meta).as_slice() {
@@ -70,7 +105,10 @@ fn meaning(meta: &Meta) -> Meaning {
         (["mutants", "skip"], _) => Meaning::Skip,
         (["mutate"] | ["mutants_macro", "mutate"], _) => Meaning::Mutate(tokens()),
         (["path"], Meta::NameValue(pair)) => match &pair.value {
-            Expr::Lit(syn::ExprLit { lit: Lit::Str(path), .. }) => Meaning::Path(path.value()),
+            Expr::Lit(syn::ExprLit {
+                lit: Lit::Str(path),
+                ..
+            }) => Meaning::Path(path.value()),
             _ => Meaning::Inert,
         },
         (["unsafe"], _) if tokens().to_string() == "naked" => Meaning::Naked,

@@ -22,19 +22,36 @@ pub fn find(source: &Source, ends: &HashMap<usize, usize>) -> Vec<Comment> {
         return vec![];
     }
     let tokens = leaves(quote::ToTokens::to_token_stream(&source.file));
-    let line_end = |from: usize| text[from..].find('\n').map_or(text.len(), |length| from + length);
+    let line_end = |from: usize| {
+        text[from..]
+            .find('\n')
+            .map_or(text.len(), |length| from + length)
+    };
     let mut comments = Vec::new();
     let mut gap_start = 0;
-    for next in tokens.into_iter().map(|token| token.start..token.end).chain([text.len()..text.len()]) {
+    for next in tokens
+        .into_iter()
+        .map(|token| token.start..token.end)
+        .chain([text.len()..text.len()])
+    {
         let mut line_start = gap_start;
         for line in text[gap_start..next.start.max(gap_start)].split_inclusive('\n') {
-            if let Some((lead, comment)) = line.split_once("//").filter(|(_, c)| c.contains("mutate:")) {
+            if let Some((lead, comment)) =
+                line.split_once("//").filter(|(_, c)| c.contains("mutate:"))
+            {
                 let covers = if line_start == gap_start && gap_start > 0 {
-                    text[..gap_start].rfind('\n').map_or(0, |newline| newline + 1)..gap_start
+                    text[..gap_start]
+                        .rfind('\n')
+                        .map_or(0, |newline| newline + 1)..gap_start
                 } else {
-                    next.start..line_end(next.start).max(ends.get(&next.start).copied().unwrap_or(0))
+                    next.start
+                        ..line_end(next.start).max(ends.get(&next.start).copied().unwrap_or(0))
                 };
-                comments.push(Comment { offset: line_start + lead.len(), text: comment.trim_end().to_owned(), covers });
+                comments.push(Comment {
+                    offset: line_start + lead.len(),
+                    text: comment.trim_end().to_owned(),
+                    covers,
+                });
             }
             line_start += line.len();
         }

@@ -25,10 +25,19 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
     };
     let local = |name| Local {
         name,
-        open_typed: stated.as_ref().map_or(open_typed, |(ty, _)| crate::site::words(ty).any(|w| w == "_")),
-        declared_type: stated.clone().and_then(|(ty, is_whole)| is_whole.then_some(ty)),
+        open_typed: stated.as_ref().map_or(open_typed, |(ty, _)| {
+            crate::site::words(ty).any(|w| w == "_")
+        }),
+        declared_type: stated
+            .clone()
+            .and_then(|(ty, is_whole)| is_whole.then_some(ty)),
     };
-    names.0.into_iter().filter(|name| !name.starts_with(char::is_uppercase)).map(local).collect()
+    names
+        .0
+        .into_iter()
+        .filter(|name| !name.starts_with(char::is_uppercase))
+        .map(local)
+        .collect()
 }
 
 /// Whether the expression alone may leave its type undecided. Erring towards yes costs only build time.
@@ -36,7 +45,9 @@ pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
     let open = |expr: &Expr| is_open_typed(source, locals, expr);
     let open_block = |block: &syn::Block| match block.stmts.last() {
         Some(Stmt::Expr(tail, None)) => open(tail),
-        Some(Stmt::Expr(last, Some(_))) => matches!(last, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_)),
+        Some(Stmt::Expr(last, Some(_))) => {
+            matches!(last, Expr::Return(_) | Expr::Break(_) | Expr::Continue(_))
+        }
         Some(Stmt::Macro(_)) => true,
         _ => false,
     };
@@ -47,10 +58,19 @@ pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
             _ => false,
         },
         Expr::Path(name) => name.path.get_ident().is_some_and(|name| {
-            name == "None" || locals.iter().rev().find(|local| *name == local.name).is_some_and(|l| l.open_typed)
+            name == "None"
+                || locals
+                    .iter()
+                    .rev()
+                    .find(|local| *name == local.name)
+                    .is_some_and(|l| l.open_typed)
         }),
-        Expr::Binary(e) => !is_comparison(&e.op) && !is_lazy(&e.op) && open(&e.left)
-            && (matches!(e.op, syn::BinOp::Shl(_) | syn::BinOp::Shr(_)) || open(&e.right)),
+        Expr::Binary(e) => {
+            !is_comparison(&e.op)
+                && !is_lazy(&e.op)
+                && open(&e.left)
+                && (matches!(e.op, syn::BinOp::Shl(_) | syn::BinOp::Shr(_)) || open(&e.right))
+        }
         Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Unary(syn::ExprUnary { expr, .. })
         | Expr::Reference(syn::ExprReference { expr, .. })
@@ -58,14 +78,28 @@ pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
         | Expr::Try(syn::ExprTry { expr, .. }) => open(expr),
         Expr::Array(array) => array.elems.iter().all(open),
         Expr::Tuple(tuple) => tuple.elems.iter().any(open),
-        Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| open(bound)),
+        Expr::Range(range) => range
+            .start
+            .iter()
+            .chain(&range.end)
+            .all(|bound| open(bound)),
         Expr::Block(inner) => open_block(&inner.block),
-        Expr::If(e) => open_block(&e.then_branch) && e.else_branch.as_ref().is_some_and(|(_, other)| open(other)),
+        Expr::If(e) => {
+            open_block(&e.then_branch)
+                && e.else_branch.as_ref().is_some_and(|(_, other)| open(other))
+        }
         Expr::Match(e) => e.arms.iter().all(|arm| open(&arm.body)),
-        Expr::Closure(closure) => closure.inputs.iter().any(|input| !matches!(input, Pat::Type(_))),
+        Expr::Closure(closure) => closure
+            .inputs
+            .iter()
+            .any(|input| !matches!(input, Pat::Type(_))),
         Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => true,
         Expr::Macro(call) => match crate::macros::name(&call.mac).as_str() {
-            "vec" => source.arguments.get(&call.mac).and_then(<[Expr]>::first).is_none_or(open),
+            "vec" => source
+                .arguments
+                .get(&call.mac)
+                .and_then(<[Expr]>::first)
+                .is_none_or(open),
             "format" | "matches" | "write" | "writeln" => false,
             _ => true,
         },
@@ -77,9 +111,15 @@ pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
                     || calls(expr, &["with_capacity", "Ok", "Err"])
                     || calls(expr, &["new", "Some"]) && call.args.iter().any(open))
         }
-        Expr::MethodCall(call) if calls(expr, &["unwrap", "expect", "ok", "rev"]) => open(&call.receiver),
+        Expr::MethodCall(call) if calls(expr, &["unwrap", "expect", "ok", "rev"]) => {
+            open(&call.receiver)
+        }
         Expr::MethodCall(call) => {
-            call.turbofish.is_none() && calls(expr, &["collect", "parse", "into", "try_into", "sum", "product"])
+            call.turbofish.is_none()
+                && calls(
+                    expr,
+                    &["collect", "parse", "into", "try_into", "sum", "product"],
+                )
         }
         _ => false,
     }

@@ -162,8 +162,12 @@ impl Survey {
     }
 
     fn can_copy(&self, bytes: &Range<usize>) -> bool {
-        let next = self.uncopyable.partition_point(|&offset| offset < bytes.start);
-        self.uncopyable.get(next).is_none_or(|&offset| offset >= bytes.end)
+        let next = self
+            .uncopyable
+            .partition_point(|&offset| offset < bytes.start);
+        self.uncopyable
+            .get(next)
+            .is_none_or(|&offset| offset >= bytes.end)
     }
 
     fn mark_repeats(&mut self) {
@@ -176,10 +180,20 @@ impl Survey {
 
     fn mark_oversized(&mut self) {
         let mut copied = vec![0; self.functions.len()];
-        for mutant in self.mutants.iter_mut().filter(|m| m.left_alone.is_none() && !m.replaces_body) {
-            let Some(function) = mutant.function else { continue };
+        for mutant in self
+            .mutants
+            .iter_mut()
+            .filter(|m| m.left_alone.is_none() && !m.replaces_body)
+        {
+            let Some(function) = mutant.function else {
+                continue;
+            };
             let whole = &self.functions[function].content;
-            let size = mutant.anchor.as_ref().map_or(whole, |anchor| &anchor.bytes).len();
+            let size = mutant
+                .anchor
+                .as_ref()
+                .map_or(whole, |anchor| &anchor.bytes)
+                .len();
             mutant.is_oversized = size > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
         }
@@ -188,21 +202,42 @@ impl Survey {
     fn find_users(&mut self, text: &str) {
         let mutated: HashSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
         for index in mutated {
-            let Constant { name, module, bytes, .. } = self.constants[index].clone();
+            let Constant {
+                name,
+                module,
+                bytes,
+                ..
+            } = self.constants[index].clone();
             let count = |bytes: &Range<usize>| {
                 let code = &text[bytes.clone()];
-                if code.contains(&name) { words(code).filter(|word| *word == name).count() } else { 0 }
+                if code.contains(&name) {
+                    words(code).filter(|word| *word == name).count()
+                } else {
+                    0
+                }
             };
             let (mut users, mut known) = (Vec::new(), count(&bytes));
             for (user, function) in self.functions.iter().enumerate() {
                 let (mentions, body) = (count(&function.content), &text[function.content.clone()]);
-                let is_plain = || ["::", "const ", "static "].iter().all(|lead| !body.contains(&format!("{lead}{name}")));
-                if mentions > 0 && !function.is_nested && function.module == module && is_plain() && self.can_copy(&function.content) {
+                let is_plain = || {
+                    ["::", "const ", "static "]
+                        .iter()
+                        .all(|lead| !body.contains(&format!("{lead}{name}")))
+                };
+                if mentions > 0
+                    && !function.is_nested
+                    && function.module == module
+                    && is_plain()
+                    && self.can_copy(&function.content)
+                {
                     users.push(user);
                     known += mentions;
                 }
             }
-            (self.constants[index].users, self.constants[index].known_mentions) = (users, known);
+            (
+                self.constants[index].users,
+                self.constants[index].known_mentions,
+            ) = (users, known);
         }
     }
 }
@@ -220,6 +255,11 @@ impl Mutant {
 
     /// `bytes` of `text`, which must hold the site, with the edit made.
     pub fn applied(&self, text: &str, bytes: Range<usize>) -> String {
-        [&text[bytes.start..self.bytes.start], &self.replacement, &text[self.bytes.end..bytes.end]].concat()
+        [
+            &text[bytes.start..self.bytes.start],
+            &self.replacement,
+            &text[self.bytes.end..bytes.end],
+        ]
+        .concat()
     }
 }

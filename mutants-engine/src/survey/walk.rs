@@ -9,7 +9,9 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Item, Signature, Stmt};
 
 use super::attributes::{Meaning, meanings};
-use super::{Annotated, Constant, Function, Module, Mutant, Survey, TestFunction, comments, locals};
+use super::{
+    Annotated, Constant, Function, Module, Mutant, Survey, TestFunction, comments, locals,
+};
 use crate::annotation::Annotation;
 use crate::extent::content_range;
 use crate::operators::{Operator, Preset, REGISTRY};
@@ -68,7 +70,10 @@ pub fn walk(source: &Source, preset: Preset, error_values: &[String]) -> Survey 
         ends: HashMap::new(),
     };
     walk.visit_file(&source.file);
-    Survey { comments: comments::find(source, &walk.ends), ..walk.survey }
+    Survey {
+        comments: comments::find(source, &walk.ends),
+        ..walk.survey
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -103,7 +108,8 @@ impl<'a> Walk<'a> {
     }
 
     fn declare(&mut self, pattern: &syn::Pat, value: Option<&Expr>) {
-        let open = value.is_none_or(|value| locals::is_open_typed(self.source, &self.locals, value));
+        let open =
+            value.is_none_or(|value| locals::is_open_typed(self.source, &self.locals, value));
         self.locals.extend(locals::declared(pattern, open));
     }
 
@@ -115,12 +121,16 @@ impl<'a> Walk<'a> {
         for (condition, meaning) in attributes.iter().flat_map(meanings) {
             match (meaning, condition) {
                 (Meaning::Cfg(predicate), None) => self.add_cfg(predicate),
-                (Meaning::Cfg(predicate), Some(when)) => self.add_cfg(format!("any(not({when}), {predicate})")),
+                (Meaning::Cfg(predicate), Some(when)) => {
+                    self.add_cfg(format!("any(not({when}), {predicate})"))
+                }
                 (Meaning::NarrowTestCode(predicate), None) => {
                     self.add_cfg(predicate);
                     self.here().is_narrow_test = true;
                 }
-                (Meaning::TestCode | Meaning::Test | Meaning::Naked, None) => self.here().is_test = true,
+                (Meaning::TestCode | Meaning::Test | Meaning::Naked, None) => {
+                    self.here().is_test = true
+                }
                 (Meaning::Test, Some(_)) => self.here().is_narrow_test = true,
                 (Meaning::Skip, _) => self.here().is_skipped = true,
                 (Meaning::Foreign, _) if self.item.start > 0 || !self.is_file_level(attributes) => {
@@ -130,30 +140,50 @@ impl<'a> Walk<'a> {
                 _ => {}
             }
         }
-        if let (Some((index, _)), true) = (&self.place.annotation, self.place.is_under_foreign_macro) {
+        if let (Some((index, _)), true) =
+            (&self.place.annotation, self.place.is_under_foreign_macro)
+        {
             self.survey.annotated[*index].reaches_macro = false;
         }
     }
 
     fn is_file_level(&self, attributes: &[Attribute]) -> bool {
-        attributes.iter().all(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)))
+        attributes
+            .iter()
+            .all(|attribute| matches!(attribute.style, syn::AttrStyle::Inner(_)))
     }
 
     fn annotate(&mut self, arguments: proc_macro2::TokenStream, is_unconditional: bool) {
         let outer = self.place.annotation.as_ref().map(|(index, _)| *index);
         let index = outer.unwrap_or_else(|| {
-            self.survey.annotated.push(Annotated { bytes: self.item.clone(), reaches_macro: is_unconditional });
+            self.survey.annotated.push(Annotated {
+                bytes: self.item.clone(),
+                reaches_macro: is_unconditional,
+            });
             self.survey.annotated.len() - 1
         });
         // The macro itself reports wrong arguments, when the build runs it.
         self.here().annotation = Some((index, Annotation::parse(arguments).unwrap_or_default()));
     }
 
-    fn function(&mut self, attributes: &[Attribute], signature: &'a Signature, body: &'a Block, is_method: bool) {
+    fn function(
+        &mut self,
+        attributes: &[Attribute],
+        signature: &'a Signature,
+        body: &'a Block,
+        is_method: bool,
+    ) {
         self.read(attributes);
         let name = signature.ident.unraw().to_string();
-        if attributes.iter().flat_map(meanings).any(|found| matches!(found, (None, Meaning::Test))) {
-            self.survey.tests.push(TestFunction { name: name.clone(), bytes: self.item.clone() });
+        if attributes
+            .iter()
+            .flat_map(meanings)
+            .any(|found| matches!(found, (None, Meaning::Test)))
+        {
+            self.survey.tests.push(TestFunction {
+                name: name.clone(),
+                bytes: self.item.clone(),
+            });
         }
         if self.place.is_test || self.place.is_in_macro {
             return;
@@ -182,12 +212,19 @@ impl<'a> Walk<'a> {
         self.within(|walk| walk.visit_signature(signature));
         let place = self.here();
         (place.function, place.constant, place.marker) = (Some(index), None, None);
-        (place.is_compile_time, place.is_structural, place.is_in_closure) = (false, false, false);
+        (
+            place.is_compile_time,
+            place.is_structural,
+            place.is_in_closure,
+        ) = (false, false, false);
         let parameters = signature.inputs.iter().flat_map(|input| match input {
             syn::FnArg::Typed(typed) => locals::declared(&syn::Pat::Type(typed.clone()), false),
             syn::FnArg::Receiver(_) => vec![],
         });
-        let outer = (std::mem::take(&mut self.path), std::mem::replace(&mut self.locals, parameters.collect()));
+        let outer = (
+            std::mem::take(&mut self.path),
+            std::mem::replace(&mut self.locals, parameters.collect()),
+        );
         self.at(Node::Body(signature, body), |walk| {
             walk.propose();
             body.stmts.iter().for_each(|stmt| walk.visit_stmt(stmt));
@@ -196,12 +233,22 @@ impl<'a> Walk<'a> {
     }
 
     fn module_names(&self) -> Vec<String> {
-        self.place.modules.iter().map(|(name, _)| name.clone()).collect()
+        self.place
+            .modules
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     fn count_turns_of(&mut self, body: &Block) {
-        if let (Some(function), false) = (self.place.function, self.place.is_compile_time || self.place.is_in_macro) {
-            let marker = Marker { offset: content_range(body).start, depth: self.path.len() };
+        if let (Some(function), false) = (
+            self.place.function,
+            self.place.is_compile_time || self.place.is_in_macro,
+        ) {
+            let marker = Marker {
+                offset: content_range(body).start,
+                depth: self.path.len(),
+            };
             self.survey.functions[function].loops.push(marker);
         }
     }
@@ -211,51 +258,95 @@ impl<'a> Walk<'a> {
         if place.is_test {
             return;
         }
-        let site = Site { source: self.source, path: &self.path, locals: &self.locals, error_values: self.error_values };
+        let site = Site {
+            source: self.source,
+            path: &self.path,
+            locals: &self.locals,
+            error_values: self.error_values,
+        };
         let annotation = place.annotation.as_ref().map(|(_, annotation)| annotation);
-        let least = if place.is_beyond_compat { Preset::Default } else { Preset::Compat };
+        let least = if place.is_beyond_compat {
+            Preset::Default
+        } else {
+            Preset::Compat
+        };
         for &operator in REGISTRY {
-            let is_named = self.preset == Preset::Default && annotation.is_some_and(|a| a.names(operator));
+            let is_named =
+                self.preset == Preset::Default && annotation.is_some_and(|a| a.names(operator));
             let floor = least.max(operator.preset);
             if floor > self.preset && !is_named || floor > Preset::Compat && place.is_structural {
                 continue;
             }
-            for edit in (operator.propose)(&site).into_iter().filter(|edit| edit.preset <= self.preset) {
+            for edit in (operator.propose)(&site)
+                .into_iter()
+                .filter(|edit| edit.preset <= self.preset)
+            {
                 let is_compat = floor.max(edit.preset) == Preset::Compat;
-                let mutant = self.mutant(&site, operator, edit.kept_apart(self.source.text), is_compat);
+                let mutant = self.mutant(
+                    &site,
+                    operator,
+                    edit.kept_apart(self.source.text),
+                    is_compat,
+                );
                 self.survey.mutants.push(mutant);
             }
         }
     }
 
-    fn mutant(&self, site: &Site, operator: &'static Operator, edit: Edit, is_compat: bool) -> Mutant {
+    fn mutant(
+        &self,
+        site: &Site,
+        operator: &'static Operator,
+        edit: Edit,
+        is_compat: bool,
+    ) -> Mutant {
         let place = &*self.place;
         let function = place.function.map(|index| &self.survey.functions[index]);
         let replaces_body = matches!(site.node(), Node::Body(..));
-        let left_alone = match (place.is_narrow_test && self.preset > Preset::Compat, is_compat) {
+        let left_alone = match (
+            place.is_narrow_test && self.preset > Preset::Compat,
+            is_compat,
+        ) {
             (true, _) => Some(Reason::TestCode),
             (false, true) => None,
             (false, false) => filters::reason(site, &edit),
         };
         let is_switchable = left_alone.is_none() && !place.is_compile_time;
-        let exprs = site.path.iter().rev().take(2).map_while(|node| node.expr()).map(expr_range);
-        let context = exprs.filter(|bytes| bytes.len() > edit.bytes.len()).find(|bytes| bytes.len() < 200);
+        let exprs = site
+            .path
+            .iter()
+            .rev()
+            .take(2)
+            .map_while(|node| node.expr())
+            .map(expr_range);
+        let context = exprs
+            .filter(|bytes| bytes.len() > edit.bytes.len())
+            .find(|bytes| bytes.len() < 200);
         Mutant {
             operator,
             description: match function {
-                Some(function) if replaces_body => format!("replace {}{}", function.name, edit.description),
+                Some(function) if replaces_body => {
+                    format!("replace {}{}", function.name, edit.description)
+                }
                 Some(function) => format!("{} in {}", edit.description, function.name),
                 None => edit.description.clone(),
             },
             function: place.function,
             constant: place.constant,
-            context: context.filter(|bytes| !site.text(bytes.clone()).contains('{')).unwrap_or_default(),
+            context: context
+                .filter(|bytes| !site.text(bytes.clone()).contains('{'))
+                .unwrap_or_default(),
             cfgs: place.cfgs.clone(),
             left_alone,
             is_skipped: place.is_skipped,
-            is_annotated: place.annotation.as_ref().is_some_and(|(_, a)| a.allows(operator)),
+            is_annotated: place
+                .annotation
+                .as_ref()
+                .is_some_and(|(_, a)| a.allows(operator)),
             unviable: edit.unviable,
-            anchor: function.filter(|_| is_switchable).and_then(|function| weave::anchor(site, &edit, function)),
+            anchor: function
+                .filter(|_| is_switchable)
+                .and_then(|function| weave::anchor(site, &edit, function)),
             marker: place.marker.filter(|_| !place.is_compile_time),
             replaces_body,
             is_oversized: false,
@@ -281,8 +372,11 @@ impl<'a> Walk<'a> {
     fn constant(&mut self, item: &syn::ItemConst) {
         const COMPARABLE: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
         let (text, value) = (self.source.text, expr_range(&item.expr));
-        let varies = |word: &str| word == "cfg" || text.matches(&format!("const {word}:")).count() > 1;
-        let is_comparable = COMPARABLE.split(' ').any(|name| name == &text[item.ty.bytes()])
+        let varies =
+            |word: &str| word == "cfg" || text.matches(&format!("const {word}:")).count() > 1;
+        let is_comparable = COMPARABLE
+            .split(' ')
+            .any(|name| name == &text[item.ty.bytes()])
             && !words(&text[value.clone()]).any(varies);
         self.here().constant = Some(self.survey.constants.len());
         self.survey.constants.push(Constant {
@@ -328,7 +422,12 @@ impl<'a> Visit<'a> for Walk<'a> {
 
     fn visit_trait_item(&mut self, item: &'a syn::TraitItem) {
         self.within_item(item, |walk| match item {
-            syn::TraitItem::Fn(syn::TraitItemFn { attrs, sig, default: Some(body), .. }) => {
+            syn::TraitItem::Fn(syn::TraitItemFn {
+                attrs,
+                sig,
+                default: Some(body),
+                ..
+            }) => {
                 walk.function(attrs, sig, body, true);
             }
             _ => visit::visit_trait_item(walk, item),
@@ -350,7 +449,10 @@ impl<'a> Visit<'a> for Walk<'a> {
         let place = self.here();
         place.namespace.push(match &item.trait_ {
             Some((path, _)) => {
-                place.is_beyond_compat |= path.segments.last().is_some_and(|last| last.ident == "Default");
+                place.is_beyond_compat |= path
+                    .segments
+                    .last()
+                    .is_some_and(|last| last.ident == "Default");
                 format!("<impl {} for {ty}>", pretty(path))
             }
             None => ty,
@@ -366,19 +468,26 @@ impl<'a> Visit<'a> for Walk<'a> {
     fn visit_item_mod(&mut self, item: &'a syn::ItemMod) {
         self.read(&item.attrs);
         let name = item.ident.unraw().to_string();
-        let paths = item.attrs.iter().flat_map(meanings).filter_map(|found| match found {
-            (when, Meaning::Path(path)) => Some((when, Some(path))),
-            _ => None,
-        });
+        let paths = item
+            .attrs
+            .iter()
+            .flat_map(meanings)
+            .filter_map(|found| match found {
+                (when, Meaning::Path(path)) => Some((when, Some(path))),
+                _ => None,
+            });
         let mut paths: Vec<_> = paths.collect();
         let conditions: Option<Vec<String>> = paths.iter().map(|(when, _)| when.clone()).collect();
         if let Some(conditions) = conditions {
-            let otherwise = (!paths.is_empty()).then(|| format!("not(any({}))", conditions.join(", ")));
+            let otherwise =
+                (!paths.is_empty()).then(|| format!("not(any({}))", conditions.join(", ")));
             paths.push((otherwise, None));
         }
         if let Some((_, items)) = &item.content {
             let place = self.here();
-            place.modules.push((name.clone(), paths.pop().and_then(|(_, path)| path)));
+            place
+                .modules
+                .push((name.clone(), paths.pop().and_then(|(_, path)| path)));
             place.namespace.push(name);
             return items.iter().for_each(|item| self.visit_item(item));
         }
@@ -436,7 +545,10 @@ impl<'a> Visit<'a> for Walk<'a> {
         self.ends.insert(bytes.start, bytes.end);
         self.at(Node::Stmt(stmt), |walk| {
             if !walk.place.is_in_closure && !walk.place.is_in_macro {
-                walk.here().marker = Some(Marker { offset: bytes.start, depth: walk.path.len() - 1 });
+                walk.here().marker = Some(Marker {
+                    offset: bytes.start,
+                    depth: walk.path.len() - 1,
+                });
             }
             visit::visit_stmt(walk, stmt);
         });
@@ -468,7 +580,10 @@ impl<'a> Visit<'a> for Walk<'a> {
             match expr {
                 Expr::Closure(closure) => walk.scoped(|walk| {
                     walk.here().is_in_closure = true;
-                    closure.inputs.iter().for_each(|input| walk.locals.extend(locals::declared(input, false)));
+                    closure
+                        .inputs
+                        .iter()
+                        .for_each(|input| walk.locals.extend(locals::declared(input, false)));
                     visit::visit_expr(walk, expr);
                 }),
                 Expr::Async(_) => {
@@ -482,7 +597,8 @@ impl<'a> Visit<'a> for Walk<'a> {
                     walk.count_turns_of(&each.body);
                     walk.visit_block(&each.body);
                 }),
-                Expr::While(syn::ExprWhile { body, .. }) | Expr::Loop(syn::ExprLoop { body, .. }) => {
+                Expr::While(syn::ExprWhile { body, .. })
+                | Expr::Loop(syn::ExprLoop { body, .. }) => {
                     walk.count_turns_of(body);
                     walk.scoped(|walk| visit::visit_expr(walk, expr));
                 }
@@ -504,18 +620,32 @@ impl<'a> Visit<'a> for Walk<'a> {
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
         let text = &self.source.text[call.bytes()];
-        let tokens = || weave::leaves(call.tokens.clone()).into_iter().map(|leaf| &self.source.text[leaf]);
-        if text.contains("line!") || text.contains("column!") || text.contains('$') && tokens().any(|t| t == "$") {
+        let tokens = || {
+            weave::leaves(call.tokens.clone())
+                .into_iter()
+                .map(|leaf| &self.source.text[leaf])
+        };
+        if text.contains("line!")
+            || text.contains("column!")
+            || text.contains('$') && tokens().any(|t| t == "$")
+        {
             self.survey.uncopyable.push(call.bang_token.bytes().start);
         }
-        let (Some(arguments), true) = (self.source.arguments.get(call), self.place.function.is_some()) else {
+        let (Some(arguments), true) = (
+            self.source.arguments.get(call),
+            self.place.function.is_some(),
+        ) else {
             return;
         };
         self.at(Node::Macro(call), |walk| {
             let place = walk.here();
             (place.is_in_macro, place.is_beyond_compat) = (true, true);
             let is_format = |index| macros::kind(call) == Some(macros::Kind::Format(index));
-            for (_, argument) in arguments.iter().enumerate().filter(|(index, _)| !is_format(*index)) {
+            for (_, argument) in arguments
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !is_format(*index))
+            {
                 walk.visit_expr(argument);
             }
         });

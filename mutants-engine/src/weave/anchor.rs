@@ -47,7 +47,13 @@ pub fn anchor(site: &Site, edit: &Edit, function: &Function) -> Option<Anchor> {
     };
     let is_closure = |node: &Node| matches!(node, Node::Expr(Expr::Closure(_) | Expr::Async(_)));
     let is_in_closure = site.path[..depth].iter().any(is_closure);
-    Some(Anchor { bytes, form, depth, is_in_closure, is_sealed })
+    Some(Anchor {
+        bytes,
+        form,
+        depth,
+        is_in_closure,
+        is_sealed,
+    })
 }
 
 /// Beside a narrow switch the original code would still capture its variables and settle their types.
@@ -59,8 +65,13 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
         matches!(
             node,
             Node::Expr(
-                Expr::Closure(syn::ExprClosure { capture: Some(_), .. })
-                    | Expr::Async(syn::ExprAsync { capture: Some(_), .. })
+                Expr::Closure(syn::ExprClosure {
+                    capture: Some(_),
+                    ..
+                }) | Expr::Async(syn::ExprAsync {
+                    capture: Some(_),
+                    ..
+                })
             )
         )
     });
@@ -73,7 +84,12 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
 
 fn deletes_the_only_typed_arm(site: &Site) -> bool {
     match site.path {
-        [.., Node::Stmt(Stmt::Expr(..)) | Node::Arm(_), _, Node::Arm(_)] => false,
+        [
+            ..,
+            Node::Stmt(Stmt::Expr(..)) | Node::Arm(_),
+            _,
+            Node::Arm(_),
+        ] => false,
         [.., Node::Expr(Expr::Match(whole)), Node::Arm(deleted)] => {
             let mut others = whole.arms.iter().filter(|arm| !ptr::eq(*arm, *deleted));
             others.all(|arm| is_open_typed(site.source, site.locals, &arm.body))
@@ -82,7 +98,11 @@ fn deletes_the_only_typed_arm(site: &Site) -> bool {
     }
 }
 
-fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<(usize, Range<usize>, Form, bool)> {
+fn climb(
+    site: &Site,
+    edit: &Edit,
+    function: &Function,
+) -> Option<(usize, Range<usize>, Form, bool)> {
     let path = site.path;
     // A macro may quote its arguments, so its call is switched whole.
     let in_macro = path.iter().position(|node| matches!(node, Node::Macro(_)));
@@ -94,7 +114,12 @@ fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<(usize, Range<
             Node::Block(block) => return Some((at, content_range(block), Form::Statements, false)),
             Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
                 let bytes = stmt_range(stmt);
-                return Some((at, bytes.start.min(edit.bytes.start)..bytes.end, Form::Statements, true));
+                return Some((
+                    at,
+                    bytes.start.min(edit.bytes.start)..bytes.end,
+                    Form::Statements,
+                    true,
+                ));
             }
             Node::Expr(expr) => expr,
             _ => {
@@ -118,11 +143,20 @@ fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<(usize, Range<
             }
             (None, Node::Stmt(_)) if is_tail(path, at - 1) => {
                 let block = at - 2;
-                let outlives_block = site.source.edition < Edition::E2024 && makes_temporaries(expr, site.source.edition);
+                let outlives_block = site.source.edition < Edition::E2024
+                    && makes_temporaries(expr, site.source.edition);
                 let owner = block.checked_sub(1).and_then(|owner| path[owner].expr());
-                let leaks = owner.is_some_and(|e| matches!(e, Expr::Block(_) | Expr::Unsafe(_)) && position(path, block - 1, e).is_none());
+                let leaks = owner.is_some_and(|e| {
+                    matches!(e, Expr::Block(_) | Expr::Unsafe(_))
+                        && position(path, block - 1, e).is_none()
+                });
                 if !outlives_block || !leaks && !declares_variables(path[block]) {
-                    return Some((at, expr_range(expr), Form::Whole, block == 0 && !function.is_fragile));
+                    return Some((
+                        at,
+                        expr_range(expr),
+                        Form::Whole,
+                        block == 0 && !function.is_fragile,
+                    ));
                 }
                 at = if leaks { block - 1 } else { block };
             }
@@ -147,7 +181,11 @@ fn position(path: &[Node], at: usize, expr: &Expr) -> Option<(Form, bool)> {
         Node::Expr(Expr::If(choice)) if !is(&choice.cond) => Some((Form::Whole, false)),
         Node::Expr(Expr::If(_) | Expr::While(_)) => Some((Form::Operand, true)),
         Node::Expr(Expr::Binary(chain)) if is_lazy(&chain.op) => Some((Form::Operand, true)),
-        Node::Expr(Expr::Closure(closure)) if matches!(closure.output, syn::ReturnType::Default) => Some((Form::Whole, false)),
+        Node::Expr(Expr::Closure(closure))
+            if matches!(closure.output, syn::ReturnType::Default) =>
+        {
+            Some((Form::Whole, false))
+        }
         Node::Expr(Expr::Return(_)) => Some((Form::Operand, false)),
         Node::Arm(arm) if guard(arm).is_some_and(is) => Some((Form::Operand, true)),
         Node::Arm(_) => Some((Form::Whole, false)),
@@ -159,11 +197,15 @@ fn position(path: &[Node], at: usize, expr: &Expr) -> Option<(Form, bool)> {
 /// depends on the expression and its parent being seen together.
 fn is_tied_to_parent(path: &[Node], at: usize, expr: &Expr) -> bool {
     match path[at - 1].expr() {
-        Some(Expr::Binary(parent)) => !is_lazy(&parent.op) || matches!(expr, Expr::Binary(own) if is_lazy(&own.op)),
+        Some(Expr::Binary(parent)) => {
+            !is_lazy(&parent.op) || matches!(expr, Expr::Binary(own) if is_lazy(&own.op))
+        }
         Some(Expr::Unary(_) | Expr::Cast(_) | Expr::Paren(_)) => true,
         Some(Expr::Index(_) | Expr::Reference(_)) => is_constant(expr),
         Some(Expr::MethodCall(call)) => ptr::eq(&*call.receiver, expr) && is_constant(expr),
-        Some(Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Call(_) | Expr::Struct(_)) => {
+        Some(
+            Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Call(_) | Expr::Struct(_),
+        ) => {
             let parent = path[at - 1].expr().filter(|_| at > 1);
             parent.is_some_and(|parent| is_borrowed(path, at - 1) && is_constant(parent))
         }
@@ -173,7 +215,12 @@ fn is_tied_to_parent(path: &[Node], at: usize, expr: &Expr) -> bool {
 
 fn is_borrowed(path: &[Node], at: usize) -> bool {
     let mut outer = path[..at].iter().rev().map_while(|node| node.expr());
-    let user = outer.find(|e| !matches!(e, Expr::Array(_) | Expr::Tuple(_) | Expr::Call(_) | Expr::Struct(_) | Expr::Paren(_)));
+    let user = outer.find(|e| {
+        !matches!(
+            e,
+            Expr::Array(_) | Expr::Tuple(_) | Expr::Call(_) | Expr::Struct(_) | Expr::Paren(_)
+        )
+    });
     matches!(user, Some(Expr::Reference(_) | Expr::MethodCall(_)))
 }
 
@@ -186,9 +233,13 @@ fn is_exact_in_let(local: &syn::Local, value: &Expr, edit: &Edit) -> bool {
         Pat::Ident(binding) if binding.by_ref.is_none() => Some(binding),
         _ => None,
     };
-    let is_initializer = local.init.as_ref().is_some_and(|init| ptr::eq(&*init.expr, value));
+    let is_initializer = local
+        .init
+        .as_ref()
+        .is_some_and(|init| ptr::eq(&*init.expr, value));
     // rustc follows a constant into its uses, and refuses an overflow or a division by zero there.
-    let is_followed = is_constant(value) && binding.is_none_or(|binding| binding.mutability.is_none());
+    let is_followed =
+        is_constant(value) && binding.is_none_or(|binding| binding.mutability.is_none());
     let loses_its_type = !is_typed && edit.replacement == "0" && edit.span == Span::Statement;
     is_initializer && !is_followed && !loses_its_type && (binding.is_some() || !is_place(value))
 }
@@ -202,12 +253,22 @@ fn statements<'a>(node: Node<'a>) -> &'a [Stmt] {
 
 /// Whether the statement at `at` gives its block's value.
 fn is_tail(path: &[Node], at: usize) -> bool {
-    let Node::Stmt(stmt @ (Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }))) = path[at] else {
+    let Node::Stmt(
+        stmt @ (Stmt::Expr(_, None)
+        | Stmt::Macro(syn::StmtMacro {
+            semi_token: None, ..
+        })),
+    ) = path[at]
+    else {
         return false;
     };
-    statements(path[at - 1]).last().is_some_and(|last| ptr::eq(last, stmt))
+    statements(path[at - 1])
+        .last()
+        .is_some_and(|last| ptr::eq(last, stmt))
 }
 
 fn declares_variables(block: Node) -> bool {
-    statements(block).iter().any(|stmt| matches!(stmt, Stmt::Local(_)))
+    statements(block)
+        .iter()
+        .any(|stmt| matches!(stmt, Stmt::Local(_)))
 }

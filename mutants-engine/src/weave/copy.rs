@@ -25,8 +25,13 @@ pub fn leaves(tokens: TokenStream) -> Vec<Range<usize>> {
 
 /// Drops comments, and keeps where there was space between tokens, which `stringify!` shows.
 pub fn flattened(code: &str) -> String {
-    let tokens = code.contains(['\n', '/']).then(|| code.parse().ok()).flatten();
-    let Some(tokens) = tokens else { return code.replace('\n', " ") };
+    let tokens = code
+        .contains(['\n', '/'])
+        .then(|| code.parse().ok())
+        .flatten();
+    let Some(tokens) = tokens else {
+        return code.replace('\n', " ");
+    };
     let (mut line, mut done) = (String::with_capacity(code.len()), 0);
     for bytes in leaves(tokens) {
         let token = &code[bytes.clone()];
@@ -38,9 +43,14 @@ pub fn flattened(code: &str) -> String {
         if token.starts_with("//") || token.starts_with("/*") {
             continue;
         }
-        match token.contains('\n').then(|| syn::parse_str(&token.replace("\r\n", "\n"))) {
+        match token
+            .contains('\n')
+            .then(|| syn::parse_str(&token.replace("\r\n", "\n")))
+        {
             Some(Ok(Lit::Str(text))) => line += &Literal::string(&text.value()).to_string(),
-            Some(Ok(Lit::ByteStr(text))) => line += &Literal::byte_string(&text.value()).to_string(),
+            Some(Ok(Lit::ByteStr(text))) => {
+                line += &Literal::byte_string(&text.value()).to_string()
+            }
             Some(Ok(Lit::CStr(text))) => line += &Literal::c_string(&text.value()).to_string(),
             _ => line += token,
         }

@@ -13,8 +13,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
 use crate::{Mutant, Survey};
-pub(crate) use anchor::{Anchor, anchor};
 use anchor::Form;
+pub(crate) use anchor::{Anchor, anchor};
 use copy::flattened;
 pub(crate) use copy::leaves;
 
@@ -69,7 +69,10 @@ pub enum Tag {
 impl Tag {
     /// `name` is as rustc reports it, with the `!`.
     pub fn parse(name: &str) -> Option<Self> {
-        let (kind, number) = name.strip_prefix("__mutant_")?.strip_suffix('!')?.split_once('_')?;
+        let (kind, number) = name
+            .strip_prefix("__mutant_")?
+            .strip_suffix('!')?
+            .split_once('_')?;
         let tag = match kind {
             "switch" => Self::Switch,
             "value" => Self::Value,
@@ -98,7 +101,12 @@ pub struct Insertion {
 
 /// Sorted by offset.
 pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
-    let mut loom = Loom { text, survey, plan, pieces: Vec::new() };
+    let mut loom = Loom {
+        text,
+        survey,
+        plan,
+        pieces: Vec::new(),
+    };
     for (&index, slot) in &plan.frames {
         let function = &survey.functions[index];
         // In an async function a variable would be part of the future.
@@ -111,7 +119,10 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
     }
     let mut switches: HashMap<(usize, Anchor), Vec<Placement>> = HashMap::new();
     for &placement in &plan.placements {
-        switches.entry((placement.function, loom.anchor_of(placement))).or_default().push(placement);
+        switches
+            .entry((placement.function, loom.anchor_of(placement)))
+            .or_default()
+            .push(placement);
     }
     for ((function, anchor), placements) in &switches {
         loom.switch(*function, anchor, placements);
@@ -120,7 +131,10 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
         loom.probe(&survey.mutants[mutant], number);
     }
     loom.pieces.sort();
-    loom.pieces.into_iter().map(|(offset, _, text)| Insertion { offset, text }).collect()
+    loom.pieces
+        .into_iter()
+        .map(|(offset, _, text)| Insertion { offset, text })
+        .collect()
 }
 
 /// The text with the insertions made.
@@ -143,11 +157,15 @@ struct Loom<'a> {
 
 impl Loom<'_> {
     fn mark(&mut self, marker: Marker, statement: String) {
-        self.pieces.push((marker.offset, 2 * marker.depth as isize, statement));
+        self.pieces
+            .push((marker.offset, 2 * marker.depth as isize, statement));
     }
 
     fn anchor_of(&self, placement: Placement) -> Anchor {
-        match (&self.survey.mutants[placement.mutant].anchor, placement.rung) {
+        match (
+            &self.survey.mutants[placement.mutant].anchor,
+            placement.rung,
+        ) {
             (Some(anchor), Rung::Narrow) => anchor.clone(),
             _ => Anchor {
                 bytes: self.survey.functions[placement.function].content.clone(),
@@ -165,20 +183,30 @@ impl Loom<'_> {
             true => format!("{RUNTIME}::enter({frame})"),
             false => "__on".to_owned(),
         };
-        let mask = placements.iter().fold(0u64, |mask, p| mask | 1 << ((p.slot - frame) % 64));
+        let mask = placements
+            .iter()
+            .fold(0u64, |mask, p| mask | 1 << ((p.slot - frame) % 64));
         // A switch that encloses the mutant's statement runs more often than that, so a marker records the reach.
         let (mut reached_here, mut marked_inside) = (Vec::new(), String::new());
         for placement in placements {
             let slot = placement.slot;
-            match self.survey.mutants[placement.mutant].marker.filter(|marker| marker.depth > anchor.depth) {
+            match self.survey.mutants[placement.mutant]
+                .marker
+                .filter(|marker| marker.depth > anchor.depth)
+            {
                 Some(marker) => {
-                    self.mark(marker, format!("if {armed} != 0 {{ {RUNTIME}::reach(&[{slot}]); }}"));
+                    self.mark(
+                        marker,
+                        format!("if {armed} != 0 {{ {RUNTIME}::reach(&[{slot}]); }}"),
+                    );
                     let _ = write!(marked_inside, " && !{RUNTIME}::on({slot})");
                 }
                 None => reached_here.push(slot),
             }
         }
-        let off = format!("if {armed} & {mask} == 0 || !{RUNTIME}::any(&{reached_here:?}){marked_inside}");
+        let off = format!(
+            "if {armed} & {mask} == 0 || !{RUNTIME}::any(&{reached_here:?}){marked_inside}"
+        );
         let (outer, inner) = match anchor.form {
             Form::Guard => return self.pieces.push((anchor.bytes.start, 0, off)),
             Form::Operand => (("(", ")"), ("(", ")")),
@@ -188,13 +216,30 @@ impl Loom<'_> {
         let mut closing = format!("{} }}", inner.1);
         for (index, placement) in placements.iter().enumerate() {
             let copy = flattened(&self.copy(&self.survey.mutants[placement.mutant], anchor));
-            let code = if inner.0.is_empty() { format!("{{ {copy} }}") } else { format!("({copy})") };
-            let test = if index + 1 < placements.len() { format!("if {RUNTIME}::on({})", placement.slot) } else { String::new() };
-            let _ = write!(closing, " else {test} {}", Tag::Switch(placement.slot).around(&code));
+            let code = if inner.0.is_empty() {
+                format!("{{ {copy} }}")
+            } else {
+                format!("({copy})")
+            };
+            let test = if index + 1 < placements.len() {
+                format!("if {RUNTIME}::on({})", placement.slot)
+            } else {
+                String::new()
+            };
+            let _ = write!(
+                closing,
+                " else {test} {}",
+                Tag::Switch(placement.slot).around(&code)
+            );
         }
         let depth = anchor.depth as isize;
-        self.pieces.push((anchor.bytes.start, 2 * depth + 1, format!("{}{off} {{ {}", outer.0, inner.0)));
-        self.pieces.push((anchor.bytes.end, -2 - depth, closing + outer.1));
+        self.pieces.push((
+            anchor.bytes.start,
+            2 * depth + 1,
+            format!("{}{off} {{ {}", outer.0, inner.0),
+        ));
+        self.pieces
+            .push((anchor.bytes.end, -2 - depth, closing + outer.1));
     }
 
     fn copy(&self, mutant: &Mutant, anchor: &Anchor) -> String {
@@ -211,15 +256,24 @@ impl Loom<'_> {
     }
 
     fn probe(&mut self, mutant: &Mutant, number: u32) {
-        let Some(constant) = mutant.constant.map(|index| &self.survey.constants[index]) else { return };
-        let value = format!("({})", flattened(&mutant.applied(self.text, constant.value.clone())));
+        let Some(constant) = mutant.constant.map(|index| &self.survey.constants[index]) else {
+            return;
+        };
+        let value = format!(
+            "({})",
+            flattened(&mutant.applied(self.text, constant.value.clone()))
+        );
         let comparison = format!("[()][(__VALUE == {}) as usize]", constant.name);
         let probe = format!(
             "#[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
             flattened(&mutant.cfgs.join(", ")),
             flattened(&self.text[constant.ty.clone()]),
             Tag::Value(number).around(&value),
-            if constant.is_comparable { Tag::SameValue(number).around(&comparison) } else { String::new() },
+            if constant.is_comparable {
+                Tag::SameValue(number).around(&comparison)
+            } else {
+                String::new()
+            },
         );
         self.pieces.push((constant.bytes.end, 0, probe));
     }

@@ -24,29 +24,62 @@ pub fn plan_path(plans: &Path, source: &Path) -> PathBuf {
 /// One line for each insertion.
 pub fn write_down(text: &str, insertions: &[Insertion]) -> String {
     let lines = Lines::of(text);
-    insertions.iter().fold(String::new(), |mut plan, Insertion { offset, text: inserted }| {
-        let _ = writeln!(plan, "{} {} {inserted}", lines.line(*offset), lines.column(text, *offset) - 1);
-        plan
-    })
+    insertions.iter().fold(
+        String::new(),
+        |mut plan,
+         Insertion {
+             offset,
+             text: inserted,
+         }| {
+            let _ = writeln!(
+                plan,
+                "{} {} {inserted}",
+                lines.line(*offset),
+                lines.column(text, *offset) - 1
+            );
+            plan
+        },
+    )
 }
 
 pub fn splice(item: TokenStream, plan: &str) -> Result<TokenStream, proc_macro2::LexError> {
     // An outer `#[mutate]` has woven this item already.
-    if item.to_string().contains(&format!("extern crate {RUNTIME}")) {
+    if item
+        .to_string()
+        .contains(&format!("extern crate {RUNTIME}"))
+    {
         return Ok(item);
     }
-    let Some(first) = item.clone().into_iter().next() else { return Ok(item) };
+    let Some(first) = item.clone().into_iter().next() else {
+        return Ok(item);
+    };
     let insertions = plan.lines().filter_map(|line| {
         let (line, rest) = line.split_once(' ')?;
         let (column, text) = rest.split_once(' ')?;
-        Some((LineColumn { line: line.parse().ok()?, column: column.parse().ok()? }, text))
+        Some((
+            LineColumn {
+                line: line.parse().ok()?,
+                column: column.parse().ok()?,
+            },
+            text,
+        ))
     });
-    let mut pending: Vec<_> = insertions.filter(|(at, _)| *at > first.span().start()).collect();
+    let mut pending: Vec<_> = insertions
+        .filter(|(at, _)| *at > first.span().start())
+        .collect();
     pending.reverse();
     // An insertion opens brackets that a later one closes, so the whole is put together as text.
-    let mut outline = Outline { pending, text: String::new(), originals: Vec::new() };
+    let mut outline = Outline {
+        pending,
+        text: String::new(),
+        originals: Vec::new(),
+    };
     outline.add(item);
-    Ok(restore(outline.text.parse()?, &outline.originals, &mut first.span()))
+    Ok(restore(
+        outline.text.parse()?,
+        &outline.originals,
+        &mut first.span(),
+    ))
 }
 
 struct Outline<'a> {
@@ -84,7 +117,10 @@ fn restore(outline: TokenStream, originals: &[TokenTree], near: &mut Span) -> To
     let mut tokens = Vec::new();
     for mut token in outline {
         let original = match &token {
-            TokenTree::Ident(name) => name.to_string().strip_prefix(PLACEHOLDER).and_then(|n| n.parse::<usize>().ok()),
+            TokenTree::Ident(name) => name
+                .to_string()
+                .strip_prefix(PLACEHOLDER)
+                .and_then(|n| n.parse::<usize>().ok()),
             _ => None,
         };
         match (original.map(|index| &originals[index]), &token) {
@@ -95,7 +131,8 @@ fn restore(outline: TokenStream, originals: &[TokenTree], near: &mut Span) -> To
             }
             (None, TokenTree::Group(group)) => {
                 let span = *near;
-                let mut restored = Group::new(group.delimiter(), restore(group.stream(), originals, near));
+                let mut restored =
+                    Group::new(group.delimiter(), restore(group.stream(), originals, near));
                 restored.set_span(span);
                 tokens.push(restored.into());
             }

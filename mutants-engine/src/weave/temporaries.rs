@@ -20,7 +20,11 @@ pub fn is_constant(expr: &Expr) -> bool {
     let is_capitalised = |name: &syn::Ident| name.to_string().starts_with(char::is_uppercase);
     match expr {
         Expr::Lit(_) => true,
-        Expr::Path(name) => name.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)),
+        Expr::Path(name) => name
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| is_capitalised(&last.ident)),
         Expr::Binary(binary) => is_constant(&binary.right) && is_constant(&binary.left),
         Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Unary(syn::ExprUnary { expr, .. })
@@ -31,7 +35,9 @@ pub fn is_constant(expr: &Expr) -> bool {
             elems.iter().all(is_constant)
         }
         Expr::Struct(literal) => literal.fields.iter().all(|field| is_constant(&field.expr)),
-        Expr::Call(call) => callee(expr).is_some_and(is_capitalised) && call.args.iter().all(is_constant),
+        Expr::Call(call) => {
+            callee(expr).is_some_and(is_capitalised) && call.args.iter().all(is_constant)
+        }
         _ => false,
     }
 }
@@ -39,7 +45,10 @@ pub fn is_constant(expr: &Expr) -> bool {
 /// Whether the expression may make a temporary with a destructor that outlives it.
 /// A branch of a switch would drop that one early.
 pub fn makes_temporaries(expr: &Expr, edition: Edition) -> bool {
-    let mut search = Search { edition, found: false };
+    let mut search = Search {
+        edition,
+        found: false,
+    };
     search.visit_expr(expr);
     search.found
 }
@@ -53,8 +62,14 @@ impl Search {
     /// `expr` stands where a place is expected, so a value there becomes a temporary.
     fn borrowed(&mut self, expr: &Expr) {
         let has_no_destructor = is_constant(expr)
-            || matches!(without_parens(expr), Expr::Cast(_) | Expr::Reference(_) | Expr::Range(_))
-            || crate::site::calls(expr, &["len", "as_str", "as_bytes", "as_ref", "as_slice", "as_ptr"]);
+            || matches!(
+                without_parens(expr),
+                Expr::Cast(_) | Expr::Reference(_) | Expr::Range(_)
+            )
+            || crate::site::calls(
+                expr,
+                &["len", "as_str", "as_bytes", "as_ref", "as_slice", "as_ptr"],
+            );
         self.found |= !is_place(expr) && !has_no_destructor;
     }
 }
@@ -63,7 +78,12 @@ impl Visit<'_> for Search {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             _ if self.found => return,
-            Expr::Closure(_) | Expr::Async(_) | Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) | Expr::Const(_) => return,
+            Expr::Closure(_)
+            | Expr::Async(_)
+            | Expr::Loop(_)
+            | Expr::While(_)
+            | Expr::ForLoop(_)
+            | Expr::Const(_) => return,
             Expr::Binary(binary) if is_lazy(&binary.op) => return,
             Expr::If(choice) => {
                 if self.edition < Edition::E2024 && binds(&choice.cond) {
@@ -75,8 +95,11 @@ impl Visit<'_> for Search {
                 self.borrowed(&choice.expr);
                 return self.visit_expr(&choice.expr);
             }
-            Expr::Block(syn::ExprBlock { block, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
-                if let (Some(Stmt::Expr(tail, None)), true) = (block.stmts.last(), self.edition < Edition::E2024) {
+            Expr::Block(syn::ExprBlock { block, .. })
+            | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+                if let (Some(Stmt::Expr(tail, None)), true) =
+                    (block.stmts.last(), self.edition < Edition::E2024)
+                {
                     self.visit_expr(tail);
                 }
                 return;
@@ -93,7 +116,9 @@ impl Visit<'_> for Search {
             | Expr::Field(syn::ExprField { base, .. })
             | Expr::Index(syn::ExprIndex { expr: base, .. })
             | Expr::Let(syn::ExprLet { expr: base, .. })
-            | Expr::Struct(syn::ExprStruct { rest: Some(base), .. })
+            | Expr::Struct(syn::ExprStruct {
+                rest: Some(base), ..
+            })
             | Expr::Reference(syn::ExprReference { expr: base, .. }) => self.borrowed(base),
             _ => {}
         }
