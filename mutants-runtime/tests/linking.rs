@@ -48,8 +48,8 @@ fn it_links_with_neither_std_nor_libc() {
         "--crate-type=cdylib -Clink-arg=-Wl,-z,defs",
         "-Clink-arg=-nostartfiles",
     ] {
-        for lto in ["off", "fat"] {
-            folder.builds(NO_STD, &format!("-Cpanic=abort -Clto={lto} {kind}"));
+        for profile in ["-Copt-level=0", "-O -Clto=fat"] {
+            folder.builds(NO_STD, &format!("-Cpanic=abort {profile} {kind}"));
         }
     }
 }

@@ -36,7 +36,8 @@ pub struct Journal<'a> {
     stash: &'a File,
     /// A folder sorts before what it holds.
     paths: BTreeMap<PathBuf, Before>,
-    /// Folders that gained or lost entries. Cargo watches their times.
+    /// Folders that gained or lost entries. Cargo watches their times, and rebuilds if jobs that
+    /// overlap leave a later one.
     times: BTreeMap<PathBuf, Metadata>,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Journal<'a> {
 
     pub fn save_time(&mut self, folder: &Path) {
         if !self.times.contains_key(folder)
+            && !self.paths.contains_key(folder)
             && let Ok(metadata) = folder.symlink_metadata()
         {
             self.times.insert(folder.into(), metadata);
@@ -135,9 +137,6 @@ impl<'a> Journal<'a> {
             let result = self.put_back(path, before);
             outcome = outcome.and(result.map_err(while_trying("restore", path)));
         }
-        for (folder, metadata) in &self.times {
-            _ = set_time(folder, metadata);
-        }
         for (path, before) in saved().rev() {
             if let Before::Folder(metadata)
             | Before::File(metadata, _)
@@ -146,6 +145,9 @@ impl<'a> Journal<'a> {
                 let result = set_attributes(path, metadata);
                 outcome = outcome.and(result.map_err(while_trying("restore", path)));
             }
+        }
+        for (folder, metadata) in &self.times {
+            _ = set_time(folder, metadata);
         }
         outcome.and(self.stash.set_len(0))
     }

@@ -15,7 +15,9 @@ use std::{fs::File, io, os::fd::AsRawFd, path::Path};
 const TURNSTILE: i64 = 0;
 /// Shared by running jobs, or held by one that runs alone.
 const FLOOR: i64 = 2;
-const FIRST_CLAIM: i64 = 4;
+/// With the next byte, the two sides of [`Claim::UNSEEN_READS`] and [`Claim::WRITES`].
+const ALL_FILES: i64 = 4;
+const FIRST_CLAIM: i64 = 6;
 
 /// The kernel searches a list for each lock, so a job with more claims than this runs alone.
 const MOST_CLAIMS: usize = 4000;
@@ -38,6 +40,16 @@ impl Claim {
     const EVERYTHING: Claim = Claim {
         byte: FLOOR,
         mode: Mode::Exclusive,
+    };
+
+    /// Any number of jobs may read unobserved, or any number write, but not both.
+    pub const UNSEEN_READS: Claim = Claim {
+        byte: ALL_FILES,
+        mode: Mode::Side,
+    };
+    pub const WRITES: Claim = Claim {
+        byte: ALL_FILES + 1,
+        mode: Mode::Side,
     };
 
     pub fn path(path: &Path, write: bool) -> Claim {
@@ -160,6 +172,18 @@ impl Claims<'_> {
         self.held.insert(claim.byte, claim.mode);
         self.alone = crowded;
         Ok(())
+    }
+
+    /// For a claim that the job can do without.
+    pub fn take_if_free(&mut self, claim: Claim) -> io::Result<bool> {
+        match self.take(claim) {
+            Ok(()) => Ok(true),
+            Err(Halt::Failure(error)) => Err(error),
+            Err(Halt::Collision(_)) => {
+                self.file.control(F_OFD_SETLK, F_UNLCK, claim.byte, 1)?;
+                Ok(false)
+            }
+        }
     }
 
     fn covers(&self, claim: Claim) -> bool {

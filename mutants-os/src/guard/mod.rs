@@ -4,6 +4,9 @@
 //! seen it (`seccomp`, `calls`). The supervisor claims the path or port against the other lanes
 //! (`locks`) and saves what is about to be overwritten (`journal`). This is no sandbox: it guards
 //! against accidents, and a job can do all that its user can.
+//!
+//! Seeing reads is what costs time, and most test suites write nothing. So a lane leaves reads
+//! unseen until it learns that some job writes; no job writes beside one whose reads are unseen.
 
 mod calls;
 mod journal;
@@ -21,10 +24,18 @@ use journal::Journal;
 use locks::{Claims, LockFile};
 use resolve::{Resolved, Resolver};
 use std::path::{Path, PathBuf};
-use std::{collections::HashSet, env, ffi::OsString, fs, io};
+use std::{cell::Cell, collections::HashSet, env, ffi::OsString, fs, io};
 
 /// A job that has collided this often runs alone.
 const MOST_COLLISIONS: usize = 4;
+
+/// Which of a job's calls come to the supervisor.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sight {
+    /// Those that change a file or use a socket address.
+    Writes,
+    Everything,
+}
 
 /// A supervisor's part of a [`Guard`].
 pub struct Keeper {
@@ -33,6 +44,7 @@ pub struct Keeper {
     locks: LockFile,
     /// Holds the earlier contents of files.
     stash: fs::File,
+    knows_of_writes: Cell<bool>,
 }
 
 impl Keeper {
@@ -54,6 +66,7 @@ impl Keeper {
                 temporary: temporary.iter().filter_map(|path| real(path)).collect(),
                 locks: LockFile::open(&guard.locks.join("claims"))?,
                 stash: tempfile::tempfile_in(&guard.locks)?,
+                knows_of_writes: Cell::new(false),
             })
         };
         open().map_err(while_trying("keep locks in", &guard.locks))
@@ -84,6 +97,8 @@ pub struct Observation<'a> {
     own_temporary: Option<PathBuf>,
     resolver: Resolver,
     alone: bool,
+    /// `None` if nobody needs to see what the job does.
+    pub sight: Option<Sight>,
     /// The job did something that we cannot see into.
     blind: bool,
 }
@@ -112,8 +127,15 @@ impl<'a> Observation<'a> {
             })
         };
         let tmpdir = job.env.iter().rfind(|(name, _)| name == "TMPDIR");
+        let mut guarded = keeper.map(guard).transpose()?;
+        let sight = match &mut guarded {
+            _ if job.record_access => Some(Sight::Everything),
+            Some(guarded) => Some(guarded.least_sight()?),
+            None => None,
+        };
         Ok(Observation {
-            guarded: keeper.map(guard).transpose()?,
+            guarded,
+            sight,
             access: job.record_access.then(Access::default),
             own_temporary: tmpdir.and_then(|(_, value)| real(value.as_ref()?.as_ref())),
             resolver: Resolver::default(),
@@ -191,6 +213,13 @@ impl<'a> Observation<'a> {
             }
         }
         if let Some(guarded) = &mut self.guarded {
+            if act.writes() && !in_own_temporary {
+                guarded.keeper.knows_of_writes.set(true);
+                if self.sight == Some(Sight::Writes) {
+                    return Err(Halt::Collision(Claim::WRITES));
+                }
+                guarded.claims.take(Claim::WRITES)?;
+            }
             guarded.claim(&resolved.path, act)?;
             guarded.prepare(&resolved, act, in_own_temporary)?;
         }
@@ -212,6 +241,14 @@ impl<'a> Observation<'a> {
 }
 
 impl Guarded<'_> {
+    fn least_sight(&mut self) -> io::Result<Sight> {
+        if !self.keeper.knows_of_writes.get() && self.claims.take_if_free(Claim::UNSEEN_READS)? {
+            return Ok(Sight::Writes);
+        }
+        self.keeper.knows_of_writes.set(true);
+        Ok(Sight::Everything)
+    }
+
     /// Keeps other jobs from changing a path or any step on the way to it.
     fn claim_way(&mut self, resolved: &Resolved, act: Act) -> Result<(), Halt> {
         let Resolved { path, links } = resolved;
@@ -259,7 +296,7 @@ impl Guarded<'_> {
                 self.entered.insert(path.clone());
             }
         } else if linked || is_restored(path) {
-            if let Some(parent) = path.parent().filter(|_| act != Act::Change) {
+            if let Some(parent) = path.parent() {
                 self.journal.save_time(parent);
             }
             self.journal.save(path)?;

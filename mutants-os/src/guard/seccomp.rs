@@ -1,7 +1,7 @@
 //! Has the kernel hold the observed calls until the supervisor has seen them.
 
 use super::calls::{self, Call, Event, Shape};
-use super::{Claim, Halt, Observation};
+use super::{Claim, Halt, Observation, Sight};
 use crate::system::checked;
 use libc::{seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
 use std::io;
@@ -23,8 +23,8 @@ pub struct Listener(OwnedFd);
 impl Listener {
     /// Observes the calling thread and all that it starts, for good. Fails on an old kernel, in
     /// some containers, and under another listener.
-    pub fn install() -> io::Result<Listener> {
-        let mut filter = filter();
+    pub fn install(sight: Sight) -> io::Result<Listener> {
+        let mut filter = filter(sight);
         let program = libc::sock_fprog {
             len: filter.len() as u16,
             filter: filter.as_mut_ptr(),
@@ -109,7 +109,7 @@ fn end_caller(thread: u32) {
 }
 
 /// A classic BPF program that reports the observed calls, and every call in a foreign convention.
-fn filter() -> Vec<sock_filter> {
+fn filter(sight: Sight) -> Vec<sock_filter> {
     use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
     let op = |code: u32, k, jt, jf| sock_filter {
         code: code as u16,
@@ -122,6 +122,17 @@ fn filter() -> Vec<sock_filter> {
     let report = op(BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
     let allow = op(BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
 
+    let by_flags = |argument: usize, flags: i32, with, without| {
+        let test = op(BPF_JMP | BPF_JSET, flags as u32, 0, 1);
+        vec![
+            load(offset_of!(seccomp_data, args) + 8 * argument),
+            test,
+            with,
+            without,
+        ]
+    };
+    let writing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
+
     let mut program = vec![
         load(offset_of!(seccomp_data, arch)),
         op(BPF_JMP | BPF_JEQ, NATIVE, 1, 0),
@@ -129,13 +140,11 @@ fn filter() -> Vec<sock_filter> {
         load(offset_of!(seccomp_data, nr)),
     ];
     for (number, shape) in calls::observed() {
-        let body = match shape {
-            Shape::Stat(flags) => vec![
-                load(offset_of!(seccomp_data, args) + 8 * flags),
-                op(BPF_JMP | BPF_JSET, libc::AT_EMPTY_PATH as u32, 0, 1),
-                allow,
-                report,
-            ],
+        let body = match (shape, sight) {
+            (Shape::Stat(_), Sight::Writes) => continue,
+            (Shape::Path(_, act, _), Sight::Writes) if !act.writes() => continue,
+            (Shape::Open(_, flags), Sight::Writes) => by_flags(flags, writing, report, allow),
+            (Shape::Stat(flags), _) => by_flags(flags, libc::AT_EMPTY_PATH, allow, report),
             _ => vec![report],
         };
         program.push(if_equal(number as u32, body.len() as u8));

@@ -11,7 +11,7 @@ mod output;
 pub mod processes;
 mod spawn;
 
-use crate::guard::{Keeper, Observation};
+use crate::guard::{Keeper, Observation, Sight};
 use crate::{Board, End, Finished, Guard, Job, interrupt, system, wire};
 use processes::Family;
 use rustix::process::{self, Resource};
@@ -59,8 +59,9 @@ struct Supervisor<'a> {
     board: Board,
     family: Family,
     keeper: Option<Keeper>,
-    /// `None` where the kernel will not let us observe.
-    observer: LazyCell<Option<Observer>>,
+    /// Each is `None` where the kernel will not let us observe.
+    observer_of_writes: LazyCell<Option<Observer>>,
+    observer_of_everything: LazyCell<Option<Observer>>,
 }
 
 impl Supervisor<'_> {
@@ -78,17 +79,20 @@ impl Supervisor<'_> {
             board: Board::open(io::stdin().as_fd().try_clone_to_owned()?.into())?,
             family: Family::default(),
             keeper: guard.as_ref().map(Keeper::new).transpose()?,
-            observer: LazyCell::new(|| Observer::start().ok()),
+            observer_of_writes: LazyCell::new(|| Observer::start(Sight::Writes).ok()),
+            observer_of_everything: LazyCell::new(|| Observer::start(Sight::Everything).ok()),
         })
     }
 
     /// Attempts the job until it gets through without a collision.
     fn run(&mut self, job: &Job) -> io::Result<Finished> {
-        let observed = job.record_access || self.keeper.is_some();
-        let observer = observed.then(|| self.observer.as_ref()).flatten();
         let mut contested = Vec::new();
         loop {
             let mut observation = Observation::begin(job, self.keeper.as_ref(), &contested)?;
+            let observer = observation.sight.and_then(|sight| match sight {
+                Sight::Writes => self.observer_of_writes.as_ref(),
+                Sight::Everything => self.observer_of_everything.as_ref(),
+            });
             self.board.clear_results()?;
             let attempt = attempt::Attempt {
                 job,

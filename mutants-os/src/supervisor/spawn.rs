@@ -1,7 +1,7 @@
 //! Starts the first process of a job.
 
 use super::attempt::Outcome;
-use crate::guard::{Listener, Observation};
+use crate::guard::{Listener, Observation, Sight};
 use crate::{Job, system::ready};
 use rustix::event::{EventfdFlags, eventfd};
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -57,14 +57,14 @@ pub struct Observer {
 }
 
 impl Observer {
-    pub fn start() -> io::Result<Observer> {
+    pub fn start(sight: Sight) -> io::Result<Observer> {
         let bell = eventfd(0, EventfdFlags::CLOEXEC)?;
         let ringer = bell.try_clone()?;
         let (commands, queue) = mpsc::channel();
         let (answers, started) = mpsc::channel();
         let (installed, listener) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            _ = installed.send(Listener::install());
+            _ = installed.send(Listener::install(sight));
             for command in queue {
                 _ = answers.send(start(command));
                 _ = rustix::io::write(&ringer, &1u64.to_ne_bytes());

@@ -97,6 +97,8 @@ fn damage_is_undone() {
         .chain(programs)
     {
         passes(&mut lane, &job);
+        // The time of a folder elsewhere is not put back.
+        world.sh("touch -d 2020-01-01 outside/data");
         assert_eq!(world.state(), before, "{:?}", job.args);
     }
 }
@@ -147,7 +149,26 @@ fn jobs_never_see_each_others_files() {
     world.race(&[
         &writer, &writer, &mover, &reader, &lister, &temporary, &temporary,
     ]);
+    // Jobs that overlap can leave a folder's time later than it was.
+    world.sh("touch -d 2020-01-01 shadow");
     assert_eq!(world.state(), before);
+}
+
+#[test]
+fn the_first_write_waits_for_a_job_whose_reads_are_unseen() {
+    let world = World::new();
+    let own = world.path("own");
+    fs::create_dir(&own).unwrap();
+    let reader = Job {
+        env: vec![("TMPDIR".into(), Some(own.clone().into()))],
+        ..world.script("touch $TMPDIR/begun; for n in $(seq 20); do grep -q a a; sleep 0.01; done")
+    };
+    thread::scope(|scope| {
+        let mut lane = world.lane();
+        scope.spawn(|| passes(&mut world.lane(), &reader));
+        eventually(|| own.join("begun").exists());
+        passes(&mut lane, &world.script("rm a; sleep 0.1"));
+    });
 }
 
 #[test]
