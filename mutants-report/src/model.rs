@@ -47,6 +47,8 @@ pub struct Run {
     pub repository_prefix: String,
     /// A digest of the sources, flags and mutants before sharding. Shards of one run share it.
     pub selection: String,
+    /// The run was limited by `--in-diff` or `--since`.
+    pub changed_lines_only: bool,
     pub shard: Option<Shard>,
     /// Every reaching test was run for every mutant, so each `killed_by` is complete.
     pub matrix: bool,

@@ -8,7 +8,12 @@ const FILE: &str = ".cargo/mutate-accepted.txt";
 fn accept(project: &Project, report: &Report, flags: &[&str]) -> Vec<String> {
     save(project, "target/mutate", report);
     project.mutate(&[&["accept"], flags].concat()).exits(0);
-    project.read(FILE).lines().skip(1).map(str::to_owned).collect()
+    project
+        .read(FILE)
+        .lines()
+        .skip(1)
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -22,21 +27,35 @@ fn only_new_survivors_fail_a_run() {
             "c200 src/lib.rs: scale: replace * with /",
         ]
     );
-    conclude(&project, &report, &[]).exits(0).says("Accepted 3 survivors, not shown; 0 new");
+    conclude(&project, &report, &[])
+        .exits(0)
+        .says("Accepted 3 survivors, not shown; 0 new");
     conclude(&project, &report, &["--min-score", "50"]).exits(2);
 
     report.mutants[0].verdict = Verdict::Missed;
-    let ran = conclude(&project, &report, &["--min-score", "0"]).exits(2).says("missed[a100]");
+    let ran = conclude(&project, &report, &["--min-score", "0"])
+        .exits(2)
+        .says("missed[a100]");
     assert!(!ran.stdout.contains("b100"));
 }
 
 #[test]
 fn what_is_detected_leaves_the_file_and_comments_stay_with_their_entries() {
     let (project, mut report) = (Project::empty(), sample());
-    project.write(FILE, "\u{feff}# Equivalent.\r\nc100 z\r\n\r\n# To do.\r\nb100 y\r\nc100 z");
+    project.write(
+        FILE,
+        "\u{feff}# Equivalent.\r\nc100 z\r\n\r\n# To do.\r\nb100 y\r\nc100 z",
+    );
     report.mutants[2].verdict = Verdict::Caught;
     conclude(&project, &report, &[]).says("the tests now detect 1 accepted mutant");
-    assert_eq!(accept(&project, &report, &[]), ["c200 src/lib.rs: scale: replace * with /", "# Equivalent.", "c100 z"]);
+    assert_eq!(
+        accept(&project, &report, &[]),
+        [
+            "c200 src/lib.rs: scale: replace * with /",
+            "# Equivalent.",
+            "c100 z"
+        ]
+    );
 }
 
 #[test]
@@ -52,7 +71,10 @@ fn a_run_of_part_of_the_code_removes_nothing_unless_asked() {
 fn named_survivors_can_be_accepted_alone() {
     let project = Project::empty();
     assert_eq!(accept(&project, &sample(), &["b1", "b100"]).len(), 1);
-    project.mutate(&["accept", "a1"]).exits(1).says("a100 is caught");
+    project
+        .mutate(&["accept", "a1"])
+        .exits(1)
+        .says("a100 is caught");
 }
 
 #[test]
@@ -74,16 +96,24 @@ fn branches_that_accept_in_different_functions_merge() {
 fn a_bad_file_is_named_and_nothing_is_lost() {
     let project = after(&sample());
     let conflicted = "b100 x\n<<<<<<< HEAD\n";
-    project.write(FILE, conflicted).mutate(&["accept"]).exits(1).says("line 2");
+    project
+        .write(FILE, conflicted)
+        .mutate(&["accept"])
+        .exits(1)
+        .says("line 2");
     assert_eq!(project.read(FILE), conflicted);
-    conclude(&project, &sample(), &["-o", "kept"]).exits(1).says("<<<<<<< HEAD");
+    conclude(&project, &sample(), &["-o", "kept"])
+        .exits(1)
+        .says("<<<<<<< HEAD");
     assert!(project.read("kept/report.json").contains("b100"));
 }
 
 #[test]
 fn another_file_can_be_named() {
     let project = after(&sample());
-    conclude(&project, &sample(), &["--accepted", "known"]).exits(1).says("accepted file known");
+    conclude(&project, &sample(), &["--accepted", "known"])
+        .exits(1)
+        .says("accepted file known");
     project.mutate(&["accept", "--accepted", "known"]).exits(0);
     conclude(&project, &sample(), &["--accepted", "known"]).exits(0);
     conclude(&project, &sample(), &[]).exits(2);

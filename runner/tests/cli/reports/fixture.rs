@@ -21,21 +21,31 @@ pub fn scale(a: u8) -> u8 {
 ";
 
 /// Text that means something in HTML, XML, Markdown, a terminal or a CI log.
-pub const MARKUP: &str = "</script><img src=x> ]]> <!-- ``` [a](b) ##[error] 100% \x1b[2J\0\u{ffff}\n::error::x";
+pub const MARKUP: &str =
+    "</script><img src=x> ]]> <!-- ``` [a](b) ##[error] 100% \x1b[2J\0\u{ffff}\n::error::x";
 
 /// The mutant that replaces the first `original` in `source`.
-pub fn mutant(id: &str, source: &str, [function, original, replacement]: [&str; 3], verdict: Verdict) -> Mutant {
+pub fn mutant(
+    id: &str,
+    source: &str,
+    [function, original, replacement]: [&str; 3],
+    verdict: Verdict,
+) -> Mutant {
     let start = source.find(original).unwrap();
     let position = |offset: usize| {
         let before = source[..offset].trim_start_matches('\u{feff}');
         let last = before.rsplit('\n').next().unwrap();
         (before.matches('\n').count() + 1, last.chars().count() + 1)
     };
-    let ((line, column), (end_line, end_column)) = (position(start), position(start + original.len()));
-    let tests = |ran: bool| Vec::from_iter(ran.then(|| format!("tests::{function}").as_str().into()));
+    let ((line, column), (end_line, end_column)) =
+        (position(start), position(start + original.len()));
+    let tests =
+        |ran: bool| Vec::from_iter(ran.then(|| format!("tests::{function}").as_str().into()));
     Mutant {
         id: MutantId(id.to_owned()),
-        name: format!("src/lib.rs:{line}:{column}: replace {original} with {replacement} in {function}"),
+        name: format!(
+            "src/lib.rs:{line}:{column}: replace {original} with {replacement} in {function}"
+        ),
         file: "src/lib.rs".to_owned(),
         line,
         column,
@@ -85,7 +95,12 @@ pub fn sample() -> Report {
 /// One survivor, with `MARKUP` wherever a user's text can stand.
 pub fn full_of_markup() -> Report {
     let source = format!("let text = \"{MARKUP}\";\n");
-    let mut survivor = mutant("d100", &source, [MARKUP, MARKUP, &MARKUP.repeat(2)], Verdict::Missed);
+    let mut survivor = mutant(
+        "d100",
+        &source,
+        [MARKUP, MARKUP, &MARKUP.repeat(2)],
+        Verdict::Missed,
+    );
     survivor.note = Some(MARKUP.to_owned());
     survivor.output = Some(MARKUP.to_owned());
     let mut report = report_of(&source, vec![survivor]);
@@ -95,7 +110,10 @@ pub fn full_of_markup() -> Report {
 }
 
 pub fn save(project: &Project, folder: &str, report: &Report) {
-    project.write(&format!("{folder}/report.json"), serde_json::to_string(report).unwrap());
+    project.write(
+        &format!("{folder}/report.json"),
+        serde_json::to_string(report).unwrap(),
+    );
 }
 
 /// A project whose last run gave `report`.

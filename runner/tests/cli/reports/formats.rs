@@ -6,7 +6,9 @@ use super::fixture::{MARKUP, after, full_of_markup, mutant, report_of, sample};
 use crate::support::Ran;
 
 fn render(report: &Report, format: &str) -> Ran {
-    after(report).mutate(&["report", "--format", format]).exits(0)
+    after(report)
+        .mutate(&["report", "--format", format])
+        .exits(0)
 }
 
 fn in_folder(prefix: &str) -> Report {
@@ -19,20 +21,51 @@ fn in_folder(prefix: &str) -> Report {
 fn stryker_has_statuses_places_and_tests() {
     let result = render(&sample(), "stryker").json();
     let mutants = result["files"]["src/lib.rs"]["mutants"].as_array().unwrap();
-    let statuses: Value = mutants.iter().map(|mutant| mutant["status"].clone()).collect();
-    assert_eq!(statuses, json!(["Killed", "CompileError", "Survived", "Timeout", "NoCoverage", "NoCoverage"]));
-    assert_eq!(mutants[0]["location"], json!({"start": {"line": 2, "column": 7}, "end": {"line": 2, "column": 8}}));
+    let statuses: Value = mutants
+        .iter()
+        .map(|mutant| mutant["status"].clone())
+        .collect();
+    assert_eq!(
+        statuses,
+        json!([
+            "Killed",
+            "CompileError",
+            "Survived",
+            "Timeout",
+            "NoCoverage",
+            "NoCoverage"
+        ])
+    );
+    assert_eq!(
+        mutants[0]["location"],
+        json!({"start": {"line": 2, "column": 7}, "end": {"line": 2, "column": 8}})
+    );
     assert_eq!(mutants[0]["killedBy"], json!(["tests::sum"]));
-    assert_eq!(mutants[2]["coveredBy"][0], result["testFiles"][""]["tests"][0]["id"]);
+    assert_eq!(
+        mutants[2]["coveredBy"][0],
+        result["testFiles"][""]["tests"][0]["id"]
+    );
 }
 
 #[test]
 fn stryker_counts_columns_in_utf16_and_sarif_in_characters() {
     let source = "\u{feff}'🦀' < c";
-    let report = report_of(source, vec![mutant("a1", source, ["f", "<", ">"], Verdict::Missed)]);
-    let (stryker, sarif) = (render(&report, "stryker").json(), render(&report, "sarif").json());
-    assert_eq!(stryker["files"]["src/lib.rs"]["mutants"][0]["location"]["start"]["column"], 6);
-    assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startColumn"], 5);
+    let report = report_of(
+        source,
+        vec![mutant("a1", source, ["f", "<", ">"], Verdict::Missed)],
+    );
+    let (stryker, sarif) = (
+        render(&report, "stryker").json(),
+        render(&report, "sarif").json(),
+    );
+    assert_eq!(
+        stryker["files"]["src/lib.rs"]["mutants"][0]["location"]["start"]["column"],
+        6
+    );
+    assert_eq!(
+        sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startColumn"],
+        5
+    );
 }
 
 #[test]
@@ -44,10 +77,17 @@ fn sarif_has_a_result_for_each_survivor_at_its_path_in_the_repository() {
     let brief = |result: &Value| json!([result["ruleId"], result["suppressions"][0]["status"]]);
     assert_eq!(
         results.iter().map(brief).collect::<Value>(),
-        json!([["missed", null], ["uncovered", null], ["uncovered", "accepted"]])
+        json!([
+            ["missed", null],
+            ["uncovered", null],
+            ["uncovered", "accepted"]
+        ])
     );
     let place = &results[0]["locations"][0]["physicalLocation"];
-    assert_eq!(place["artifactLocation"]["uri"], "my%20crates/%231/src/lib.rs");
+    assert_eq!(
+        place["artifactLocation"]["uri"],
+        "my%20crates/%231/src/lib.rs"
+    );
 }
 
 #[test]
@@ -56,17 +96,33 @@ fn junit_fails_new_survivors_and_skips_what_is_not_judged() {
     report.mutants[5].accepted = true;
     let xml = render(&report, "junit").stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));
-    let first_children: Vec<_> = cases.map(|case| case.first_element_child().map_or("", |child| child.tag_name().name())).collect();
-    assert_eq!(first_children, ["system-out", "skipped", "failure", "", "failure", "skipped"]);
+    let cases = document
+        .descendants()
+        .filter(|node| node.has_tag_name("testcase"));
+    let first_children: Vec<_> = cases
+        .map(|case| {
+            case.first_element_child()
+                .map_or("", |child| child.tag_name().name())
+        })
+        .collect();
+    assert_eq!(
+        first_children,
+        ["system-out", "skipped", "failure", "", "failure", "skipped"]
+    );
 }
 
 #[test]
 fn junit_keeps_markup_as_text() {
     let xml = render(&full_of_markup(), "junit").stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
-    let output = document.descendants().find(|node| node.has_tag_name("system-out")).unwrap();
-    assert_eq!(output.text().unwrap(), MARKUP.replace("\x1b[2J\0\u{ffff}", "␛[2J␀\u{fffd}"));
+    let output = document
+        .descendants()
+        .find(|node| node.has_tag_name("system-out"))
+        .unwrap();
+    assert_eq!(
+        output.text().unwrap(),
+        MARKUP.replace("\x1b[2J\0\u{ffff}", "␛[2J␀\u{fffd}")
+    );
 }
 
 #[test]
@@ -78,7 +134,14 @@ fn github_gets_one_line_for_each_finding() {
          ::warning file=a%2Cb/src/lib.rs,line=10,col=7,endColumn=8,title=uncovered mutant c100::\
          no test reaches any of 2 mutants in scale\n"
     );
-    assert_eq!(render(&full_of_markup(), "github").says("100%25").stdout.lines().count(), 1);
+    assert_eq!(
+        render(&full_of_markup(), "github")
+            .says("100%25")
+            .stdout
+            .lines()
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -92,9 +155,17 @@ fn markdown_has_the_score_and_each_findings_diff() {
 
 #[test]
 fn markdown_keeps_markup_as_text() {
-    let page = render(&full_of_markup(), "markdown").says("</script>").stdout;
+    let page = render(&full_of_markup(), "markdown")
+        .says("</script>")
+        .stdout;
     for event in Parser::new(&page) {
-        assert!(!matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. })), "{event:?}");
+        assert!(
+            !matches!(
+                event,
+                Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. })
+            ),
+            "{event:?}"
+        );
     }
 }
 
@@ -112,19 +183,37 @@ fn out_writes_a_file_but_never_over_the_report() {
     let project = after(&sample());
     let junit = |out| project.mutate(&["report", "--format", "junit", "--out", out]);
     assert_eq!(junit("new/mutants.xml").exits(0).stdout, "");
-    assert_eq!(project.read("new/mutants.xml"), render(&sample(), "junit").stdout);
+    assert_eq!(
+        project.read("new/mutants.xml"),
+        render(&sample(), "junit").stdout
+    );
     junit("new").exits(1).says("cannot write new");
-    junit("target/mutate/report.json").exits(1).says("the run's own report");
+    junit("target/mutate/report.json")
+        .exits(1)
+        .says("the run's own report");
 }
 
 #[test]
 fn open_hands_the_page_to_the_browser() {
     let project = after(&sample());
-    let open = |browser| Ran::of(project.command(&["report", "--open"]).env("BROWSER", browser)).exits(0);
+    let open = |browser| {
+        Ran::of(
+            project
+                .command(&["report", "--open"])
+                .env("BROWSER", browser),
+        )
+        .exits(0)
+    };
     open("no-such-browser").says("cannot start a browser");
-    assert!(project.read("target/mutate/report.html").starts_with("<!doctype html>"));
+    assert!(
+        project
+            .read("target/mutate/report.html")
+            .starts_with("<!doctype html>")
+    );
     // `rm` stands in for a browser because it leaves proof of the path that it was given.
     open("rm");
     assert!(!project.path("target/mutate/report.html").exists());
-    project.mutate(&["report", "--open", "--format", "sarif"]).exits(1);
+    project
+        .mutate(&["report", "--open", "--format", "sarif"])
+        .exits(1);
 }

@@ -12,9 +12,15 @@ use crate::support::Ran;
 /// Opens the page at `address`, runs `steps` in it, and returns what they passed to `see`.
 fn browse(report: &Report, address: &str, steps: &str) -> Value {
     let project = after(report);
-    let page = project.mutate(&["report", "--format", "html"]).exits(0).stdout;
+    let page = project
+        .mutate(&["report", "--format", "html"])
+        .exits(0)
+        .stdout;
     let driver = include_str!("page_driver.js");
-    project.write("page.html", format!("{page}<script type=module>{driver}\ndrive(async () => {{ {steps} }});</script>"));
+    project.write(
+        "page.html",
+        format!("{page}<script type=module>{driver}\ndrive(async () => {{ {steps} }});</script>"),
+    );
     let mut chromium = Command::new("chromium");
     chromium.args([
         "--headless",
@@ -31,7 +37,10 @@ fn browse(report: &Report, address: &str, steps: &str) -> Value {
         chromium.arg("--no-sandbox");
     }
     chromium.arg(format!("--user-data-dir={}", project.cache().display()));
-    chromium.arg(format!("file://{}{address}", project.path("page.html").display()));
+    chromium.arg(format!(
+        "file://{}{address}",
+        project.path("page.html").display()
+    ));
     let dom = Ran::of(&mut chromium).exits(0).stdout;
     let (_, seen) = dom.split_once("<xmp>").expect("the driver finished");
     serde_json::from_str(seen.split_once("</xmp>").unwrap().0).unwrap()
@@ -77,7 +86,12 @@ fn filters_search_keys_and_links_lead_to_mutants() {
         [],
         ["All files / src"],
         ["a100"],
-        ["Killed by 1 test", "Output", "Reached by 1 test", "Run it again"],
+        [
+            "Killed by 1 test",
+            "Output",
+            "Reached by 1 test",
+            "Run it again"
+        ],
     ]);
     assert_eq!(browse(&report, "", steps), expected);
 }
@@ -85,8 +99,17 @@ fn filters_search_keys_and_links_lead_to_mutants() {
 #[test]
 #[ignore = "needs chromium"]
 fn markup_stays_text() {
-    let seen = browse(&full_of_markup(), "#mutant=d100", r##"see("#detail .note"); see("img"); await click("#home"); see("img");"##);
-    assert!(seen[0][0].as_str().unwrap().starts_with("</script><img src=x> ]]> <!--"));
+    let seen = browse(
+        &full_of_markup(),
+        "#mutant=d100",
+        r##"see("#detail .note"); see("img"); await click("#home"); see("img");"##,
+    );
+    assert!(
+        seen[0][0]
+            .as_str()
+            .unwrap()
+            .starts_with("</script><img src=x> ]]> <!--")
+    );
     assert_eq!((&seen[1], &seen[2]), (&json!([]), &json!([])));
 }
 

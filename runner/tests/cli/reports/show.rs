@@ -17,9 +17,19 @@ fn a_caught_mutant_shows_its_diff_tests_and_failure() {
 #[test]
 fn a_prefix_must_name_one_mutant() {
     let project = after(&sample());
-    assert_eq!(project.mutate(&["show", "b2", "--json"]).json()["id"], "b200");
-    project.mutate(&["show", "b"]).exits(1).says("2 ids start with `b`").says("b200 src/lib.rs:6:7");
-    project.mutate(&["show", "f"]).exits(1).says("no mutant whose id starts with `f`");
+    assert_eq!(
+        project.mutate(&["show", "b2", "--json"]).json()["id"],
+        "b200"
+    );
+    project
+        .mutate(&["show", "b"])
+        .exits(1)
+        .says("2 ids start with `b`")
+        .says("b200 src/lib.rs:6:7");
+    project
+        .mutate(&["show", "f"])
+        .exits(1)
+        .says("no mutant whose id starts with `f`");
 }
 
 #[test]
@@ -27,7 +37,11 @@ fn git_applies_the_patch_however_the_file_is_saved_and_named() {
     let windows = format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"));
     let project = Project::empty();
     start_repository(&project);
-    for (file, source) in [("src/lib.rs", SOURCE.trim_end()), ("my src/é.rs", &windows), ("a\"b\\c.rs", SOURCE)] {
+    for (file, source) in [
+        ("src/lib.rs", SOURCE.trim_end()),
+        ("my src/é.rs", &windows),
+        ("a\"b\\c.rs", SOURCE),
+    ] {
         for (original, replacement) in [("+", "-"), ("a * 2", "")] {
             let mut edit = mutant("a1", source, ["f", original, replacement], Verdict::Missed);
             edit.file = file.to_owned();
@@ -35,9 +49,18 @@ fn git_applies_the_patch_however_the_file_is_saved_and_named() {
             report.files.insert(file.to_owned(), source.to_owned());
             save(&project, "ws/target/mutate", &report);
             project.write(&format!("ws/{file}"), source);
-            project.write("patch", project.mutate(&["show", "a1", "--diff", "-d", "ws"]).exits(0).stdout);
+            project.write(
+                "patch",
+                project
+                    .mutate(&["show", "a1", "--diff", "-d", "ws"])
+                    .exits(0)
+                    .stdout,
+            );
             git(&project, &["-C", "ws", "apply", "../patch"]);
-            assert_eq!(project.read(&format!("ws/{file}")), source.replacen(original, replacement, 1));
+            assert_eq!(
+                project.read(&format!("ws/{file}")),
+                source.replacen(original, replacement, 1)
+            );
         }
     }
 }
@@ -47,12 +70,22 @@ fn the_report_is_found_where_cargo_has_its_target_folder() {
     let project = Project::library("");
     let mut show = project.command(&["show", "a1"]);
     show.current_dir(project.path("src"));
-    Ran::of(&mut show).exits(1).says("project/target/mutate/report.json does not exist");
-    project.write(".cargo/config.toml", "[build]\ntarget-dir = \"configured\"\n");
+    Ran::of(&mut show)
+        .exits(1)
+        .says("project/target/mutate/report.json does not exist");
+    project.write(
+        ".cargo/config.toml",
+        "[build]\ntarget-dir = \"configured\"\n",
+    );
     save(&project, "configured/mutate", &sample());
     Ran::of(&mut show).exits(0);
-    Ran::of(show.env("CARGO_TARGET_DIR", project.path("other"))).exits(1).says("other/mutate/report.json");
-    project.mutate(&["show", "a1", "-d", "nowhere"]).exits(1).says("nowhere is not a folder");
+    Ran::of(show.env("CARGO_TARGET_DIR", project.path("other")))
+        .exits(1)
+        .says("other/mutate/report.json");
+    project
+        .mutate(&["show", "a1", "-d", "nowhere"])
+        .exits(1)
+        .says("nowhere is not a folder");
 }
 
 #[test]
@@ -61,10 +94,20 @@ fn a_damaged_or_newer_report_is_refused() {
     for (text, message) in [
         ("", "is damaged"),
         (r#"{"format": 1, "mutants": [{"id": "#, "is damaged"),
-        (r#"{"format": 1, "mutants": [{"id": "a1"}]}"#, "missing field `name`"),
-        (r#"{"format": 2, "mutants": {}}"#, "install a newer cargo-mutate"),
+        (
+            r#"{"format": 1, "mutants": [{"id": "a1"}]}"#,
+            "missing field `name`",
+        ),
+        (
+            r#"{"format": 2, "mutants": {}}"#,
+            "install a newer cargo-mutate",
+        ),
     ] {
-        project.write("out/report.json", text).mutate(&["show", "a1", "-o", "out"]).exits(1).says(message);
+        project
+            .write("out/report.json", text)
+            .mutate(&["show", "a1", "-o", "out"])
+            .exits(1)
+            .says(message);
     }
 }
 
@@ -73,9 +116,18 @@ fn a_report_without_source_text_still_renders() {
     let mut report = sample();
     report.files.clear();
     let project = after(&report);
-    project.mutate(&["show", "b1"]).exits(0).says("--> src/lib.rs:6:7");
-    project.mutate(&["show", "b1", "--diff"]).exits(1).says("lacks the text of src/lib.rs");
+    project
+        .mutate(&["show", "b1"])
+        .exits(0)
+        .says("--> src/lib.rs:6:7");
+    project
+        .mutate(&["show", "b1", "--diff"])
+        .exits(1)
+        .says("lacks the text of src/lib.rs");
     for format in ["html", "stryker", "junit", "sarif", "markdown", "github"] {
-        project.mutate(&["report", "--format", format]).exits(0).says("b100");
+        project
+            .mutate(&["report", "--format", format])
+            .exits(0)
+            .says("b100");
     }
 }

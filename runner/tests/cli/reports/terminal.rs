@@ -26,17 +26,28 @@ uncovered[c100]: no test reaches any of 2 mutants in scale
        Score 40.0% (2 of 5 detected)
         Time 1.5 s, 1 build
 ";
-    assert_eq!(conclude(&Project::empty(), &sample(), &[]).exits(2).stdout, expected);
+    assert_eq!(
+        conclude(&Project::empty(), &sample(), &[]).exits(2).stdout,
+        expected
+    );
 }
 
 #[test]
 fn line_ends_and_a_byte_order_mark_do_not_change_a_snippet() {
     let shown = |source: &str| {
         let edit = ["sum", "pub", ""];
-        let report = report_of(source, vec![super::fixture::mutant("a1", source, edit, Verdict::Missed)]);
-        conclude(&Project::empty(), &report, &[]).says("^^^ deleted").stdout
+        let report = report_of(
+            source,
+            vec![super::fixture::mutant("a1", source, edit, Verdict::Missed)],
+        );
+        conclude(&Project::empty(), &report, &[])
+            .says("^^^ deleted")
+            .stdout
     };
-    assert_eq!(shown(&format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"))), shown(SOURCE));
+    assert_eq!(
+        shown(&format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"))),
+        shown(SOURCE)
+    );
 }
 
 #[test]
@@ -66,18 +77,34 @@ fn colour_can_be_forced_and_no_color_wins() {
     let mut command = concluding(&project, &sample(), &[]);
     command.env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR");
     assert!(Ran::of(&mut command).stdout.contains('\x1b'));
-    assert!(!Ran::of(command.env("NO_COLOR", "1")).exits(2).stdout.contains('\x1b'));
+    assert!(
+        !Ran::of(command.env("NO_COLOR", "1"))
+            .exits(2)
+            .stdout
+            .contains('\x1b')
+    );
 }
 
 #[test]
 fn users_text_steers_neither_a_terminal_nor_the_actions_runner() {
     let project = Project::empty();
-    for mut command in [concluding(&project, &full_of_markup(), &[]), project.command(&["show", "d1"])] {
-        command.env("GITHUB_ACTIONS", "true").env("CLICOLOR_FORCE", "1");
+    for mut command in [
+        concluding(&project, &full_of_markup(), &[]),
+        project.command(&["show", "d1"]),
+    ] {
+        command
+            .env("GITHUB_ACTIONS", "true")
+            .env("CLICOLOR_FORCE", "1");
         let stdout = Ran::of(&mut command).says("␛[2J").stdout;
         assert!(!stdout.contains("\x1b[2J") && !stdout.contains('\0'));
-        for line in stdout.lines().filter(|line| !line.starts_with("::warning file=")) {
-            assert!(!line.trim_start().starts_with("::") && !line.contains("##["), "{line}");
+        for line in stdout
+            .lines()
+            .filter(|line| !line.starts_with("::warning file="))
+        {
+            assert!(
+                !line.trim_start().starts_with("::") && !line.contains("##["),
+                "{line}"
+            );
         }
     }
 }
@@ -86,7 +113,9 @@ fn users_text_steers_neither_a_terminal_nor_the_actions_runner() {
 fn under_actions_annotations_are_automatic_and_json_stays_clean() {
     let project = Project::empty();
     let annotation = "::warning file=src/lib.rs,line=6,";
-    let run = |flags| Ran::of(concluding(&project, &sample(), flags).env("GITHUB_ACTIONS", "true")).exits(2);
+    let run = |flags| {
+        Ran::of(concluding(&project, &sample(), flags).env("GITHUB_ACTIONS", "true")).exits(2)
+    };
     assert!(run(&[]).stdout.contains(annotation));
     assert_eq!(run(&["--json"]).says(annotation).json(), project.report());
 }
@@ -95,28 +124,42 @@ fn under_actions_annotations_are_automatic_and_json_stays_clean() {
 fn the_minimum_score_decides_the_exit_code() {
     let project = Project::empty();
     conclude(&project, &sample(), &["--min-score", "40"]).exits(0);
-    conclude(&project, &sample(), &["--min-score", "40.1%"]).exits(2).says("40.0% is below the minimum of 40.1%");
+    conclude(&project, &sample(), &["--min-score", "40.1%"])
+        .exits(2)
+        .says("40.0% is below the minimum of 40.1%");
     for bad in ["101", "NaN", "high"] {
-        conclude(&project, &sample(), &["--min-score", bad]).exits(1).says("from 0 to 100");
+        conclude(&project, &sample(), &["--min-score", bad])
+            .exits(1)
+            .says("from 0 to 100");
     }
 }
 
 #[test]
 fn a_score_is_never_rounded_up_to_100() {
     let mut report = sample();
-    report.mutants = [vec![report.mutants[0].clone(); 2999], vec![report.mutants[2].clone()]].concat();
-    conclude(&Project::empty(), &report, &["--min-score", "100"]).exits(2).says("Score 99.9%");
+    report.mutants = [
+        vec![report.mutants[0].clone(); 2999],
+        vec![report.mutants[2].clone()],
+    ]
+    .concat();
+    conclude(&Project::empty(), &report, &["--min-score", "100"])
+        .exits(2)
+        .says("Score 99.9%");
 }
 
 #[test]
 fn a_run_with_no_mutants_passes_and_says_so() {
     let report = report_of(SOURCE, Vec::new());
-    conclude(&Project::empty(), &report, &["--min-score", "80"]).exits(0).says("nothing was tested");
+    conclude(&Project::empty(), &report, &["--min-score", "80"])
+        .exits(0)
+        .says("nothing was tested");
 }
 
 #[test]
 fn an_interrupted_run_never_passes() {
     let mut report = sample();
     report.mutants[2].verdict = Verdict::Pending;
-    conclude(&Project::empty(), &report, &["--min-score", "0"]).exits(130).says("1 mutant pending");
+    conclude(&Project::empty(), &report, &["--min-score", "0"])
+        .exits(130)
+        .says("1 mutant pending");
 }

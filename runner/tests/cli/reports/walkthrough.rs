@@ -35,20 +35,37 @@ fn from_a_survivor_to_a_ratchet() {
     let project = project();
     start_repository(&project);
     let run = |flags: &[&str]| project.mutate(&[&["--preset", "compat"], flags].concat());
-    run(&[]).exits(2).says("^ changed to `<=`").says("did not notice: compares").says("mutants in scale");
+    run(&[])
+        .exits(2)
+        .says("^ changed to `<=`")
+        .says("did not notice: compares")
+        .says("mutants in scale");
 
     let caught = id_of(&project, "replace + with - in sum");
-    project.mutate(&["show", &caught[..6]]).exits(0).says("killed by adds").says("left: 1");
+    project
+        .mutate(&["show", &caught[..6]])
+        .exits(0)
+        .says("killed by adds")
+        .says("left: 1");
     let patch = project.mutate(&["show", &caught, "--diff"]).exits(0).stdout;
-    git(project.write("target/patch", patch), &["apply", "target/patch"]);
+    git(
+        project.write("target/patch", patch),
+        &["apply", "target/patch"],
+    );
     let mut cargo = Command::new(env!("CARGO"));
     project.enter(cargo.args(["test", "--lib"]));
     Ran::of(&mut cargo).exits(101).says("adds ... FAILED");
 
     project.mutate(&["accept"]).exits(0);
-    project.write("src/lib.rs", format!("// Every line moves.\n\n{SOURCE}{TESTS}"));
+    project.write(
+        "src/lib.rs",
+        format!("// Every line moves.\n\n{SOURCE}{TESTS}"),
+    );
     run(&[]).exits(0).says("0 new");
-    project.write("src/lib.rs", format!("{SOURCE}{TESTS}pub fn half(a: u8) -> u8 {{ a / 2 }}\n"));
+    project.write(
+        "src/lib.rs",
+        format!("{SOURCE}{TESTS}pub fn half(a: u8) -> u8 {{ a / 2 }}\n"),
+    );
     run(&["--since", "main"]).exits(2).says("mutants in half");
 }
 
@@ -59,12 +76,23 @@ fn three_shards_in_separate_copies_merge_into_the_whole_run() {
     whole.mutate(&["-o", "whole"]).exits(2);
     for (index, copy) in copies.iter().enumerate() {
         let (shard, output) = (format!("{index}/3"), whole.path(index.to_string()));
-        copy.mutate(&["--shard", &shard, "--min-score", "0", "-o", output.to_str().unwrap()]).exits(0);
+        copy.mutate(&[
+            "--shard",
+            &shard,
+            "--min-score",
+            "0",
+            "-o",
+            output.to_str().unwrap(),
+        ])
+        .exits(0);
     }
-    whole.mutate(&["merge", "2", "0", "1", "-o", "merged"]).exits(2);
+    whole
+        .mutate(&["merge", "2", "0", "1", "-o", "merged"])
+        .exits(2);
 
     let timeless = |folder: &str| {
-        let mut report: Value = serde_json::from_str(&whole.read(&format!("{folder}/report.json"))).unwrap();
+        let mut report: Value =
+            serde_json::from_str(&whole.read(&format!("{folder}/report.json"))).unwrap();
         report["run"]["seconds"].take();
         report["run"]["builds"].take();
         for test in report["tests"].as_array_mut().unwrap() {
