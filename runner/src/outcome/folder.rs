@@ -59,20 +59,15 @@ impl OutputDir {
         }
     }
 
+    /// None also if Cargo cannot read it: scripts and reports do not depend on a manifest above them.
     fn workspace(&self) -> Result<Option<Metadata>> {
         let start = self.start()?;
-        if !start
-            .ancestors()
-            .any(|folder| folder.join("Cargo.toml").is_file())
-        {
+        let has_manifest = |folder: &Path| folder.join("Cargo.toml").is_file();
+        if !start.ancestors().any(has_manifest) {
             return Ok(None);
         }
-        match MetadataCommand::new().current_dir(start).no_deps().exec() {
-            Ok(metadata) => Ok(Some(metadata)),
-            Err(error) => bail!(Failure::Usage(format!(
-                "cannot read the workspace: {error}"
-            ))),
-        }
+        let metadata = MetadataCommand::new().current_dir(start).no_deps().exec();
+        Ok(metadata.ok())
     }
 }
 

@@ -1,1 +1,4 @@
 //! Commands that mutate something other than Rust source.
+
+mod grammar;
+mod shell;

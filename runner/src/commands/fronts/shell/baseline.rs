@@ -1,0 +1,141 @@
+//! Shows that the tests can judge mutants: they pass, pass again, run the copy, and do not collide.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use mutants_os::{End, Finished, Limits};
+use mutants_report::{Report, Test, Verdict};
+
+use super::bench::{Bench, Suite};
+use crate::exit::Failure;
+use crate::limits::{Cost, LimitArgs};
+use crate::terminal;
+
+/// A whole suite varies less than one small test, and a hang costs more, so it gets less spare CPU time.
+const CPU_DISCOUNT: u32 = 10;
+
+/// The benches to judge mutants on, and the limits for each run.
+pub fn establish<'a>(
+    suite: &'a Suite,
+    report: &mut Report,
+    args: &LimitArgs,
+) -> Result<(Vec<Bench<'a>>, Limits)> {
+    let pending = report
+        .mutants
+        .iter()
+        .filter(|mutant| mutant.verdict == Verdict::Pending);
+    let pending: Vec<_> = pending.map(|mutant| mutant.file.as_str()).collect();
+    let benches = (0..args.jobs().min(pending.len())).map(|number| Bench::new(suite, number));
+    let mut benches = benches.collect::<Result<Vec<_>>>()?;
+    let bench = &mut benches[0];
+    for (file, text) in &report.files {
+        check_script(suite, bench, file, text)?;
+    }
+
+    terminal::status("Baseline", &suite.command);
+    // A limit that the unmutated scripts exceed would make every mutant a timeout.
+    let asked = Limits {
+        wall: args.timeout,
+        memory: args.memory_limit,
+        ..Limits::default()
+    };
+    let first = passing(bench.test(&report.files, None, asked)?, "")?;
+    let usual = Cost {
+        cpu: first.cpu / CPU_DISCOUNT,
+        ..Cost::from(&first)
+    };
+    let limits = args.given(usual);
+    passing(
+        bench.test(&report.files, None, limits)?,
+        ", though it passed the first time",
+    )?;
+    for file in BTreeSet::from_iter(pending) {
+        check_runs_copy(bench, report, file, limits)?;
+    }
+    if benches.len() > 1 && !first.isolated && !pass_together(&mut benches, report, limits)? {
+        benches.truncate(1);
+        passing(
+            benches[0].test(&report.files, None, limits)?,
+            ", though it passed before",
+        )?;
+        report.notes.push(
+            "The tests fail when several runs overlap, so the mutants ran one at a time.".into(),
+        );
+    }
+    report.tests.push(Test {
+        name: suite.command.as_str().into(),
+        seconds: first.wall.as_secs_f64(),
+        ..Test::default()
+    });
+    Ok((benches, limits))
+}
+
+fn check_script(suite: &Suite, bench: &mut Bench, file: &str, text: &str) -> Result<()> {
+    if !suite.tree.has_file(Path::new(file)) {
+        bail!(Failure::Usage(format!(
+            "{file} is in the output folder or Cargo's target folder, which are not copied; move it"
+        )));
+    }
+    let checked = bench.check_syntax(text)?;
+    if !succeeded(&checked)? {
+        bail!(Failure::Usage(format!(
+            "`bash -n` rejects {file} as it is:\n{}",
+            checked.output
+        )));
+    }
+    Ok(())
+}
+
+fn succeeded(run: &Finished) -> Result<bool, Failure> {
+    match run.end {
+        End::Interrupted => Err(Failure::Interrupted),
+        end => Ok(end == End::Exited(0)),
+    }
+}
+
+fn passing(run: Finished, remark: &str) -> Result<Finished, Failure> {
+    let how = match run.end {
+        End::Exited(0) => return Ok(run),
+        End::Interrupted => return Err(Failure::Interrupted),
+        End::Exited(status) => format!("exited with {status}"),
+        End::Signalled(signal) => format!("was ended by signal {signal}"),
+        End::Exceeded(limit) => format!("was stopped ({limit})"),
+    };
+    Err(Failure::Baseline(format!(
+        "with no mutant, the test command {how}{remark}; it must pass every time, in a copy of the folder and with an empty HOME\n{}",
+        run.output
+    )))
+}
+
+/// Puts a script in the place of `file` that leaves a mark and fails. Either sign shows that the copy is used:
+/// a sandbox may hide the mark, and weak tests may ignore the failure.
+fn check_runs_copy(bench: &mut Bench, report: &Report, file: &str, limits: Limits) -> Result<()> {
+    let mark = bench.home().join("mutate-ran");
+    let quoted = shlex::try_quote(&mark.to_string_lossy())?.into_owned();
+    let canary = format!("#!/bin/sh\n: > {quoted}\nexit 1\n");
+    let (run, marked) = bench.test_for_mark(&report.files, (file, &canary), limits, &mark)?;
+    if succeeded(&run)? && !marked {
+        bail!(Failure::Usage(format!(
+            "the test command never runs the copy of {file}, so it cannot judge its mutants; have it name the script by a relative path such as ./{file}, not by an absolute one or through PATH, or leave the script out"
+        )));
+    }
+    Ok(())
+}
+
+/// With no guard, tests that share a port or a fixed path would fail in parallel, and each such failure would count as a catch.
+fn pass_together(benches: &mut [Bench], report: &Report, limits: Limits) -> Result<bool> {
+    std::thread::scope(|scope| {
+        let runs = benches
+            .iter_mut()
+            .map(|bench| scope.spawn(move || bench.test(&report.files, None, limits)));
+        let mut all_passed = true;
+        for run in runs.collect::<Vec<_>>() {
+            let run = run
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            all_passed &= succeeded(&run)?;
+        }
+        Ok(all_passed)
+    })
+}
