@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Stmt};
 
@@ -12,13 +13,19 @@ pub trait Extent {
 
 impl<T: ToTokens + ?Sized> Extent for T {
     fn bytes(&self) -> Range<usize> {
-        let mut ranges = self
-            .to_token_stream()
-            .into_iter()
-            .map(|token| token.span().byte_range());
-        let first = ranges.next().unwrap_or_default();
-        first.start..ranges.last().map_or(first.end, |last| last.end)
+        covered(self.to_token_stream()).unwrap_or_default()
     }
+}
+
+/// Printing a tree may add parentheses and commas, which are nowhere in the text.
+fn covered(tokens: TokenStream) -> Option<Range<usize>> {
+    let range = |token: &TokenTree| match (token.span().byte_range(), token) {
+        (bytes, _) if !bytes.is_empty() => Some(bytes),
+        (_, TokenTree::Group(added)) => covered(added.stream()),
+        _ => None,
+    };
+    let tokens = Vec::from_iter(tokens);
+    Some(tokens.iter().find_map(range)?.start..tokens.iter().rev().find_map(range)?.end)
 }
 
 /// The expression without its outer attributes.
@@ -70,15 +77,17 @@ fn start(expr: &Expr) -> usize {
         Expr::ForLoop(e) => labelled(&e.label, e.for_token.span),
         Expr::Loop(e) => labelled(&e.label, e.loop_token.span),
         Expr::While(e) => labelled(&e.label, e.while_token.span),
+        Expr::Array(e) => e.bracket_token.span.open().byte_range().start,
+        Expr::Reference(e) => e.and_token.bytes().start,
+        Expr::Tuple(e) => e.paren_token.span.open().byte_range().start,
         other => {
-            let mut tokens = other.to_token_stream().into_iter();
-            while let Some(token) = tokens.next() {
-                match &token {
-                    proc_macro2::TokenTree::Punct(p) if p.as_char() == '#' => drop(tokens.next()),
-                    _ => return token.span().byte_range().start,
-                }
+            let mut tokens = other.to_token_stream().into_iter().peekable();
+            let is_hash =
+                |token: &TokenTree| matches!(token, TokenTree::Punct(p) if p.as_char() == '#');
+            while tokens.next_if(is_hash).is_some() {
+                tokens.next();
             }
-            other.bytes().start
+            covered(tokens.collect()).unwrap_or_default().start
         }
     }
 }
@@ -86,11 +95,13 @@ fn start(expr: &Expr) -> usize {
 fn end(expr: &Expr) -> usize {
     let closing = |span: proc_macro2::extra::DelimSpan| span.close().byte_range().end;
     match expr {
+        Expr::Array(e) => closing(e.bracket_token.span),
         Expr::Assign(e) => end(&e.right),
         Expr::Await(e) => e.await_token.bytes().end,
         Expr::Binary(e) => end(&e.right),
         Expr::Block(e) => closing(e.block.brace_token.span),
         Expr::Call(e) => closing(e.paren_token.span),
+        Expr::Cast(e) => e.ty.bytes().end,
         Expr::Closure(e) => end(&e.body),
         Expr::Field(e) => e.member.bytes().end,
         Expr::ForLoop(e) => closing(e.body.brace_token.span),
@@ -104,7 +115,9 @@ fn end(expr: &Expr) -> usize {
         Expr::Match(e) => closing(e.brace_token.span),
         Expr::MethodCall(e) => closing(e.paren_token.span),
         Expr::Paren(e) => closing(e.paren_token.span),
+        Expr::Reference(e) => end(&e.expr),
         Expr::Try(e) => e.question_token.bytes().end,
+        Expr::Tuple(e) => closing(e.paren_token.span),
         Expr::Unary(e) => end(&e.expr),
         Expr::While(e) => closing(e.body.brace_token.span),
         other => other.bytes().end,

@@ -65,6 +65,13 @@ impl Arguments {
 }
 
 impl Visit<'_> for Arguments {
+    /// As a statement, `pin!(name);` declares a variable, which a switch would hide.
+    fn visit_stmt_macro(&mut self, stmt: &syn::StmtMacro) {
+        if name(&stmt.mac) != "pin" {
+            self.visit_macro(&stmt.mac);
+        }
+    }
+
     fn visit_macro(&mut self, call: &Macro) {
         let parsed = match kind(call) {
             Some(Kind::Matches) => call.parse_body_with(value_and_guard),

@@ -25,7 +25,7 @@ pub struct Local {
     pub name: String,
     /// As written, if it is.
     pub declared_type: Option<String>,
-    /// Its type is settled only by how it is used later.
+    /// Only later code settles its type, or gives it a value.
     pub open_typed: bool,
 }
 
@@ -53,6 +53,10 @@ impl<'a> Site<'a> {
 
     pub fn parent_expr(&self) -> Option<&'a Expr> {
         self.parent()?.expr()
+    }
+
+    pub fn local(&self, name: &str) -> Option<&'a Local> {
+        self.locals.iter().rev().find(|local| local.name == name)
     }
 
     pub fn text(&self, bytes: Range<usize>) -> &'a str {

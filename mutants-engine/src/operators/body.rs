@@ -9,8 +9,10 @@ use crate::Extent;
 use crate::pretty::pretty;
 use crate::site::{Edit, Node, Site};
 
-/// A wide tuple has a value for every combination of its fields' values.
+/// Values multiply with each field of a tuple and each layer of a generic type.
 const MAX_VALUES: usize = 4096;
+const UNSIGNED: &[&str] = &["u8", "u16", "u32", "u64", "u128", "usize"];
+const SIGNED: &[&str] = &["i8", "i16", "i32", "i64", "i128", "isize"];
 
 pub static BODY: Operator = Operator {
     name: "body",
@@ -63,7 +65,7 @@ fn propose(site: &Site) -> Vec<Edit> {
 }
 
 fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors).into_iter();
+    let each = |ty: &Type| values(ty, errors).into_iter().take(MAX_VALUES);
     let leaked_slice = |element: &Type| {
         let filled = each(element).map(|v| quote!(Vec::leak(vec![#v])));
         std::iter::once(quote!(Vec::leak(Vec::new())))
@@ -90,7 +92,7 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
             let rows = product(tuple.elems.iter().map(|field| each(field).collect()));
             rows.iter().map(|row| quote!((#(#row),*))).collect()
         }
-        Type::ImplTrait(opaque) => match opaque.bounds.first().and_then(iterator_item) {
+        Type::ImplTrait(opaque) => match opaque.bounds.iter().find_map(iterator_item) {
             Some(item) => std::iter::once(quote!(::std::iter::empty()))
                 .chain(each(item).map(|v| quote!(::std::iter::once(#v))))
                 .collect(),
@@ -102,7 +104,7 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
 }
 
 fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors).into_iter();
+    let each = |ty: &Type| values(ty, errors).into_iter().take(MAX_VALUES);
     let with = |first: TokenStream, rest: Vec<TokenStream>| [vec![first], rest].concat();
     let Some(last) = path.segments.last() else {
         return vec![];
@@ -113,25 +115,19 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
         Some("bool") => return vec![quote!(true), quote!(false)],
         Some("String") => return vec![quote!(String::new()), quote!("xyzzy".into())],
         Some("str") => return vec![quote!(""), quote!("xyzzy")],
-        Some("u8" | "u16" | "u32" | "u64" | "u128" | "usize") => return vec![quote!(0), quote!(1)],
-        Some("i8" | "i16" | "i32" | "i64" | "i128" | "isize") => {
+        Some(number) if UNSIGNED.contains(&number) => return vec![quote!(0), quote!(1)],
+        Some(number) if SIGNED.contains(&number) => {
             return vec![quote!(0), quote!(1), quote!(-1)];
         }
         Some("f32" | "f64") => return vec![quote!(0.0), quote!(1.0), quote!(-1.0)],
         _ => {}
     }
+    if let Some(values) = non_zero_values(&spelled, &types) {
+        return values;
+    }
+    // With a lifetime or a constant among its arguments, it is not the standard library's type.
+    let is_standard = generic_arguments(last).count() == types.len();
     match (spelled.as_str(), types.as_slice()) {
-        (number, _) if is_non_zero(number) => {
-            let width = types
-                .first()
-                .map_or(number["NonZero".len()..].to_owned(), pretty);
-            let signed = !width.starts_with(['u', 'U']);
-            let negative = signed.then(|| quote!((-1).try_into().unwrap()));
-            with(
-                quote!(1.try_into().unwrap()),
-                negative.into_iter().collect(),
-            )
-        }
         ("Result", _) => {
             let ok = types
                 .first()
@@ -146,14 +142,18 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
         ("Cow", [ty, ..]) => each(ty)
             .flat_map(|v| [quote!(Cow::Borrowed(#v)), quote!(Cow::Owned(#v.to_owned()))])
             .collect(),
-        ("Box" | "Cell" | "RefCell" | "Arc" | "Rc" | "Mutex", [ty]) => {
+        ("Box" | "Cell" | "RefCell" | "Arc" | "Rc" | "Mutex", [ty]) if is_standard => {
             each(ty).map(|v| quote!(#name::new(#v))).collect()
         }
-        ("BinaryHeap" | "BTreeSet" | "HashSet" | "LinkedList" | "VecDeque", [ty]) => with(
-            quote!(#name::new()),
-            each(ty).map(|v| quote!(#name::from_iter([#v]))).collect(),
-        ),
-        ("BTreeMap" | "HashMap", [key, value]) => {
+        ("BinaryHeap" | "BTreeSet" | "HashSet" | "LinkedList" | "VecDeque", [ty])
+            if is_standard =>
+        {
+            with(
+                quote!(#name::new()),
+                each(ty).map(|v| quote!(#name::from_iter([#v]))).collect(),
+            )
+        }
+        ("BTreeMap" | "HashMap", [key, value]) if is_standard => {
             let entries = product([each(key).collect(), each(value).collect()]);
             let filled = entries
                 .iter()
@@ -174,9 +174,17 @@ fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
     }
 }
 
-fn is_non_zero(name: &str) -> bool {
-    name.strip_prefix("NonZero")
-        .is_some_and(|width| width.is_empty() || width.starts_with(['I', 'U']))
+fn non_zero_values(name: &str, types: &[&Type]) -> Option<Vec<TokenStream>> {
+    let suffix = name.strip_prefix("NonZero")?.to_lowercase();
+    let is_unsigned = match types {
+        [width, ..] if suffix.is_empty() => UNSIGNED.contains(&pretty(width).as_str()),
+        _ if UNSIGNED.contains(&suffix.as_str()) => true,
+        _ if SIGNED.contains(&suffix.as_str()) => false,
+        _ => return None,
+    };
+    let mut values = vec![quote!(1.try_into().unwrap())];
+    values.extend((!is_unsigned).then(|| quote!((-1).try_into().unwrap())));
+    Some(values)
 }
 
 fn generic_arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
@@ -202,8 +210,8 @@ fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
     let segment = bound
         .path
         .segments
-        .first()
-        .filter(|first| first.ident == "Iterator")?;
+        .last()
+        .filter(|last| last.ident == "Iterator")?;
     match generic_arguments(segment).next()? {
         GenericArgument::AssocType(item) if item.ident == "Item" => Some(&item.ty),
         _ => None,

@@ -41,10 +41,8 @@ fn arm(site: &Site) -> Vec<Edit> {
     {
         return vec![];
     }
-    vec![
-        site.delete(arm.bytes())
-            .described(format!("delete match arm {}", pretty(&arm.pat))),
-    ]
+    let description = format!("delete match arm {}", one_line(&pretty(&arm.pat)));
+    vec![site.delete(arm.bytes()).described(description)]
 }
 
 fn forced_guard(site: &Site) -> Vec<Edit> {

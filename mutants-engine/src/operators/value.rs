@@ -38,8 +38,7 @@ fn local<'a>(site: &Site<'a>, expr: &Expr) -> Option<&'a Local> {
     let Expr::Path(variable) = expr else {
         return None;
     };
-    let name = variable.path.get_ident()?;
-    site.locals.iter().rev().find(|local| *name == local.name)
+    site.local(&variable.path.get_ident()?.to_string())
 }
 
 fn may_share_a_type(a: &Local, b: &Local) -> bool {
@@ -67,11 +66,14 @@ fn variable(site: &Site) -> Vec<Edit> {
         Some(Node::Expr(Expr::Field(_) | Expr::Struct(_) | Expr::Match(_) | Expr::Let(_))) => false,
         _ => true,
     };
+    if !is_read {
+        return vec![];
+    }
     let mut names = vec![&used.name];
     let others = site.locals.iter().rev().filter(|other| {
         let is_visible = !names.contains(&&other.name);
         names.push(&other.name);
-        is_read && is_visible && may_share_a_type(used, other) && !other.name.starts_with('_')
+        is_visible && may_share_a_type(used, other) && !other.name.starts_with('_')
     });
     let edit = |other: &Local| {
         site.replace(expr_range(expr), &other.name)

@@ -3,34 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Lit, Meta, Token};
+use syn::{AttrStyle, Attribute, Expr, Lit, Meta, Token};
 
 /// Attributes that leave a function as it is written.
-const INERT: &[&str] = &[
-    "allow",
-    "automatically_derived",
-    "cold",
-    "deny",
-    "deprecated",
-    "doc",
-    "expect",
-    "export_name",
-    "forbid",
-    "inline",
-    "link_section",
-    "macro_use",
-    "must_use",
-    "no_implicit_prelude",
-    "no_mangle",
-    "target_feature",
-    "track_caller",
-    "unsafe",
-    "warn",
-    "clippy",
-    "rustfmt",
-    "diagnostic",
-    "coverage",
-];
+const INERT: &str = "allow automatically_derived clippy cold coverage deny deprecated diagnostic doc \
+    expect export_name forbid inline link_section macro_use must_use no_implicit_prelude no_mangle \
+    panic_handler rustfmt target_feature track_caller unsafe warn";
 
 pub enum Meaning {
     Cfg(String),
@@ -54,6 +32,10 @@ pub enum Meaning {
 pub fn meanings(attribute: &Attribute) -> Vec<(Option<String>, Meaning)> {
     let mut found = Vec::new();
     collect(&attribute.meta, None, &mut found);
+    if let AttrStyle::Inner(_) = attribute.style {
+        // On stable Rust no macro stands there.
+        found.retain(|(_, meaning)| !matches!(meaning, Meaning::Foreign));
+    }
     found
 }
 
@@ -112,7 +94,7 @@ fn meaning(meta: &Meta) -> Meaning {
             _ => Meaning::Inert,
         },
         (["unsafe"], _) if tokens().to_string() == "naked" => Meaning::Naked,
-        ([first, ..], _) if INERT.contains(first) => Meaning::Inert,
+        ([first, ..], _) if INERT.split(' ').any(|inert| inert == *first) => Meaning::Inert,
         _ => Meaning::Foreign,
     }
 }

@@ -29,11 +29,8 @@ pub fn find(source: &Source, ends: &HashMap<usize, usize>) -> Vec<Comment> {
     };
     let mut comments = Vec::new();
     let mut gap_start = 0;
-    for next in tokens
-        .into_iter()
-        .map(|token| token.start..token.end)
-        .chain([text.len()..text.len()])
-    {
+    let end_of_text = text.len()..text.len();
+    for next in tokens.into_iter().chain([end_of_text]) {
         let mut line_start = gap_start;
         for line in text[gap_start..next.start.max(gap_start)].split_inclusive('\n') {
             if let Some((lead, comment)) =

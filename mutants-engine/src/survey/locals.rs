@@ -40,6 +40,15 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
         .collect()
 }
 
+/// The variables of a `let` with no value.
+pub fn deferred(pattern: &Pat) -> impl Iterator<Item = Local> {
+    let locals = declared(pattern, true).into_iter();
+    locals.map(|local| Local {
+        open_typed: true,
+        ..local
+    })
+}
+
 /// Whether the expression alone may leave its type undecided. Erring towards yes costs only build time.
 pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
     let open = |expr: &Expr| is_open_typed(source, locals, expr);

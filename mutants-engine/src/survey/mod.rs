@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::operators::{Operator, Preset};
 use crate::site::words;
-use crate::weave::{Anchor, Marker, Rung};
+use crate::weave::{Anchor, Marker, Rung, Switching};
 use crate::{Reason, Source};
 pub use comments::Comment;
 pub(crate) use locals::is_open_typed;
@@ -81,7 +81,7 @@ pub struct Mutant {
     pub is_annotated: bool,
     /// Why it cannot compile, where syntax alone shows that.
     pub unviable: Option<&'static str>,
-    pub(crate) anchor: Option<Anchor>,
+    pub(crate) switching: Option<Switching>,
     pub(crate) marker: Option<Marker>,
     pub(crate) replaces_body: bool,
     pub(crate) is_oversized: bool,
@@ -145,7 +145,7 @@ impl Survey {
     /// The highest rung, from `rung` down, at which `mutant` can be switched in its function.
     pub fn rung(&self, mutant: &Mutant, rung: Rung) -> Option<Rung> {
         let function = &self.functions[mutant.function?];
-        match (&mutant.anchor, rung) {
+        match (mutant.anchor(), rung) {
             _ if mutant.is_oversized => None,
             _ if mutant.replaces_body => (!function.returns_opaque).then_some(Rung::Body),
             (Some(anchor), Rung::Narrow) if self.can_copy(&anchor.bytes) => Some(Rung::Narrow),
@@ -155,7 +155,7 @@ impl Survey {
 
     /// The code that the switch of `mutant` encloses. While it is on, no switch inside that is.
     pub fn enclosed(&self, mutant: &Mutant, function: usize, rung: Rung) -> Range<usize> {
-        match (&mutant.anchor, rung) {
+        match (mutant.anchor(), rung) {
             (Some(anchor), Rung::Narrow) => anchor.bytes.clone(),
             _ => self.functions[function].content.clone(),
         }
@@ -189,11 +189,7 @@ impl Survey {
                 continue;
             };
             let whole = &self.functions[function].content;
-            let size = mutant
-                .anchor
-                .as_ref()
-                .map_or(whole, |anchor| &anchor.bytes)
-                .len();
+            let size = mutant.anchor().map_or(whole, |anchor| &anchor.bytes).len();
             mutant.is_oversized = size > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
         }
@@ -246,7 +242,13 @@ impl Mutant {
     /// Whether a type error in its narrow switch shows that the plain edit has one too.
     /// It does where the type of the switched code is fixed by its place: a statement or a condition.
     pub fn has_sealed_switch(&self) -> bool {
-        self.anchor.as_ref().is_some_and(|anchor| anchor.is_sealed)
+        self.switching
+            .as_ref()
+            .is_some_and(|switching| switching.is_sealed)
+    }
+
+    pub(crate) fn anchor(&self) -> Option<&Anchor> {
+        self.switching.as_ref().map(|switching| &switching.anchor)
     }
 
     pub fn replaces_body(&self) -> bool {

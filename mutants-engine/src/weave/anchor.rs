@@ -19,6 +19,13 @@ pub struct Anchor {
     pub depth: usize,
     /// In a closure or async block, where using the function's variable would capture it.
     pub is_in_closure: bool,
+}
+
+/// How a mutant is switched on the narrow rung.
+#[derive(Clone, Debug)]
+pub struct Switching {
+    pub anchor: Anchor,
+    /// The type of the switched code is fixed by its place.
     pub is_sealed: bool,
 }
 
@@ -34,26 +41,57 @@ pub enum Form {
 }
 
 /// None if only a copy of the whole body is exact.
-pub fn anchor(site: &Site, edit: &Edit, function: &Function) -> Option<Anchor> {
+pub fn switching(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
     if changes_captures_or_inference(site, edit) {
         return None;
     }
-    let (depth, bytes, form, is_sealed) = match site.node() {
-        Node::Arm(arm) if !site.path.iter().any(|node| matches!(node, Node::Macro(_))) => {
+    let mut found = match site.node() {
+        Node::Arm(arm) if can_take_a_guard(site) => {
             let arrow = arm.fat_arrow_token.bytes().start;
-            (site.path.len(), arrow..arrow, Form::Guard, false)
+            Switching::at(site.path, site.path.len(), arrow..arrow, Form::Guard)
         }
         _ => climb(site, edit, function)?,
     };
-    let is_closure = |node: &Node| matches!(node, Node::Expr(Expr::Closure(_) | Expr::Async(_)));
-    let is_in_closure = site.path[..depth].iter().any(is_closure);
-    Some(Anchor {
-        bytes,
-        form,
-        depth,
-        is_in_closure,
-        is_sealed,
-    })
+    // In `list.push(a)`, the original may be what settles the type that the copy then misses.
+    if edit.span == Span::Statement && found.is_sealed {
+        let mut names = words(site.text(found.anchor.bytes.clone()));
+        found.is_sealed = !names.any(|name| site.local(name).is_some_and(|local| local.open_typed));
+    }
+    Some(found)
+}
+
+impl Switching {
+    fn at(path: &[Node], depth: usize, bytes: Range<usize>, form: Form) -> Self {
+        let is_closure =
+            |node: &Node| matches!(node, Node::Expr(Expr::Closure(_) | Expr::Async(_)));
+        let is_in_closure = path[..depth].iter().any(is_closure);
+        let anchor = Anchor {
+            bytes,
+            form,
+            depth,
+            is_in_closure,
+        };
+        Self {
+            anchor,
+            is_sealed: false,
+        }
+    }
+
+    fn sealed_if(self, is_sealed: bool) -> Self {
+        Self { is_sealed, ..self }
+    }
+}
+
+/// With a guard on one more arm the match must stay exhaustive, and no macro may quote it.
+fn can_take_a_guard(site: &Site) -> bool {
+    let Some(Expr::Match(whole)) = site.parent_expr() else {
+        return false;
+    };
+    let catches_all = |arm: &syn::Arm| {
+        matches!(arm.pat, Pat::Wild(_)) && !arm.attrs.iter().any(|a| a.path().is_ident("cfg"))
+    };
+    whole.arms.iter().rev().any(catches_all)
+        && !site.path.iter().any(|node| matches!(node, Node::Macro(_)))
 }
 
 /// Beside a narrow switch the original code would still capture its variables and settle their types.
@@ -76,7 +114,7 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
         )
     });
     let matters = |word: &str| {
-        let local = site.locals.iter().rev().find(|local| local.name == word);
+        let local = site.local(word);
         moves && (local.is_some() || word == "self") || local.is_some_and(|local| local.open_typed)
     };
     changed.into_iter().any(matters) || deletes_the_only_typed_arm(site)
@@ -91,19 +129,19 @@ fn deletes_the_only_typed_arm(site: &Site) -> bool {
             Node::Arm(_),
         ] => false,
         [.., Node::Expr(Expr::Match(whole)), Node::Arm(deleted)] => {
-            let mut others = whole.arms.iter().filter(|arm| !ptr::eq(*arm, *deleted));
-            others.all(|arm| is_open_typed(site.source, site.locals, &arm.body))
+            let is_open = |arm: &syn::Arm| is_open_typed(site.source, site.locals, &arm.body);
+            !is_open(deleted)
+                && whole
+                    .arms
+                    .iter()
+                    .all(|arm| ptr::eq(arm, *deleted) || is_open(arm))
         }
         _ => false,
     }
 }
 
-fn climb(
-    site: &Site,
-    edit: &Edit,
-    function: &Function,
-) -> Option<(usize, Range<usize>, Form, bool)> {
-    let path = site.path;
+fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
+    let (path, edition) = (site.path, site.source.edition);
     // A macro may quote its arguments, so its call is switched whole.
     let in_macro = path.iter().position(|node| matches!(node, Node::Macro(_)));
     let mut at = in_macro.unwrap_or(path.len()) - 1;
@@ -111,66 +149,60 @@ fn climb(
     loop {
         let expr = match path[at] {
             Node::Body(..) => return None,
-            Node::Block(block) => return Some((at, content_range(block), Form::Statements, false)),
-            Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
-                let bytes = stmt_range(stmt);
-                return Some((
+            Node::Block(block) => {
+                return Some(Switching::at(
+                    path,
                     at,
-                    bytes.start.min(edit.bytes.start)..bytes.end,
+                    content_range(block),
                     Form::Statements,
-                    true,
                 ));
             }
-            Node::Expr(expr) => expr,
+            Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
+                let bytes = stmt_range(stmt);
+                let bytes = bytes.start.min(edit.bytes.start)..bytes.end;
+                return Some(Switching::at(path, at, bytes, Form::Statements).sealed_if(true));
+            }
+            Node::Expr(expr) if !is_tied_to_parent(path, at, expr) && !binds(expr) => expr,
             _ => {
                 at -= 1;
                 continue;
             }
         };
-        if binds(expr) || is_tied_to_parent(path, at, expr) {
-            at -= 1;
-            continue;
-        }
-        needs_scope = needs_scope || is_place(expr) || makes_temporaries(expr, site.source.edition);
-        match (position(path, at, expr), path[at - 1]) {
-            (Some((form, is_sealed)), _) => return Some((at, expr_range(expr), form, is_sealed)),
-            (None, Node::Stmt(Stmt::Local(local))) => {
-                if is_exact_in_let(local, expr, edit) {
-                    return Some((at, expr_range(expr), Form::Operand, false));
-                }
-                // The variable is in use to the end of its block.
-                return climb_to_block(path, at - 2);
+        needs_scope = needs_scope || is_place(expr) || makes_temporaries(expr, edition);
+        let here = |form| Switching::at(path, at, expr_range(expr), form);
+        at = match (position(path, at, expr), path[at - 1]) {
+            (Some((form, is_sealed)), _) => return Some(here(form).sealed_if(is_sealed)),
+            (None, Node::Stmt(Stmt::Local(local))) if is_exact_in_let(local, expr, edit) => {
+                return Some(here(Form::Operand));
             }
+            // The variable is in use to the end of its block.
+            (None, Node::Stmt(Stmt::Local(_))) => at - 2,
             (None, Node::Stmt(_)) if is_tail(path, at - 1) => {
                 let block = at - 2;
-                let outlives_block = site.source.edition < Edition::E2024
-                    && makes_temporaries(expr, site.source.edition);
-                let owner = block.checked_sub(1).and_then(|owner| path[owner].expr());
-                let leaks = owner.is_some_and(|e| {
-                    matches!(e, Expr::Block(_) | Expr::Unsafe(_))
-                        && position(path, block - 1, e).is_none()
-                });
-                if !outlives_block || !leaks && !declares_variables(path[block]) {
-                    return Some((
-                        at,
-                        expr_range(expr),
-                        Form::Whole,
-                        block == 0 && !function.is_fragile,
-                    ));
+                let outlives_block = edition < Edition::E2024 && makes_temporaries(expr, edition);
+                if outlives_block && lets_temporaries_out(path, block) {
+                    block - 1
+                } else if outlives_block && declares_variables(path[block]) {
+                    block
+                } else {
+                    return Some(here(Form::Whole).sealed_if(block == 0 && !function.is_fragile));
                 }
-                at = if leaks { block - 1 } else { block };
             }
-            (None, Node::Stmt(_)) => at -= 1,
-            (None, _) if needs_scope => at -= 1,
-            (None, _) => return Some((at, expr_range(expr), Form::Operand, false)),
-        }
+            (None, Node::Stmt(_)) => at - 1,
+            (None, _) if needs_scope => at - 1,
+            (None, _) => return Some(here(Form::Operand)),
+        };
     }
 }
 
-fn climb_to_block(path: &[Node], at: usize) -> Option<(usize, Range<usize>, Form, bool)> {
-    match path[at] {
-        Node::Block(block) => Some((at, content_range(block), Form::Statements, false)),
-        _ => None,
+/// Whether, before 2024, the temporaries of the block's last expression live on in the code around it.
+fn lets_temporaries_out(path: &[Node], block: usize) -> bool {
+    match path[..block] {
+        [.., Node::Expr(Expr::Closure(_)), _] => false,
+        [.., Node::Expr(owner @ (Expr::Block(_) | Expr::Unsafe(_)))] => {
+            position(path, block - 1, owner).is_none()
+        }
+        _ => false,
     }
 }
 

@@ -3,6 +3,7 @@
 //! The runner writes a file's insertions down by line and column. The macro makes them in its
 //! item's tokens, which keep their spans.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -23,56 +24,44 @@ pub fn plan_path(plans: &Path, source: &Path) -> PathBuf {
 
 /// One line for each insertion.
 pub fn write_down(text: &str, insertions: &[Insertion]) -> String {
-    let lines = Lines::of(text);
-    insertions.iter().fold(
-        String::new(),
-        |mut plan,
-         Insertion {
-             offset,
-             text: inserted,
-         }| {
-            let _ = writeln!(
-                plan,
-                "{} {} {inserted}",
-                lines.line(*offset),
-                lines.column(text, *offset) - 1
-            );
-            plan
-        },
-    )
+    let (lines, mut plan) = (Lines::of(text), String::new());
+    for insertion in insertions {
+        let line = lines.line(insertion.offset);
+        let column = lines.column(text, insertion.offset) - 1;
+        let _ = writeln!(plan, "{line} {column} {}", insertion.text);
+    }
+    plan
 }
 
+fn read(plan: &str) -> HashMap<LineColumn, Vec<&str>> {
+    let entries = plan.lines().filter_map(|entry| {
+        let (line, rest) = entry.split_once(' ')?;
+        let (column, text) = rest.split_once(' ')?;
+        let (line, column) = (line.parse().ok()?, column.parse().ok()?);
+        Some((LineColumn { line, column }, text))
+    });
+    let mut insertions: HashMap<_, Vec<_>> = HashMap::new();
+    entries.for_each(|(at, text)| insertions.entry(at).or_default().push(text));
+    insertions
+}
+
+/// `item` with those insertions of `plan` that lie between its tokens.
 pub fn splice(item: TokenStream, plan: &str) -> Result<TokenStream, proc_macro2::LexError> {
-    // An outer `#[mutate]` has woven this item already.
-    if item
-        .to_string()
-        .contains(&format!("extern crate {RUNTIME}"))
-    {
-        return Ok(item);
-    }
     let Some(first) = item.clone().into_iter().next() else {
         return Ok(item);
     };
-    let insertions = plan.lines().filter_map(|line| {
-        let (line, rest) = line.split_once(' ')?;
-        let (column, text) = rest.split_once(' ')?;
-        Some((
-            LineColumn {
-                line: line.parse().ok()?,
-                column: column.parse().ok()?,
-            },
-            text,
-        ))
-    });
-    let mut pending: Vec<_> = insertions
-        .filter(|(at, _)| *at > first.span().start())
-        .collect();
-    pending.reverse();
+    // An outer `#[mutate]` has woven this item already.
+    if crate::words(&item.to_string()).any(|word| word == RUNTIME) {
+        return Ok(item);
+    }
+    let mut pending = read(plan);
+    pending.remove(&first.span().start());
     // An insertion opens brackets that a later one closes, so the whole is put together as text.
     let mut outline = Outline {
         pending,
         text: String::new(),
         originals: Vec::new(),
+        last_end: None,
     };
     outline.add(item);
     Ok(restore(
@@ -82,57 +71,76 @@ pub fn splice(item: TokenStream, plan: &str) -> Result<TokenStream, proc_macro2:
     ))
 }
 
+enum Original {
+    Kept(TokenTree),
+    /// A group with insertions in it. Its brackets and content follow in the outline.
+    Opened(Span),
+}
+
 struct Outline<'a> {
-    /// The next one is last.
-    pending: Vec<(LineColumn, &'a str)>,
+    pending: HashMap<LineColumn, Vec<&'a str>>,
     text: String,
-    originals: Vec<TokenTree>,
+    originals: Vec<Original>,
+    last_end: Option<LineColumn>,
 }
 
 impl Outline<'_> {
     fn add(&mut self, tokens: TokenStream) {
         for token in tokens {
-            self.insert_up_to(token.span().start());
-            let _ = write!(self.text, " {PLACEHOLDER}{} ", self.originals.len());
-            self.originals.push(token.clone());
-            if let TokenTree::Group(group) = token {
-                let (open, close) = brackets(group.delimiter());
-                self.text += open;
-                self.add(group.stream());
-                self.insert_up_to(group.span_close().start());
-                self.text += close;
+            self.pass(match &token {
+                TokenTree::Group(group) => group.span_open(),
+                leaf => leaf.span(),
+            });
+            let index = self.originals.len();
+            let _ = write!(self.text, " {PLACEHOLDER}{index} ");
+            self.originals.push(Original::Kept(token.clone()));
+            let TokenTree::Group(group) = token else {
+                continue;
+            };
+            let (length, pending) = (self.text.len(), self.pending.len());
+            let (open, close) = brackets(group.delimiter());
+            self.text += open;
+            self.add(group.stream());
+            self.pass(group.span_close());
+            self.text += close;
+            if self.pending.len() == pending {
+                // Handed back whole, a group keeps the spacing that `stringify!` shows.
+                self.text.truncate(length);
+            } else {
+                self.originals[index] = Original::Opened(group.span());
             }
         }
     }
 
-    fn insert_up_to(&mut self, position: LineColumn) {
-        while let Some((_, text)) = self.pending.pop_if(|(at, _)| *at <= position) {
-            self.text.extend([" ", text, " "]);
+    /// Makes the insertions between the last token and this one.
+    fn pass(&mut self, token: Span) {
+        // The tokens of a doc comment or a lifetime overlap.
+        let last_end = self
+            .last_end
+            .replace(token.end())
+            .filter(|end| *end <= token.start());
+        for at in last_end.into_iter().chain([token.start()]) {
+            for insertion in self.pending.remove(&at).unwrap_or_default() {
+                self.text.extend([" ", insertion, " "]);
+            }
         }
     }
 }
 
 /// Inserted tokens take the span of the original before them, so errors point near the site.
-fn restore(outline: TokenStream, originals: &[TokenTree], near: &mut Span) -> TokenStream {
+fn restore(outline: TokenStream, originals: &[Original], near: &mut Span) -> TokenStream {
     let mut tokens = Vec::new();
     for mut token in outline {
-        let original = match &token {
-            TokenTree::Ident(name) => name
-                .to_string()
-                .strip_prefix(PLACEHOLDER)
-                .and_then(|n| n.parse::<usize>().ok()),
-            _ => None,
-        };
-        match (original.map(|index| &originals[index]), &token) {
-            (Some(TokenTree::Group(group)), _) => *near = group.span(),
-            (Some(original), _) => {
+        match (placeholder(&token).map(|index| &originals[index]), &token) {
+            (Some(Original::Opened(span)), _) => *near = *span,
+            (Some(Original::Kept(original)), _) => {
                 *near = original.span();
                 tokens.push(original.clone());
             }
             (None, TokenTree::Group(group)) => {
                 let span = *near;
-                let mut restored =
-                    Group::new(group.delimiter(), restore(group.stream(), originals, near));
+                let content = restore(group.stream(), originals, near);
+                let mut restored = Group::new(group.delimiter(), content);
                 restored.set_span(span);
                 tokens.push(restored.into());
             }
@@ -143,4 +151,11 @@ fn restore(outline: TokenStream, originals: &[TokenTree], near: &mut Span) -> To
         }
     }
     tokens.into_iter().collect()
+}
+
+fn placeholder(token: &TokenTree) -> Option<usize> {
+    let TokenTree::Ident(name) = token else {
+        return None;
+    };
+    name.to_string().strip_prefix(PLACEHOLDER)?.parse().ok()
 }

@@ -1,15 +1,15 @@
 //! A file of any edition, parsed so that every node knows its bytes.
 
+mod limits;
+mod modernise;
+
 use std::ops::Range;
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 
 use crate::macros::Arguments;
+use limits::{MAX_BYTES, MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_TOKENS, MAX_NESTING};
 
-const MAX_BYTES: usize = 8 << 20;
-const MAX_NESTING: usize = 400;
-/// Each token of an expression can be a level of its tree.
-const MAX_EXPRESSION_TOKENS: usize = 20_000;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,8 @@ pub enum ParseError {
     TooDeep,
     #[error("one expression is longer than the limit of {MAX_EXPRESSION_TOKENS} tokens")]
     TooLong,
+    #[error("one expression has more levels than the limit of {MAX_EXPRESSION_DEPTH}")]
+    TooManyLevels,
 }
 
 pub struct Source<'a> {
@@ -49,23 +51,22 @@ impl<'a> Source<'a> {
             line: error.span().start().line,
             message: error.to_string(),
         };
-        let mut tokens: TokenStream = syn::parse::Parser::parse_str(
-            |input: syn::parse::ParseStream| input.parse(),
-            &without_preamble(text),
-        )
-        .map_err(syntax)?;
-        check_size(tokens.clone(), 0, 0)?;
-        if edition == Edition::E2015 {
-            tokens = escape_later_keywords(tokens);
+        let lexed = without_preamble(text).parse::<TokenStream>();
+        let mut tokens = lexed.map_err(|error| syntax(error.into()))?;
+        limits::check_tokens(tokens.clone())?;
+        if edition < Edition::E2021 {
+            tokens = modernise::modernised(tokens, edition);
         }
         let file = syn::parse2(tokens).map_err(syntax)?;
         let arguments = Arguments::of(&file);
-        Ok(Self {
+        let source = Self {
             text,
             edition,
             file,
             arguments,
-        })
+        };
+        limits::check_tree(&source)?;
+        Ok(source)
     }
 }
 
@@ -85,70 +86,18 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Res
 /// Blanks a byte order mark and a `#!` line, so that offsets stay as they are in the file.
 fn without_preamble(text: &str) -> String {
     let mut code = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    let opens_attribute = |rest: &str| {
+        ["[", "//", "/*"]
+            .iter()
+            .any(|lead| rest.trim_start().starts_with(lead))
+    };
     if code
         .strip_prefix("#!")
-        .is_some_and(|rest| !rest.trim_start().starts_with(['[', '/']))
-        || code.starts_with("#!/") && !code.starts_with("#!//") && !code.starts_with("#!/*")
+        .is_some_and(|rest| !opens_attribute(rest))
     {
         code = &code[code.find('\n').unwrap_or(code.len())..];
     }
     " ".repeat(text.len() - code.len()) + code
-}
-
-fn check_size(tokens: TokenStream, nesting: usize, outer: usize) -> Result<(), ParseError> {
-    if nesting > MAX_NESTING {
-        return Err(ParseError::TooDeep);
-    }
-    let (mut length, mut after_block) = (outer, false);
-    for token in tokens {
-        let begins_anew = match &token {
-            TokenTree::Punct(punct) => matches!(punct.as_char(), ';' | ',' | '#'),
-            TokenTree::Ident(ident) => after_block && ident != "else" && ident != "as",
-            TokenTree::Literal(_) => after_block,
-            TokenTree::Group(_) => false,
-        };
-        length = if begins_anew { outer } else { length + 1 };
-        if length > MAX_EXPRESSION_TOKENS {
-            return Err(ParseError::TooLong);
-        }
-        after_block = false;
-        if let TokenTree::Group(group) = token {
-            after_block = group.delimiter() == Delimiter::Brace;
-            check_size(group.stream(), nesting + 1, length)?;
-        }
-    }
-    Ok(())
-}
-
-/// In 2015 `async`, `await`, `try` and mostly `dyn` are plain names, which syn takes only in raw form.
-fn escape_later_keywords(tokens: TokenStream) -> TokenStream {
-    let mut tokens = tokens.into_iter().peekable();
-    let mut escaped = TokenStream::new();
-    while let Some(token) = tokens.next() {
-        let path_follows = match tokens.peek() {
-            Some(TokenTree::Ident(next)) => !["as", "in", "if", "else"].iter().any(|k| next == k),
-            Some(TokenTree::Punct(next)) => next.as_char() == '\'',
-            _ => false,
-        };
-        escaped.extend([match token {
-            TokenTree::Ident(name)
-                if name == "async"
-                    || name == "await"
-                    || name == "try"
-                    || name == "dyn" && !path_follows =>
-            {
-                Ident::new_raw(&name.to_string(), name.span()).into()
-            }
-            TokenTree::Group(group) => {
-                let mut inner =
-                    Group::new(group.delimiter(), escape_later_keywords(group.stream()));
-                inner.set_span(group.span());
-                inner.into()
-            }
-            other => other,
-        }]);
-    }
-    escaped
 }
 
 /// Turns offsets into the lines and columns that rustc reports.

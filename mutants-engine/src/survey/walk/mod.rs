@@ -1,0 +1,304 @@
+//! The walk over a file that shows each site to the operators.
+
+mod items;
+mod place;
+mod proposals;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, Item, Stmt};
+
+use super::{Survey, comments, locals};
+use crate::extent::content_range;
+use crate::operators::Preset;
+use crate::site::{Local, Node, calls};
+use crate::weave::{self, Marker};
+use crate::{Extent, Source, macros};
+use place::Place;
+
+struct Walk<'a> {
+    source: &'a Source<'a>,
+    preset: Preset,
+    error_values: &'a [String],
+    survey: Survey,
+    place: Rc<Place>,
+    path: Vec<Node<'a>>,
+    locals: Vec<Local>,
+    /// The bytes of the innermost item.
+    item: Range<usize>,
+    /// Where each item, statement, arm and field ends, by its start.
+    ends: HashMap<usize, usize>,
+}
+
+pub fn walk(source: &Source, preset: Preset, error_values: &[String]) -> Survey {
+    let mut walk = Walk {
+        source,
+        preset,
+        error_values,
+        survey: Survey::default(),
+        place: Rc::default(),
+        path: Vec::new(),
+        locals: Vec::new(),
+        item: 0..source.text.len(),
+        ends: HashMap::new(),
+    };
+    walk.exclude_if_test_code(&source.file.attrs);
+    walk.visit_file(&source.file);
+    Survey {
+        comments: comments::find(source, &walk.ends),
+        ..walk.survey
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn measure(&mut self, node: &impl Extent) -> Range<usize> {
+        let bytes = node.bytes();
+        self.ends.insert(bytes.start, bytes.end);
+        bytes
+    }
+
+    fn within_item(&mut self, item: &impl Extent, visit: impl FnOnce(&mut Self)) {
+        let bytes = self.measure(item);
+        let outer = std::mem::replace(&mut self.item, bytes);
+        self.compile_time(visit);
+        self.item = outer;
+    }
+
+    fn at(&mut self, node: Node<'a>, visit: impl FnOnce(&mut Self)) {
+        self.path.push(node);
+        self.within(visit);
+        self.path.pop();
+    }
+
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let declared = self.locals.len();
+        visit(self);
+        self.locals.truncate(declared);
+    }
+
+    fn declare(&mut self, pattern: &syn::Pat, value: &Expr) {
+        let is_open = locals::is_open_typed(self.source, &self.locals, value);
+        self.locals.extend(locals::declared(pattern, is_open));
+    }
+
+    fn count_turns_of(&mut self, body: &Block) {
+        if let Some(function) = self.place.function
+            && !self.place.is_compile_time
+            && !self.place.is_in_macro
+        {
+            let marker = Marker {
+                offset: content_range(body).start,
+                depth: self.path.len(),
+            };
+            self.survey.functions[function].loops.push(marker);
+        }
+    }
+
+    fn visit_parts(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Closure(closure) => self.scoped(|walk| {
+                walk.here().is_in_closure = true;
+                let inputs = closure.inputs.iter();
+                walk.locals
+                    .extend(inputs.flat_map(|input| locals::declared(input, false)));
+                visit::visit_expr(walk, expr);
+            }),
+            Expr::Async(_) => {
+                self.here().is_in_closure = true;
+                visit::visit_expr(self, expr);
+            }
+            Expr::ForLoop(each) => self.scoped(|walk| {
+                walk.read(&each.attrs);
+                walk.visit_expr(&each.expr);
+                walk.declare(&each.pat, &each.expr);
+                walk.count_turns_of(&each.body);
+                walk.visit_block(&each.body);
+            }),
+            Expr::While(syn::ExprWhile { body, .. }) | Expr::Loop(syn::ExprLoop { body, .. }) => {
+                self.count_turns_of(body);
+                self.scoped(|walk| visit::visit_expr(walk, expr));
+            }
+            Expr::If(choice) => {
+                self.read(&choice.attrs);
+                self.scoped(|walk| {
+                    walk.visit_expr(&choice.cond);
+                    walk.visit_block(&choice.then_branch);
+                });
+                if let Some((_, other)) = &choice.else_branch {
+                    self.visit_expr(other);
+                }
+            }
+            Expr::Let(binding) => {
+                self.visit_expr(&binding.expr);
+                self.declare(&binding.pat, &binding.expr);
+            }
+            Expr::Repeat(repeat) => {
+                self.read(&repeat.attrs);
+                self.visit_expr(&repeat.expr);
+                self.compile_time(|walk| walk.visit_expr(&repeat.len));
+            }
+            Expr::Const(_) => self.compile_time(|walk| visit::visit_expr(walk, expr)),
+            Expr::Call(syn::ExprCall { attrs, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { attrs, .. })
+            | Expr::Match(syn::ExprMatch { attrs, .. })
+            | Expr::Struct(syn::ExprStruct { attrs, .. }) => {
+                self.exclude_if_test_code(attrs);
+                if calls(expr, &["with_capacity"]) {
+                    self.here().is_beyond_compat = true;
+                }
+                visit::visit_expr(self, expr);
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    /// A `$` would be taken for a parameter of the tag, and a position would be that of the copy.
+    fn note_if_uncopyable(&mut self, call: &syn::Macro) {
+        let text = &self.source.text[call.bytes()];
+        let has_parameter = || {
+            let mut leaves = weave::leaves(call.tokens.clone()).into_iter();
+            leaves.any(|leaf| &self.source.text[leaf] == "$")
+        };
+        if text.contains("line!")
+            || text.contains("column!")
+            || text.contains('$') && has_parameter()
+        {
+            self.survey.uncopyable.push(call.bang_token.bytes().start);
+        }
+    }
+}
+
+impl<'a> Visit<'a> for Walk<'a> {
+    fn visit_attribute(&mut self, attribute: &'a Attribute) {
+        self.read(std::slice::from_ref(attribute));
+    }
+
+    fn visit_item(&mut self, item: &'a Item) {
+        self.within_item(item, |walk| match item {
+            Item::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, false),
+            Item::Const(constant) => walk.constant(constant),
+            Item::Impl(block) => walk.impl_block(block),
+            Item::Trait(definition) => walk.trait_definition(definition),
+            Item::Mod(module) => walk.module(module),
+            Item::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            _ => visit::visit_item(walk, item),
+        });
+    }
+
+    fn visit_impl_item(&mut self, item: &'a syn::ImplItem) {
+        self.within_item(item, |walk| match item {
+            syn::ImplItem::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, true),
+            syn::ImplItem::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            _ => visit::visit_impl_item(walk, item),
+        });
+    }
+
+    fn visit_trait_item(&mut self, item: &'a syn::TraitItem) {
+        self.within_item(item, |walk| match item {
+            syn::TraitItem::Fn(f) => {
+                if let Some(body) = &f.default {
+                    walk.function(&f.attrs, &f.sig, body, true);
+                }
+            }
+            syn::TraitItem::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            _ => visit::visit_trait_item(walk, item),
+        });
+    }
+
+    fn visit_variant(&mut self, variant: &'a syn::Variant) {
+        self.structural(|walk| visit::visit_variant(walk, variant));
+    }
+
+    fn visit_field(&mut self, field: &'a syn::Field) {
+        self.within(|walk| visit::visit_field(walk, field));
+    }
+
+    fn visit_field_value(&mut self, field: &'a syn::FieldValue) {
+        self.measure(field);
+        self.within(|walk| visit::visit_field_value(walk, field));
+    }
+
+    fn visit_type(&mut self, ty: &'a syn::Type) {
+        self.structural(|walk| visit::visit_type(walk, ty));
+    }
+
+    fn visit_generic_argument(&mut self, argument: &'a syn::GenericArgument) {
+        self.structural(|walk| visit::visit_generic_argument(walk, argument));
+    }
+
+    fn visit_generics(&mut self, generics: &'a syn::Generics) {
+        self.structural(|walk| visit::visit_generics(walk, generics));
+    }
+
+    fn visit_pat(&mut self, pattern: &'a syn::Pat) {
+        match pattern {
+            syn::Pat::Guard(guarded) => self.visit_expr(&guarded.guard),
+            syn::Pat::Type(typed) => self.visit_type(&typed.ty),
+            _ => {}
+        }
+    }
+
+    fn visit_block(&mut self, block: &'a Block) {
+        self.scoped(|walk| walk.at(Node::Block(block), |walk| visit::visit_block(walk, block)));
+    }
+
+    fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        let marker = Marker {
+            offset: self.measure(stmt).start,
+            depth: self.path.len(),
+        };
+        self.at(Node::Stmt(stmt), |walk| {
+            if !walk.place.is_in_closure && !walk.place.is_in_macro {
+                walk.here().marker = Some(marker);
+            }
+            visit::visit_stmt(walk, stmt);
+        });
+        if let Stmt::Local(local) = stmt {
+            match &local.init {
+                Some(init) => self.declare(&local.pat, &init.expr),
+                None => self.locals.extend(locals::deferred(&local.pat)),
+            }
+        }
+    }
+
+    fn visit_arm(&mut self, arm: &'a syn::Arm) {
+        self.measure(arm);
+        self.scoped(|walk| {
+            walk.at(Node::Arm(arm), |walk| {
+                // Deleting an arm deletes its `cfg` too, so that does not count for this mutant.
+                let cfgs = walk.place.cfgs.clone();
+                walk.locals.extend(locals::declared(&arm.pat, false));
+                visit::visit_arm(walk, arm);
+                walk.here().cfgs = cfgs;
+                walk.propose();
+            });
+        });
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.at(Node::Expr(expr), |walk| {
+            walk.visit_parts(expr);
+            walk.propose();
+        });
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        self.note_if_uncopyable(call);
+        let arguments = self.source.arguments.get(call);
+        let Some(arguments) = arguments.filter(|_| self.place.function.is_some()) else {
+            return;
+        };
+        self.at(Node::Macro(call), |walk| {
+            let place = walk.here();
+            (place.is_in_macro, place.is_beyond_compat) = (true, true);
+            for (index, argument) in arguments.iter().enumerate() {
+                if macros::kind(call) != Some(macros::Kind::Format(index)) {
+                    walk.visit_expr(argument);
+                }
+            }
+        });
+    }
+}

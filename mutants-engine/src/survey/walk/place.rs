@@ -1,0 +1,123 @@
+//! What the attributes and items around a node mean for the code under it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use syn::Attribute;
+
+use super::Walk;
+use crate::annotation::Annotation;
+use crate::operators::Preset;
+use crate::survey::Annotated;
+use crate::survey::attributes::{Meaning, meanings};
+use crate::weave::Marker;
+
+#[derive(Clone, Default)]
+pub struct Place {
+    pub cfgs: Arc<[String]>,
+    /// The names that lead to here within the file.
+    pub namespace: Vec<String>,
+    pub modules: Vec<(String, Option<String>)>,
+    /// The function whose body this is in.
+    pub function: Option<usize>,
+    /// The function whose signature or body this is in.
+    pub namesake: Option<usize>,
+    pub constant: Option<usize>,
+    pub annotation: Option<(usize, Annotation)>,
+    /// The statement before which a wide switch records that it was reached.
+    pub marker: Option<Marker>,
+    /// No preset has mutants here.
+    pub is_excluded: bool,
+    /// `compat` has mutants in test code that is not excluded, such as that under `cfg(all(test, ..))`.
+    pub is_test_code: bool,
+    pub is_skipped: bool,
+    pub is_beyond_compat: bool,
+    pub is_under_foreign_macro: bool,
+    pub is_compile_time: bool,
+    /// In a type or a discriminant, where nearly every change of a number fails to compile.
+    pub is_structural: bool,
+    pub is_in_macro: bool,
+    pub is_in_closure: bool,
+}
+
+impl Place {
+    pub fn is_left_to_tests(&self, preset: Preset) -> bool {
+        self.is_excluded || self.is_test_code && preset > Preset::Compat
+    }
+
+    pub fn module_names(&self) -> Vec<String> {
+        self.modules.iter().map(|(name, _)| name.clone()).collect()
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn here(&mut self) -> &mut Place {
+        Rc::make_mut(&mut self.place)
+    }
+
+    /// What `visit` learns of the place, attributes above all, is forgotten afterwards.
+    pub(super) fn within(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.place.clone();
+        visit(self);
+        self.place = outer;
+    }
+
+    pub(super) fn compile_time(&mut self, visit: impl FnOnce(&mut Self)) {
+        self.within(|walk| {
+            walk.here().is_compile_time = true;
+            visit(walk);
+        });
+    }
+
+    pub(super) fn structural(&mut self, visit: impl FnOnce(&mut Self)) {
+        self.compile_time(|walk| {
+            walk.here().is_structural = true;
+            visit(walk);
+        });
+    }
+
+    pub(super) fn exclude_if_test_code(&mut self, attributes: &[Attribute]) {
+        let mut found = attributes.iter().flat_map(meanings);
+        if found.any(|found| matches!(found, (None, Meaning::TestCode | Meaning::Test))) {
+            self.here().is_excluded = true;
+        }
+    }
+
+    pub(super) fn read(&mut self, attributes: &[Attribute]) {
+        for (condition, meaning) in attributes.iter().flat_map(meanings) {
+            match (meaning, condition) {
+                (Meaning::Cfg(predicate), None) => self.add_cfg(predicate),
+                (Meaning::Cfg(predicate), Some(when)) => {
+                    self.add_cfg(format!("any(not({when}), {predicate})"))
+                }
+                (Meaning::NarrowTestCode(predicate), None) => {
+                    self.add_cfg(predicate);
+                    self.here().is_test_code = true;
+                }
+                (Meaning::TestCode, None) | (Meaning::Test, _) => self.here().is_test_code = true,
+                (Meaning::Naked, _) => self.here().is_excluded = true,
+                (Meaning::Skip, _) => self.here().is_skipped = true,
+                (Meaning::Foreign, _) => self.here().is_under_foreign_macro = true,
+                (Meaning::Mutate(arguments), when) => self.annotate(arguments, when.is_none()),
+                _ => {}
+            }
+        }
+    }
+
+    fn add_cfg(&mut self, predicate: String) {
+        self.here().cfgs = self.place.cfgs.iter().cloned().chain([predicate]).collect();
+    }
+
+    fn annotate(&mut self, arguments: proc_macro2::TokenStream, is_unconditional: bool) {
+        let outer = self.place.annotation.as_ref().map(|(index, _)| *index);
+        let index = outer.unwrap_or_else(|| {
+            self.survey.annotated.push(Annotated {
+                bytes: self.item.clone(),
+                reaches_macro: is_unconditional,
+            });
+            self.survey.annotated.len() - 1
+        });
+        // The macro itself reports wrong arguments, when the build runs it.
+        self.here().annotation = Some((index, Annotation::parse(arguments).unwrap_or_default()));
+    }
+}

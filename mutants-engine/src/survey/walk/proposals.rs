@@ -1,0 +1,108 @@
+//! From the operators' edits at a site to mutants.
+
+use std::ops::Range;
+
+use super::Walk;
+use crate::operators::{Operator, Preset, REGISTRY};
+use crate::site::{Edit, Node, Site};
+use crate::{Mutant, Reason, expr_range, filters, weave};
+
+const MAX_CONTEXT_BYTES: usize = 200;
+
+impl Walk<'_> {
+    pub(super) fn propose(&mut self) {
+        let place = &*self.place;
+        if place.is_excluded {
+            return;
+        }
+        let site = Site {
+            source: self.source,
+            path: &self.path,
+            locals: &self.locals,
+            error_values: self.error_values,
+        };
+        let annotation = place.annotation.as_ref().map(|(_, annotation)| annotation);
+        let least = if place.is_beyond_compat {
+            Preset::Default
+        } else {
+            Preset::Compat
+        };
+        for &operator in REGISTRY {
+            let is_named =
+                self.preset == Preset::Default && annotation.is_some_and(|a| a.names(operator));
+            let floor = least.max(operator.preset);
+            if floor > self.preset && !is_named || floor > Preset::Compat && place.is_structural {
+                continue;
+            }
+            for edit in (operator.propose)(&site)
+                .into_iter()
+                .filter(|edit| edit.preset <= self.preset)
+            {
+                let is_compat = floor.max(edit.preset) == Preset::Compat;
+                let mutant = self.mutant(
+                    &site,
+                    operator,
+                    edit.kept_apart(self.source.text),
+                    is_compat,
+                );
+                self.survey.mutants.push(mutant);
+            }
+        }
+    }
+
+    fn mutant(
+        &self,
+        site: &Site,
+        operator: &'static Operator,
+        edit: Edit,
+        is_compat: bool,
+    ) -> Mutant {
+        let place = &*self.place;
+        let function = |index: usize| &self.survey.functions[index];
+        let replaces_body = matches!(site.node(), Node::Body(..));
+        let left_alone = match (place.is_left_to_tests(self.preset), is_compat) {
+            (true, _) => Some(Reason::TestCode),
+            (false, true) => None,
+            (false, false) => filters::reason(site, &edit),
+        };
+        let switched_in = place
+            .function
+            .filter(|_| left_alone.is_none() && !place.is_compile_time);
+        Mutant {
+            operator,
+            description: match place.namesake.map(function) {
+                Some(function) if replaces_body => {
+                    format!("replace {}{}", function.name, edit.description)
+                }
+                Some(function) => format!("{} in {}", edit.description, function.name),
+                None => edit.description.clone(),
+            },
+            function: place.function,
+            constant: place.constant,
+            context: context(site, &edit).unwrap_or_default(),
+            cfgs: place.cfgs.clone(),
+            left_alone,
+            is_skipped: place.is_skipped,
+            is_annotated: place
+                .annotation
+                .as_ref()
+                .is_some_and(|(_, a)| a.allows(operator)),
+            unviable: edit.unviable,
+            switching: switched_in.and_then(|index| weave::switching(site, &edit, function(index))),
+            marker: place.marker.filter(|_| !place.is_compile_time),
+            replaces_body,
+            is_oversized: false,
+            bytes: edit.bytes,
+            replacement: edit.replacement,
+        }
+    }
+}
+
+/// The nearest expression that holds more than the edit, if it is short and holds no block.
+fn context(site: &Site, edit: &Edit) -> Option<Range<usize>> {
+    let nearest = site.path.iter().rev().take(2).map_while(|node| node.expr());
+    let wider = nearest
+        .map(expr_range)
+        .find(|bytes| bytes.len() > edit.bytes.len())?;
+    (wider.len() < MAX_CONTEXT_BYTES && !site.text(wider.clone()).contains('{')).then_some(wider)
+}

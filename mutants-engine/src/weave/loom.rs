@@ -1,0 +1,207 @@
+//! The text of frames, switches and probes, and its order where several meet at one offset.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::anchor::Form;
+use super::copy::flattened;
+use super::{Anchor, Insertion, Marker, Placement, Plan, RUNTIME, Rung, Tag};
+use crate::{Function, Mutant, Survey};
+
+/// What closes comes first, innermost first; then what opens, outermost first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    Closing(Reverse<usize>, Reverse<usize>),
+    Prologue,
+    /// By depth; there a marker has no start, and so comes before a switch.
+    Opening(usize, Option<usize>),
+}
+
+struct Loom<'a> {
+    text: &'a str,
+    survey: &'a Survey,
+    plan: &'a Plan,
+    pieces: Vec<(usize, Order, String)>,
+}
+
+/// Sorted by offset.
+pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
+    let mut loom = Loom {
+        text,
+        survey,
+        plan,
+        pieces: Vec::new(),
+    };
+    for (&function, &slot) in &plan.frames {
+        loom.frame(&survey.functions[function], slot);
+    }
+    let mut switches: HashMap<(usize, Anchor), Vec<Placement>> = HashMap::new();
+    for &placement in &plan.placements {
+        let key = (placement.function, loom.anchor_of(placement));
+        switches.entry(key).or_default().push(placement);
+    }
+    for ((function, anchor), placements) in &switches {
+        loom.switch(*function, anchor, placements);
+    }
+    for &(mutant, number) in &plan.probes {
+        loom.probe(&survey.mutants[mutant], number);
+    }
+    loom.pieces.sort();
+    let pieces = loom.pieces.into_iter();
+    pieces
+        .map(|(offset, _, text)| Insertion { offset, text })
+        .collect()
+}
+
+fn step() -> String {
+    format!("{RUNTIME}::step();")
+}
+
+impl Loom<'_> {
+    fn mutant(&self, placement: Placement) -> &Mutant {
+        &self.survey.mutants[placement.mutant]
+    }
+
+    fn mark(&mut self, marker: Marker, statement: String) {
+        let order = Order::Opening(marker.depth, None);
+        self.pieces.push((marker.offset, order, statement));
+    }
+
+    fn frame(&mut self, function: &Function, slot: u32) {
+        // In an async function a variable would be part of the future.
+        let binding = if function.is_async { "" } else { "let __on = " };
+        let prologue = format!("extern crate {RUNTIME}; {binding}{RUNTIME}::enter({slot});");
+        self.pieces
+            .push((function.content.start, Order::Prologue, prologue));
+        for &turn in &function.loops {
+            self.mark(turn, step());
+        }
+    }
+
+    fn anchor_of(&self, placement: Placement) -> Anchor {
+        match (self.mutant(placement).anchor(), placement.rung) {
+            (Some(anchor), Rung::Narrow) => anchor.clone(),
+            _ => Anchor {
+                bytes: self.survey.functions[placement.function].content.clone(),
+                form: Form::Statements,
+                depth: 0,
+                is_in_closure: false,
+            },
+        }
+    }
+
+    fn switch(&mut self, function: usize, anchor: &Anchor, placements: &[Placement]) {
+        let Anchor { bytes, depth, .. } = anchor;
+        let off = self.all_off(function, anchor, placements);
+        let opens = Order::Opening(*depth, Some(bytes.start));
+        let (outer, inner, copied) = match anchor.form {
+            Form::Guard => return self.pieces.push((bytes.start, opens, format!("if {off}"))),
+            Form::Operand => (("(", ")"), ("(", ")"), ("(", ")")),
+            Form::Whole => (("", ""), ("(", ")"), ("(", ")")),
+            Form::Statements => (("", ""), ("", ""), ("{ ", " }")),
+        };
+        let opening = format!("{}if {off} {{ {}", outer.0, inner.0);
+        let mut closing = format!("{} }}", inner.1);
+        for (index, &placement) in placements.iter().enumerate() {
+            closing += " else ";
+            if index + 1 < placements.len() {
+                let _ = write!(closing, "if {RUNTIME}::on({}) ", placement.slot);
+            }
+            let copy = flattened(&self.copy(placement, bytes));
+            closing += &Tag::Switch(placement.slot).around(&[copied.0, &copy, copied.1].concat());
+        }
+        let closes = Order::Closing(Reverse(*depth), Reverse(bytes.start));
+        self.pieces.push((bytes.start, opens, opening));
+        self.pieces.push((bytes.end, closes, closing + outer.1));
+    }
+
+    /// The condition under which the original runs. Evaluating it records the reach of each
+    /// mutant, except where the switch encloses the mutant's statement: a marker there does that.
+    fn all_off(&mut self, function: usize, anchor: &Anchor, placements: &[Placement]) -> String {
+        let frame = self.plan.frames[&function];
+        let armed = if self.survey.functions[function].is_async || anchor.is_in_closure {
+            format!("{RUNTIME}::enter({frame})")
+        } else {
+            "__on".to_owned()
+        };
+        let (mut mask, mut reached_here, mut none_marked_is_on) = (0u64, Vec::new(), String::new());
+        let mut marked: BTreeMap<Marker, Vec<u32>> = BTreeMap::new();
+        for &placement in placements {
+            let slot = placement.slot;
+            mask |= 1 << ((slot - frame) % 64);
+            match self.mutant(placement).marker {
+                Some(marker) if marker.depth > anchor.depth => {
+                    marked.entry(marker).or_default().push(slot);
+                    let _ = write!(none_marked_is_on, " && !{RUNTIME}::on({slot})");
+                }
+                _ => reached_here.push(slot),
+            }
+        }
+        for (marker, slots) in marked {
+            self.mark(
+                marker,
+                format!("if {armed} != 0 {{ {RUNTIME}::reach(&{slots:?}); }}"),
+            );
+        }
+        format!("{armed} & {mask} == 0 || !{RUNTIME}::any(&{reached_here:?}){none_marked_is_on}")
+    }
+
+    fn copy(&self, placement: Placement, bytes: &Range<usize>) -> String {
+        let mutant = self.mutant(placement);
+        let loops = &self.survey.functions[placement.function].loops;
+        // A loop whose body begins where the copy does is around the copy, and counts for itself.
+        let turns = loops
+            .iter()
+            .map(|turn| turn.offset)
+            .filter(|&turn| turn > bytes.start);
+        let mut turns: Vec<usize> = turns.collect();
+        turns.sort_unstable();
+        let counting = |part: Range<usize>| {
+            let (mut code, mut done) = (String::new(), part.start);
+            for &turn in turns
+                .iter()
+                .filter(|&&turn| part.start < turn && turn <= part.end)
+            {
+                code.extend([&self.text[done..turn], &step()]);
+                done = turn;
+            }
+            code + &self.text[done..part.end]
+        };
+        match mutant.constant.map(|index| &self.survey.constants[index]) {
+            Some(constant) => format!(
+                "const {}: {} = {}; {}",
+                constant.name,
+                &self.text[constant.ty.clone()],
+                mutant.applied(self.text, constant.value.clone()),
+                counting(bytes.clone()),
+            ),
+            None => {
+                let before = counting(bytes.start..mutant.bytes.start);
+                before + &mutant.replacement + &counting(mutant.bytes.end..bytes.end)
+            }
+        }
+    }
+
+    fn probe(&mut self, mutant: &Mutant, number: u32) {
+        let Some(constant) = mutant.constant.map(|index| &self.survey.constants[index]) else {
+            return;
+        };
+        let value = flattened(&mutant.applied(self.text, constant.value.clone()));
+        let comparison = format!("[()][(__VALUE == {}) as usize]", constant.name);
+        let probe = format!(
+            "#[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
+            flattened(&mutant.cfgs.join(", ")),
+            flattened(&self.text[constant.ty.clone()]),
+            Tag::Value(number).around(&format!("({value})")),
+            if constant.is_comparable {
+                Tag::SameValue(number).around(&comparison)
+            } else {
+                String::new()
+            },
+        );
+        self.pieces
+            .push((constant.bytes.end, Order::Prologue, probe));
+    }
+}
