@@ -5,6 +5,7 @@ mod changes;
 mod fixture;
 mod formats;
 mod merge;
+mod outside_checks;
 mod page;
 mod show;
 mod terminal;

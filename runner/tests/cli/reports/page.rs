@@ -65,7 +65,7 @@ fn filters_search_keys_and_links_lead_to_mutants() {
     let steps = r##"
         see(".score b"); see(".scores tbody td"); see(".mutants .badge");
         await click(".chip.uncovered"); see(".mutants .badge");
-        await click(".chip.uncovered"); await type("SCALE /"); see(".mutants a");
+        await click(".chip.uncovered"); await type("SCALE c2"); see(".mutants a");
         await type(""); await press("j"); see(".chosen"); see(".pill"); see(".diff pre"); see("#detail section p");
         await press("k"); see(".id");
         await press("Escape"); see(".id");
@@ -74,12 +74,12 @@ fn filters_search_keys_and_links_lead_to_mutants() {
     "##;
     let expected = json!([
         ["40.0%"],
-        ["src/", "40.0%", "", "1", "1", "1", "2", "1"],
+        ["src/lib.rs", "40.0%", "", "1", "1", "1", "2", "1"],
         ["missed", "uncovered", "uncovered"],
         ["missed"],
         ["replace * with / in scale"],
         ["<"],
-        ["→ <=", "→ +", "→ /"],
+        ["< → <=", "* → +", "* → /"],
         ["a < b", "a <= b"],
         ["Try equal operands."],
         ["c200"],

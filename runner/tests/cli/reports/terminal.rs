@@ -19,7 +19,7 @@ missed[b100]: replace < with <= in below
 scale in src/lib.rs: 2 of 2 mutants undetected
 
 uncovered[c100]: no test reaches any of 2 mutants in scale
- --> src/lib.rs:10:7
+--> src/lib.rs:10:7
 
        Scope all code in sample
      Mutants 6: 1 caught, 1 timeout, 1 missed, 2 uncovered, 1 unviable
