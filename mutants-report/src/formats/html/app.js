@@ -29,6 +29,9 @@ function current() {
   };
 }
 
+/** The height in pixels that the heading covers at the top of a scrolled page. */
+const HEADING = 70;
+
 let pageDrawn = "";
 
 function render() {
@@ -54,12 +57,13 @@ function render() {
   byId("detail").hidden = !mutant;
   byId("shown").textContent = `${shown.length.toLocaleString("en")} of ${count(place.mutants.length, "mutant")} shown`;
   for (const entry of byId("tree").querySelectorAll("a")) entry.ariaCurrent = entry.hash === page ? "page" : null;
+  if (!samePage) byId("tree").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   document.title = `${mutant?.description ?? analysis?.title ?? place.name} · Mutation report`;
 
   // A line that was in view stays where it was; any other comes to the middle.
   main.scrollTop = scroll;
   const { top, bottom } = main.getBoundingClientRect();
-  if (topBefore !== undefined && top < topBefore && topBefore < bottom - 40) main.scrollTop += (lineTop() ?? 0) - topBefore;
+  if (topBefore !== undefined && top + HEADING < topBefore && topBefore < bottom - 40) main.scrollTop += (lineTop() ?? 0) - topBefore;
   else main.querySelector(".focus")?.scrollIntoView({ block: "center" });
 }
 

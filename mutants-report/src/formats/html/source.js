@@ -74,11 +74,16 @@ function painted(text, spans) {
   return code;
 }
 
-/** @param {Mutant} mutant @param {boolean} selected */
-function pill(mutant, selected) {
+/** A line has several sites, so a pill repeats the original if it is no longer than this. */
+const SHORT = 10;
+
+/** @param {Mutant} mutant @param {string} text The line that it starts on. @param {boolean} selected */
+function pill(mutant, text, selected) {
+  const { from, to } = extent(mutant, mutant.start[0], text);
+  const original = mutant.start[0] === mutant.end[0] && to - from <= SHORT ? text.slice(from, to) : "";
   const edit = mutant.replacement.replace(/\s+/g, " ").trim();
   const className = `pill ${mutant.verdict}${selected ? " selected" : ""}`;
-  const anchor = link({ mutant: mutant.id }, className, edit ? `→ ${edit}` : "delete");
+  const anchor = link({ mutant: mutant.id }, className, (edit ? `${original} → ${edit}` : `delete ${original}`).trim());
   anchor.title = anchor.ariaLabel = `${mutant.verdict}: ${mutant.description}`;
   return anchor;
 }
@@ -104,8 +109,9 @@ function sourceView(path, mutants, selected, focus) {
     }
     const number = link({ path, line: String(line) }, "number-link", String(line));
     number.tabIndex = -1;
-    const pills = here.map((mutant) => pill(mutant, mutant === selected));
+    const pills = here.map((mutant) => pill(mutant, text, mutant === selected));
     const content = element("div", "", painted(text, [...tokens, ...marks]), ...pills);
+    content.style.setProperty("--hang", `${Math.min(text.length - text.trimStart().length + 4, 24)}ch`);
     return element("div", line === focus ? "line focus" : "line", number, content);
   };
 

@@ -40,7 +40,7 @@ function runView() {
     shard && `shard ${shard.index}/${shard.count}`,
     language === "rust" && count(builds, "build"),
     reused && `${count(reused, "verdict")} reused`,
-    `${seconds.toFixed(1)} s`,
+    seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`,
   ];
   const notes = [...report.notes, ...report.flaky.map((test) => `The test ${test} also fails with no mutant active.`)];
   return [element("p", "quiet", facts.filter(Boolean).join(" · ")), ...notes.map((note) => element("p", "note", note))];
@@ -56,12 +56,19 @@ function mutantList(mutants) {
   return mutants.length ? section(count(mutants.length, "mutant"), list) : element("p", "empty", "No mutant here matches the filters.");
 }
 
+/** A lone folder, such as `src/`, would only repeat the total, so its contents stand in for it. @param {Place} folder */
+function rowsOf(folder) {
+  const entries = entriesOf(folder);
+  if (entries.length !== 1 || isFile(entries[0].place)) return entries;
+  return entriesOf(entries[0].place).map(({ name, place }) => ({ name: entries[0].name + name, place }));
+}
+
 /** @param {Place} place @param {Mutant[]} mutants Those that pass the filters. */
 function folderView(place, mutants) {
   const present = VERDICTS.filter((verdict) => place.mutants.some((mutant) => mutant.verdict === verdict));
-  const scores = table("scores", ["name", "score", "", ...present], entriesOf(place), ({ name, place }) => {
+  const scores = table("scores", ["name", "score", "", ...present], rowsOf(place), ({ name, place }) => {
     const { counts, score } = tally(place.mutants);
-    const numbers = present.map((verdict) => element("span", counts[verdict] ? "" : "zero", String(counts[verdict])));
+    const numbers = present.map((verdict) => element("span", counts[verdict] ? "" : "zero", counts[verdict].toLocaleString("en")));
     return [link({ path: place.path }, "", name), score, bar(counts), ...numbers];
   });
   return [heading(place), ...(place === root ? runView() : []), place.children.length > 0 && scores, mutantList(mutants)];
