@@ -1,15 +1,17 @@
 //! A small set of valid inputs that uses every terminal or every production.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 
-use crate::grammar::{Grammar, ProductionId, RuleId, START, Symbol};
+use crate::grammar::{Grammar, ProductionId, RuleId, Symbol, TerminalId};
 use crate::inputs::{Coverage, Input, Inputs, Origin};
 
 /// How many uncovered productions one input takes in passing. More would make it hard to read.
 const DETOURS: usize = 12;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Goal {
     Terminals,
     Productions,
@@ -25,52 +27,66 @@ impl Grammar {
     }
 }
 
+/// Something that one of the inputs must use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Need {
+    Production(ProductionId),
+    /// Indexes the terminal's [`ends`](crate::terminal::Terminal::ends).
+    End(TerminalId, usize),
+}
+
 struct Cover<'a> {
     grammar: &'a Grammar,
     goal: Goal,
     rng: Rng,
-    /// The terminals or productions used so far.
-    covered: FixedBitSet,
+    /// By terminal.
+    ends: Vec<Vec<String>>,
+    met: HashSet<Need>,
 }
 
 struct Derived {
     target: ProductionId,
     text: String,
     productions: FixedBitSet,
+    needs: Vec<Need>,
+}
+
+/// What is still to be written.
+enum Part {
+    End(TerminalId, usize),
+    /// A rule on the way to the target.
+    Onward,
+    Aside(RuleId),
 }
 
 impl<'a> Cover<'a> {
     fn new(grammar: &'a Grammar, goal: Goal, seed: u64) -> Self {
-        let (rng, covered) = (Rng::with_seed(seed), FixedBitSet::new());
+        let terminals = grammar.bnf.terminals.iter();
         Self {
             grammar,
             goal,
-            rng,
-            covered,
+            rng: Rng::with_seed(seed),
+            ends: terminals.map(|terminal| terminal.ends()).collect(),
+            met: HashSet::new(),
         }
     }
 
-    /// What using `production` covers.
-    fn gains(&self, production: ProductionId) -> Vec<usize> {
-        match self.goal {
-            Goal::Terminals => self.grammar.bnf.productions[production]
-                .terminals()
-                .collect(),
-            Goal::Productions => vec![production],
-        }
+    fn unused_ends(&self, terminal: TerminalId) -> impl Iterator<Item = usize> {
+        (0..self.ends[terminal].len())
+            .filter(move |&end| !self.met.contains(&Need::End(terminal, end)))
     }
 
     fn wants(&self, production: ProductionId) -> bool {
-        self.gains(production)
-            .iter()
-            .any(|&gain| !self.covered.contains(gain))
+        let mut terminals = self.grammar.bnf.productions[production].terminals();
+        self.goal == Goal::Productions && !self.met.contains(&Need::Production(production))
+            || terminals.any(|terminal| self.unused_ends(terminal).next().is_some())
     }
 
     fn inputs(mut self) -> Inputs {
         let bnf = &self.grammar.bnf;
         let mut all = Vec::new();
         for target in 0..bnf.productions.len() {
-            if self.wants(target) {
+            while self.wants(target) {
                 all.push(self.derive(target));
             }
         }
@@ -82,15 +98,10 @@ impl<'a> Cover<'a> {
         // A later input may use all that an earlier one was made for.
         let mut kept: Vec<Derived> = Vec::new();
         let mut productions = FixedBitSet::new();
-        self.covered.clear();
+        self.met.clear();
         for derived in all.into_iter().rev() {
-            if kept.is_empty() || derived.productions.ones().any(|id| self.wants(id)) {
-                let gains: Vec<_> = derived
-                    .productions
-                    .ones()
-                    .flat_map(|id| self.gains(id))
-                    .collect();
-                self.covered.extend(gains);
+            if kept.is_empty() || derived.needs.iter().any(|need| !self.met.contains(need)) {
+                self.met.extend(&derived.needs);
                 productions.union_with(&derived.productions);
                 if kept.iter().all(|other| other.text != derived.text) {
                     kept.push(derived);
@@ -116,31 +127,49 @@ impl<'a> Cover<'a> {
     fn derive(&mut self, target: ProductionId) -> Derived {
         let Grammar { bnf, shortest } = self.grammar;
         let mut path = shortest.path(bnf, bnf.productions[target].rule);
-        self.covered.extend(self.gains(target));
-        let (mut text, mut productions) = (String::new(), FixedBitSet::new());
+        self.met.insert(Need::Production(target));
+        let mut derived = Derived {
+            target,
+            text: String::new(),
+            productions: FixedBitSet::new(),
+            needs: Vec::new(),
+        };
         let mut detours = DETOURS;
-        let mut pending = vec![(Symbol::Rule(START), true)];
-        while let Some((symbol, on_path)) = pending.pop() {
-            let (production, onward) = match symbol {
-                Symbol::Terminal(terminal) => {
-                    text.extend(self.rng.choice(bnf.terminals[terminal].samples()));
+        let mut pending = vec![Part::Onward];
+        while let Some(part) = pending.pop() {
+            let (production, onward) = match part {
+                Part::End(terminal, end) => {
+                    derived.text += &self.ends[terminal][end];
+                    derived.needs.push(Need::End(terminal, end));
                     continue;
                 }
-                Symbol::Rule(_) if on_path => path.pop().map_or((target, None), |slot| {
+                Part::Onward => path.pop().map_or((target, None), |slot| {
                     (slot.production, Some(slot.position))
                 }),
-                Symbol::Rule(rule) => (self.choose(rule, &mut detours), None),
+                Part::Aside(rule) => (self.choose(rule, &mut detours), None),
             };
-            productions.grow_and_insert(production);
-            self.covered.extend(self.gains(production));
+            derived.productions.grow_and_insert(production);
+            if self.goal == Goal::Productions {
+                self.met.insert(Need::Production(production));
+                derived.needs.push(Need::Production(production));
+            }
+            // Terminals are settled now, or left recursion would take the same detour again and again.
             let symbols = bnf.productions[production].symbols.iter().enumerate().rev();
-            pending.extend(symbols.map(|(position, symbol)| (*symbol, onward == Some(position))));
+            pending.extend(symbols.map(|(position, symbol)| match *symbol {
+                Symbol::Terminal(terminal) => Part::End(terminal, self.take_end(terminal)),
+                Symbol::Rule(_) if onward == Some(position) => Part::Onward,
+                Symbol::Rule(rule) => Part::Aside(rule),
+            }));
         }
-        Derived {
-            target,
-            text,
-            productions,
-        }
+        derived
+    }
+
+    fn take_end(&mut self, terminal: TerminalId) -> usize {
+        let unused: Vec<_> = self.unused_ends(terminal).collect();
+        let end = self.rng.choice(unused);
+        let end = end.unwrap_or_else(|| self.rng.usize(..self.ends[terminal].len()));
+        self.met.insert(Need::End(terminal, end));
+        end
     }
 
     fn choose(&mut self, rule: RuleId, detours: &mut usize) -> ProductionId {

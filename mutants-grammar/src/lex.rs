@@ -3,6 +3,8 @@
 use crate::Problem;
 use crate::terminal::Terminal;
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     Name(String),
@@ -12,7 +14,6 @@ pub enum Token {
     Bar,
     Open,
     Close,
-    Semicolon,
     Repeat(Repeat),
 }
 
@@ -31,8 +32,9 @@ pub fn tokens(source: &str) -> Result<Vec<(Token, usize)>, Problem> {
     let (mut tokens, mut line) = (Vec::new(), 1);
     while !lexer.rest.is_empty() {
         let before = lexer.rest;
+        let after_code = tokens.last().is_some_and(|(_, last)| *last == line);
         let token = lexer
-            .token()
+            .token(after_code)
             .map_err(|message| Problem::new(line, message))?;
         tokens.extend(token.map(|token| (token, line)));
         line += before[..before.len() - lexer.rest.len()]
@@ -61,11 +63,7 @@ impl<'a> Lexer<'a> {
 
     /// The next character of this line, in a construct that `closer` should end.
     fn char_before(&mut self, closer: char) -> Result<char, String> {
-        let next = self
-            .rest
-            .chars()
-            .next()
-            .filter(|c| !matches!(c, '\n' | '\r'));
+        let next = self.rest.chars().next().filter(|c| !LINE_ENDS.contains(c));
         let next = next.ok_or_else(|| {
             format!("the closing {closer} is missing on this line; a backslash is written \\\\")
         })?;
@@ -73,16 +71,27 @@ impl<'a> Lexer<'a> {
         Ok(next)
     }
 
+    /// Whether a rule or a block comment begins on the rest of this line.
+    fn line_goes_on(&self) -> bool {
+        let line = self.rest.split(LINE_ENDS).next().unwrap_or_default();
+        ["::=", "/*", "(*"].iter().any(|sign| line.contains(sign))
+    }
+
     /// None for white space and comments.
-    fn token(&mut self) -> Result<Option<Token>, String> {
+    fn token(&mut self, after_code: bool) -> Result<Option<Token>, String> {
         if !self.take_while(char::is_whitespace).is_empty() {
             return Ok(None);
         }
         if let Some(c) = self.numbered_char()? {
             return Ok(Some(Token::Terminal(Terminal::Text(c.into()))));
         }
-        if self.eat("#") || self.eat("//") {
-            self.take_while(|c| c != '\n');
+        // A semicolon starts a comment in some dialects, and ends a rule in others.
+        if after_code && self.rest.starts_with(';') && self.line_goes_on() {
+            self.eat(";");
+            return Ok(None);
+        }
+        if self.eat("#") || self.eat("//") || self.eat(";") {
+            self.take_while(|c| !LINE_ENDS.contains(&c));
             return Ok(None);
         }
         for (opener, closer) in [("/*", "*/"), ("(*", "*)")] {
@@ -110,7 +119,6 @@ impl<'a> Lexer<'a> {
             '|' => Token::Bar,
             '(' => Token::Open,
             ')' => Token::Close,
-            ';' => Token::Semicolon,
             '?' => Token::Repeat(Repeat::Optional),
             '*' => Token::Repeat(Repeat::Any),
             '+' => Token::Repeat(Repeat::Many),
@@ -118,6 +126,7 @@ impl<'a> Lexer<'a> {
             '[' => self.class()?,
             quote @ ('"' | '\'') => self.text_or_range(quote)?,
             '{' => return Err("write a repetition as ( … )*, not { … }".into()),
+            '-' => return Err("write a range as [a-z], and an exception as [^a-z]".into()),
             '=' | ':' => return Err("write a rule as <name> ::= …".into()),
             other => {
                 return Err(format!(
@@ -189,7 +198,7 @@ impl<'a> Lexer<'a> {
                 .into_iter()
                 .any(is_symbol)
         {
-            return Err("write an optional part as ( … )?; for a character class, put \\ before its first character".into());
+            return Err("write an optional part as ( … )? and a range as [a-z]; if this class is meant, put \\ before its first character".into());
         }
         let negated = self.eat("^");
         let mut ranges = Vec::new();

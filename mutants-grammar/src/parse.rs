@@ -80,7 +80,6 @@ impl<'a> Parser<'a> {
         }
         let alternatives = self.alternatives(0)?;
         self.define(rule, alternatives);
-        self.eat(&Token::Semicolon);
         Ok(())
     }
 

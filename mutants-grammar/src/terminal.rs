@@ -62,27 +62,28 @@ impl Terminal {
         }
     }
 
-    /// The texts that stand for it: all of a small class, and the ends of each range of a large one.
-    pub fn samples(&self) -> Vec<String> {
+    /// A text itself, or the first and last character of each range of a class.
+    pub fn ends(&self) -> Vec<String> {
         match self {
             Self::Text(text) => vec![text.clone()],
             Self::Class(ranges) => {
-                let mut chars: Vec<_> = ranges
-                    .iter()
-                    .cloned()
-                    .flatten()
-                    .take(SMALL_CLASS + 1)
-                    .collect();
-                if chars.len() > SMALL_CLASS {
-                    chars = ranges
-                        .iter()
-                        .flat_map(|range| [*range.start(), *range.end()])
-                        .collect();
-                    chars.dedup();
-                }
-                chars.into_iter().map(String::from).collect()
+                let ends = ranges.iter().flat_map(|range| [range.start(), range.end()]);
+                let mut ends: Vec<_> = ends.map(char::to_string).collect();
+                ends.dedup();
+                ends
             }
         }
+    }
+
+    /// The texts that stand for it: all of a small class, and the ends of a large one.
+    pub fn samples(&self) -> Vec<String> {
+        if let Self::Class(ranges) = self {
+            let chars = ranges.iter().cloned().flatten();
+            if chars.clone().nth(SMALL_CLASS).is_none() {
+                return chars.map(String::from).collect();
+            }
+        }
+        self.ends()
     }
 
     /// A match that is easy to read.

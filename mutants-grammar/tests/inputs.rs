@@ -76,6 +76,11 @@ fn every_notation_is_read() {
         &["a", "b", "c"],
         &[""],
     );
+    check(
+        "; <s> ::= 'x'\r<s> ::= 'a' ; or\n | 'b'; /* c\n */ <s> ::= 'c';",
+        &["a", "b", "c"],
+        &["x"],
+    );
 }
 
 #[test]
@@ -99,6 +104,7 @@ fn a_problem_has_its_line_and_its_cause() {
         ("<s> ::= [ '-' ] 'a'", 1, "( … )?"),
         ("<s> ::= [ <s> ] 'a'", 1, "( … )?"),
         ("<s> ::= { 'a' }", 1, "( … )*"),
+        ("<s> ::= 'a'-'z'", 1, "[a-z]"),
         ("<s> = 'a'", 1, "::="),
         ("# nothing", 1, "expected a rule"),
         (
@@ -134,6 +140,16 @@ fn derivations_come_shallowest_first_and_stop_at_the_cap() {
         texts(&grammar("<s> ::= [a-z]").derivations(1, 99)),
         ["a", "z"]
     );
+}
+
+#[test]
+fn a_cover_uses_both_ends_of_each_range() {
+    let grammar = grammar("<s> ::= [a-mx] | '-' [0-9]*");
+    for cover in [grammar.cover_terminals(0), grammar.cover_productions(0)] {
+        let mut used: Vec<_> = texts(&cover).concat().chars().collect();
+        used.sort_unstable();
+        assert_eq!(String::from_iter(used), "-09amx");
+    }
 }
 
 #[test]

@@ -120,8 +120,24 @@ fn tests_that_never_run_the_copy_are_an_error_and_weak_ones_are_not() {
     shell(&project, &absolute, &[])
         .exits(1)
         .says("never runs the copy of s.sh");
+    shell(&project, &format!("grep hello s.sh && {absolute}"), &[])
+        .exits(1)
+        .says("never runs the copy of s.sh");
+    shell(&project, &format!("sh s.sh; {absolute}"), &[])
+        .exits(2)
+        .says("and not its copy");
     shell(&project, "sh s.sh || true", &[]).exits(2);
     shell(&project, "sh s.sh || true", &["--min-score", "0"]).exits(0);
+}
+
+#[test]
+fn the_output_folder_may_hold_tests_and_is_checked_before_they_run() {
+    let project = script(GREETER);
+    project.write("tests/t.sh", GREETS);
+    shell(&project, "sh tests/t.sh", &["-o", "tests"]).exits(0);
+    shell(&project, "false", &["-o", "s.sh/out"])
+        .exits(1)
+        .says("cannot create s.sh/out");
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub fn establish<'a>(
         memory: args.memory_limit,
         ..Limits::default()
     };
-    let first = passing(bench.test(&report.files, None, asked)?, "")?;
+    let first = passing(bench.observe(&report.files, None, asked)?, "")?;
     let usual = Cost {
         cpu: first.cpu / CPU_DISCOUNT,
         ..Cost::from(&first)
@@ -51,7 +51,18 @@ pub fn establish<'a>(
         ", though it passed the first time",
     )?;
     for file in BTreeSet::from_iter(pending) {
-        check_runs_copy(bench, report, file, limits)?;
+        let original = suite.tree.root.join(file);
+        let reads_original = first.access.iter().any(|it| it.read.contains(&original));
+        match try_canary(bench, report, file, limits)? {
+            Canary::Ran | Canary::Failed if !reads_original => {}
+            Canary::Ran => report.notes.push(format!(
+                "Some tests use {} and not its copy, so they can catch no mutant.",
+                original.display()
+            )),
+            Canary::Failed | Canary::Unnoticed => bail!(Failure::Usage(format!(
+                "the test command never runs the copy of {file}, so it cannot judge its mutants; have it name the script by a relative path such as ./{file}, not by an absolute one or through PATH, or leave the script out"
+            ))),
+        }
     }
     if benches.len() > 1 && !first.isolated && !pass_together(&mut benches, report, limits)? {
         benches.truncate(1);
@@ -74,7 +85,7 @@ pub fn establish<'a>(
 fn check_script(suite: &Suite, bench: &mut Bench, file: &str, text: &str) -> Result<()> {
     if !suite.tree.has_file(Path::new(file)) {
         bail!(Failure::Usage(format!(
-            "{file} is in the output folder or Cargo's target folder, which are not copied; move it"
+            "{file} is in Cargo's target folder, which is not copied; move it"
         )));
     }
     let checked = bench.check_syntax(text)?;
@@ -108,19 +119,26 @@ fn passing(run: Finished, remark: &str) -> Result<Finished, Failure> {
     )))
 }
 
-/// Puts a script in the place of `file` that leaves a mark and fails. Either sign shows that the copy is used:
-/// a sandbox may hide the mark, and weak tests may ignore the failure.
-fn check_runs_copy(bench: &mut Bench, report: &Report, file: &str, limits: Limits) -> Result<()> {
+/// What came of a script that only leaves a mark and fails.
+enum Canary {
+    Ran,
+    /// The tests failed and there is no mark: a sandbox hid it, or they only read the script.
+    Failed,
+    Unnoticed,
+}
+
+fn try_canary(bench: &mut Bench, report: &Report, file: &str, limits: Limits) -> Result<Canary> {
     let mark = bench.home().join("mutate-ran");
     let quoted = shlex::try_quote(&mark.to_string_lossy())?.into_owned();
     let canary = format!("#!/bin/sh\n: > {quoted}\nexit 1\n");
-    let (run, marked) = bench.test_for_mark(&report.files, (file, &canary), limits, &mark)?;
-    if succeeded(&run)? && !marked {
-        bail!(Failure::Usage(format!(
-            "the test command never runs the copy of {file}, so it cannot judge its mutants; have it name the script by a relative path such as ./{file}, not by an absolute one or through PATH, or leave the script out"
-        )));
-    }
-    Ok(())
+    let run = bench.observe(&report.files, Some((file, &canary)), limits)?;
+    // The guard has removed the mark again, if it saw it made.
+    let marked = mark.exists() || run.access.iter().any(|it| it.written.contains(&mark));
+    Ok(match (marked, succeeded(&run)?) {
+        (true, _) => Canary::Ran,
+        (false, false) => Canary::Failed,
+        (false, true) => Canary::Unnoticed,
+    })
 }
 
 /// With no guard, tests that share a port or a fixed path would fail in parallel, and each such failure would count as a catch.

@@ -96,23 +96,19 @@ impl<'a> Bench<'a> {
         Ok(self.lane.run(&Job { limits, ..job })?)
     }
 
-    /// Like [`test`](Self::test), and also tells whether the run created `mark`.
-    pub fn test_for_mark(
+    /// Like [`test`](Self::test), and also records what the run touches, unless it is wrapped.
+    pub fn observe(
         &mut self,
         scripts: &BTreeMap<String, String>,
-        changed: (&str, &str),
+        changed: Option<(&str, &str)>,
         limits: Limits,
-        mark: &Path,
-    ) -> Result<(Finished, bool)> {
+    ) -> Result<Finished> {
         let job = Job {
             limits,
             record_access: self.suite.wrap.is_none(),
-            ..self.prepare(scripts, Some(changed))?
+            ..self.prepare(scripts, changed)?
         };
-        let run = self.lane.run(&job)?;
-        // The guard has removed the mark again, if it saw it made.
-        let seen = run.access.iter().any(|it| it.written.contains(mark));
-        Ok((run, seen || mark.exists()))
+        Ok(self.lane.run(&job)?)
     }
 
     fn prepare(

@@ -76,13 +76,17 @@ pub fn run(args: Args) -> Result<Exit> {
     // Where `cargo mutate accept` puts its file.
     let workspace = args.output.root()?;
     args.gate.check(&workspace)?;
-    let output = args.output.folder()?;
     if report
         .mutants
         .iter()
         .any(|mutant| mutant.verdict == Verdict::Pending)
     {
-        let tree = Tree::read(&root, &output.canonicalize().unwrap_or(output))?;
+        let tree = Tree::read(&root)?;
+        // Found out after the run, this would cost its verdicts.
+        let output = args.output.folder()?;
+        std::fs::create_dir_all(&output).map_err(|error| {
+            Failure::Usage(format!("cannot create {}: {error}", output.display()))
+        })?;
         let scratch = Scratch::new()?;
         let suite = Suite {
             command,

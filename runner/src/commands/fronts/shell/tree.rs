@@ -38,17 +38,15 @@ enum Entry {
 
 struct Reader<'a> {
     root: &'a Path,
-    output: &'a Path,
     entries: u64,
     bytes: u64,
 }
 
 impl Tree {
-    /// Both paths are canonical. `output` is left out.
-    pub fn read(root: &Path, output: &Path) -> Result<Self> {
+    /// `root` is canonical.
+    pub fn read(root: &Path) -> Result<Self> {
         let mut reader = Reader {
             root,
-            output,
             entries: 0,
             bytes: 0,
         };
@@ -108,9 +106,7 @@ impl Reader<'_> {
             Some(self.link(path)?)
         } else if metadata.is_dir() {
             let is_cargo_target = path.ends_with("target") && path.join("CACHEDIR.TAG").exists();
-            (!is_cargo_target && path != self.output)
-                .then(|| self.folder(path))
-                .transpose()?
+            (!is_cargo_target).then(|| self.folder(path)).transpose()?
         } else {
             // A worktree's `.git` is a file that would lead git back to the user's repository.
             let is_copied = metadata.is_file() && path != self.root.join(".git");
