@@ -4,7 +4,7 @@ use memmap2::MmapMut;
 use mutants_runtime::{BOARD_NAME, Layout, TRACE_BYTES};
 use rustix::fs::{FallocateFlags, MemfdFlags, SealFlags};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{fs::File, io};
+use std::{fs::File, io, os::fd::RawFd};
 
 /// Says which mutants are on, and records what a job reached.
 ///
@@ -82,6 +82,12 @@ impl Board {
         // SAFETY: the counter is within the mapping, which is writable, and is aligned.
         let counter = unsafe { &*self.memory.as_ptr().add(Layout::STEPS).cast::<AtomicU64>() };
         counter.load(Ordering::Relaxed)
+    }
+
+    /// Names the pipes through which a job's first process may become a template.
+    pub(crate) fn offer(&mut self, descriptors: [RawFd; 2]) {
+        let bytes = descriptors.map(RawFd::to_ne_bytes);
+        self.memory[Layout::OFFER..][..size_of_val(&bytes)].copy_from_slice(bytes.as_flattened());
     }
 
     pub(crate) fn clear_results(&mut self) -> io::Result<()> {

@@ -4,12 +4,6 @@
 //! it behind. Its [`Board`] switches mutants on and records what a job reached. Lanes that share
 //! a [`Guard`] never see each other's files and ports, nor what an earlier job left.
 
-#[cfg(not(all(
-    target_os = "linux",
-    any(target_arch = "x86_64", target_arch = "aarch64")
-)))]
-compile_error!("cargo-mutate runs on Linux, on x86-64 and AArch64");
-
 mod board;
 mod guard;
 mod interrupt;

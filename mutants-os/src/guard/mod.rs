@@ -30,7 +30,7 @@ use std::{cell::Cell, collections::HashSet, env, ffi::OsString, fs, io};
 const MOST_COLLISIONS: usize = 4;
 
 /// Which of a job's calls come to the supervisor.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Sight {
     /// Those that change a file or use a socket address.
     Writes,
@@ -82,6 +82,15 @@ fn real(path: &Path) -> Option<PathBuf> {
 enum Halt {
     Collision(Claim),
     Failure(io::Error),
+}
+
+impl Halt {
+    fn into_claim(self) -> io::Result<Option<Claim>> {
+        match self {
+            Halt::Collision(claim) => Ok(Some(claim)),
+            Halt::Failure(error) => Err(error),
+        }
+    }
 }
 
 impl From<io::Error> for Halt {
@@ -153,6 +162,19 @@ impl<'a> Observation<'a> {
             guarded.journal.undo()?;
         }
         Ok((self.access.filter(|_| complete), isolated))
+    }
+
+    /// For a job that is forked from a template: sees the calls that would have started it.
+    pub fn see_start(&mut self, job: &Job) -> io::Result<Option<Claim>> {
+        if self.sight != Some(Sight::Everything) {
+            return Ok(None);
+        }
+        let mut calls = [(&job.cwd, Act::Enter), (&job.program, Act::Read)].into_iter();
+        let seen = calls.try_for_each(|(path, act)| {
+            let (path, follow) = (path.clone(), true);
+            self.see(Event::Path(Target { path, follow }, act))
+        });
+        seen.map_or_else(Halt::into_claim, |()| Ok(None))
     }
 
     fn see(&mut self, event: Event) -> Result<(), Halt> {

@@ -1,7 +1,7 @@
 //! Has the kernel hold the observed calls until the supervisor has seen them.
 
 use super::calls::{self, Call, Event, Shape};
-use super::{Claim, Halt, Observation, Sight};
+use super::{Claim, Observation, Sight};
 use crate::system::checked;
 use libc::{seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
 use std::io;
@@ -29,16 +29,20 @@ impl Listener {
             len: filter.len() as u16,
             filter: filter.as_mut_ptr(),
         };
-        // Without `SPEC_ALLOW`, some kernels slow a filtered process down. `WAIT_KILLABLE_RECV`,
-        // from Linux 5.19, keeps signals from interrupting a call that we are handling.
+        // Without `SPEC_ALLOW`, some kernels slow a filtered process down. `TSYNC_ESRCH` does
+        // nothing here but fail before Linux 5.7: some of those cannot let a call go ahead.
         let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
             | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
-            | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+            | libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
         let mode = libc::SECCOMP_SET_MODE_FILTER;
-        rustix::thread::set_no_new_privs(true)?;
         // SAFETY: `program` and its filter outlive the call.
-        let fd =
-            checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &program) })? as i32;
+        let install = |flags: libc::c_ulong| {
+            checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &program) })
+        };
+        rustix::thread::set_no_new_privs(true)?;
+        // From Linux 5.19, this keeps signals from interrupting a call that we are handling.
+        let steadier = flags | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        let fd = install(steadier).or_else(|_| install(flags))? as i32;
         // SAFETY: the descriptor is new and ours. The request takes a number; before Linux 6.6 it
         // fails, which only costs time.
         unsafe {
@@ -66,10 +70,7 @@ impl Listener {
             return Ok(None);
         };
         end_caller(notice.pid);
-        match halt {
-            Halt::Collision(claim) => Ok(Some(claim)),
-            Halt::Failure(error) => Err(error),
-        }
+        halt.into_claim()
     }
 
     /// `None` if the caller was interrupted or killed meanwhile.

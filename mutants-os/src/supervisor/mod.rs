@@ -10,6 +10,7 @@ mod meter;
 mod output;
 pub mod processes;
 mod spawn;
+mod templates;
 
 use crate::guard::{Keeper, Observation, Sight};
 use crate::{Board, End, Finished, Guard, Job, interrupt, system, wire};
@@ -18,6 +19,7 @@ use rustix::process::{self, Resource};
 use spawn::Observer;
 use std::os::{fd::AsFd, unix::net::UnixStream};
 use std::{cell::LazyCell, env, ffi::CStr, io};
+use templates::Templates;
 
 pub const NAME: &CStr = c"mutants-lane";
 pub const FLAG: &str = "--supervise-lane";
@@ -57,6 +59,7 @@ fn reply<T: serde::Serialize>(socket: &UnixStream, result: io::Result<T>) -> io:
 struct Supervisor<'a> {
     socket: &'a UnixStream,
     board: Board,
+    templates: Templates,
     family: Family,
     keeper: Option<Keeper>,
     /// Each is `None` where the kernel will not let us observe.
@@ -77,6 +80,7 @@ impl Supervisor<'_> {
         Ok(Supervisor {
             socket,
             board: Board::open(io::stdin().as_fd().try_clone_to_owned()?.into())?,
+            templates: Templates::default(),
             family: Family::default(),
             keeper: guard.as_ref().map(Keeper::new).transpose()?,
             observer_of_writes: LazyCell::new(|| Observer::start(Sight::Writes).ok()),
@@ -97,7 +101,8 @@ impl Supervisor<'_> {
             let attempt = attempt::Attempt {
                 job,
                 socket: self.socket,
-                board: &self.board,
+                board: &mut self.board,
+                templates: &mut self.templates,
                 family: &mut self.family,
                 observer,
                 observation: &mut observation,

@@ -2,6 +2,7 @@
 
 use rustix::{buffer::spare_capacity, io::Errno};
 use std::io::{self, PipeReader, PipeWriter};
+use std::mem;
 use std::os::fd::{AsFd, BorrowedFd};
 
 /// How much is kept from each end.
@@ -55,11 +56,12 @@ impl Output {
         Ok(())
     }
 
-    pub fn into_text(mut self) -> String {
-        if let left_out @ 1.. = self.bytes.saturating_sub(2 * KEPT as u64) {
+    /// Leaves it as new, for the next fork of a template.
+    pub fn take_text(&mut self) -> String {
+        if let left_out @ 1.. = mem::take(&mut self.bytes).saturating_sub(2 * KEPT as u64) {
             let mark = format!("\n[{left_out} bytes left out]\n");
             self.kept.splice(KEPT..self.kept.len() - KEPT, mark.bytes());
         }
-        String::from_utf8_lossy(&self.kept).into_owned()
+        String::from_utf8_lossy(&mem::take(&mut self.kept)).into_owned()
     }
 }

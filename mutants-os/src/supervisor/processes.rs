@@ -73,7 +73,16 @@ pub struct Family {
     /// Processes known not to be ours, so that a busy machine costs little to scan. The inode
     /// tells a process from a later one with the same id.
     strangers: HashMap<u32, u64>,
+    /// Children that belong to no job. Each was started by a thread other than the main one.
+    pub templates: HashSet<u32>,
     pub reaped: Usage,
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.templates.clear();
+        _ = self.end_all(false);
+    }
 }
 
 enum Reaped {
@@ -90,7 +99,7 @@ impl Family {
         for (pid, inode) in numbered("/proc") {
             if pid == supervisor || known.get(&pid) == Some(&inode) {
                 self.strangers.insert(pid, inode);
-            } else {
+            } else if !self.templates.contains(&pid) {
                 unsorted.extend(Process::read(pid).map(|process| (process, inode)));
             }
         }
@@ -125,13 +134,16 @@ impl Family {
         None
     }
 
-    /// Kills and reaps every descendant. Returns what was used since the last call.
-    pub fn end_all(&mut self) -> io::Result<Usage> {
+    /// Kills and reaps every descendant but the templates. Returns what was used since the last call.
+    pub fn end_all(&mut self, first_is_reaped: bool) -> io::Result<Usage> {
         let began = Instant::now();
         loop {
             match self.reap_one() {
                 Reaped::One(..) => {}
                 Reaped::NoChildren => return Ok(mem::take(&mut self.reaped)),
+                Reaped::NoneYet if self.has_only_templates(first_is_reaped) => {
+                    return Ok(mem::take(&mut self.reaped));
+                }
                 Reaped::NoneYet if began.elapsed() > PATIENCE => {
                     return Err(io::Error::other(
                         "a test left a process that cannot be ended",
@@ -145,6 +157,14 @@ impl Family {
         }
     }
 
+    /// What a job's first process leaves behind is adopted by the main thread, which is this one.
+    fn has_only_templates(&mut self, first_is_reaped: bool) -> bool {
+        let own_children = WaitIdOptions::from_bits_retain((libc::__WNOTHREAD | libc::__WALL) as _);
+        let look = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        (first_is_reaped || self.members().is_empty())
+            && process::waitid(WaitId::All, look | own_children).is_err()
+    }
+
     fn reap_one(&mut self) -> Reaped {
         let mut status = 0;
         // SAFETY: all zeroes is a valid `rusage`, and both pointers are to locals.
@@ -153,6 +173,7 @@ impl Family {
             let flags = libc::WNOHANG | libc::__WALL;
             (libc::wait4(-1, &mut status, flags, &mut usage), usage)
         };
+        self.templates.remove(&(pid as u32));
         for time in [usage.ru_utime, usage.ru_stime] {
             self.reaped.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
         }

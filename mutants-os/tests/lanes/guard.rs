@@ -22,7 +22,7 @@ impl World {
         self.0.path().canonicalize().unwrap().join(name)
     }
 
-    fn sh(&self, script: &str) -> String {
+    pub fn sh(&self, script: &str) -> String {
         let mut sh = Command::new("sh");
         let output = sh
             .args(["-ec", script])
@@ -38,16 +38,16 @@ impl World {
             grep -r '' shadow outside | sort")
     }
 
-    fn lane(&self) -> Lane {
+    pub fn lane(&self) -> Lane {
         guarded_lane(self.0.path())
     }
 
-    fn inside(&self, job: Job) -> Job {
+    pub fn inside(&self, job: Job) -> Job {
         let cwd = self.path("shadow");
         Job { cwd, ..job }
     }
 
-    fn script(&self, script: &str) -> Job {
+    pub fn script(&self, script: &str) -> Job {
         self.inside(shell(&format!("set -e; {script}")))
     }
 

@@ -6,6 +6,7 @@ mod limits;
 mod runner;
 mod running;
 mod support;
+mod templates;
 
 // The test harness owns `main`, so the other roles of this program start ahead of it.
 #[used]
@@ -13,6 +14,8 @@ mod support;
 static ROLES: extern "C" fn() = roles;
 
 extern "C" fn roles() {
+    // SAFETY: sets no handler. Rust does the same before `main`.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
     mutants_os::serve_if_supervisor();
     runner::act_if_asked();
 }
