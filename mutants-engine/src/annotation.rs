@@ -1,7 +1,9 @@
 //! The arguments of `#[mutate]`.
 
 use proc_macro2::TokenStream;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Ident, Token};
 
 use crate::operators::{self, Operator};
 
@@ -14,28 +16,37 @@ pub struct Annotation {
 
 impl Annotation {
     pub fn parse(arguments: TokenStream) -> syn::Result<Self> {
+        Self::lists.parse2(arguments).map_err(|error| {
+            let message = format!("{error}; the operators are {}", operators::names());
+            syn::Error::new(error.span(), message)
+        })
+    }
+
+    fn lists(input: ParseStream) -> syn::Result<Self> {
         let mut annotation = Self::default();
-        let parser = syn::meta::parser(|list| {
-            let is_only = list.path.is_ident("only");
-            if !is_only && !list.path.is_ident("except") || !list.input.peek(syn::token::Paren) {
-                return Err(list.error("expected `only(..)` or `except(..)` with operator names"));
-            }
-            let chosen = if is_only {
-                annotation.only.get_or_insert_default()
-            } else {
-                &mut annotation.except
+        while !input.is_empty() {
+            let start = input.span();
+            let usage = "expected `only(..)` or `except(..)` with operator names";
+            let list = input
+                .parse::<syn::MetaList>()
+                .ok()
+                .filter(|list| !list.tokens.is_empty());
+            let (chosen, list) = match list {
+                Some(list) if list.path.is_ident("only") => {
+                    (annotation.only.get_or_insert_default(), list)
+                }
+                Some(list) if list.path.is_ident("except") => (&mut annotation.except, list),
+                _ => return Err(syn::Error::new(start, usage)),
             };
-            list.parse_nested_meta(|name| {
-                let written = crate::pretty::pretty(&name.path);
-                chosen.push(
-                    operators::named(&written)
-                        .map_err(|error| name.error(error))?
-                        .name,
-                );
-                Ok(())
-            })
-        });
-        parser.parse2(arguments)?;
+            for name in list.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated)? {
+                let unknown =
+                    |_| syn::Error::new(name.span(), format!("unknown operator `{name}`"));
+                chosen.push(operators::named(&name.to_string()).map_err(unknown)?.name);
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
         Ok(annotation)
     }
 

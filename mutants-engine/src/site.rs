@@ -27,6 +27,8 @@ pub struct Local {
     pub declared_type: Option<String>,
     /// Only later code settles its type, or gives it a value.
     pub open_typed: bool,
+    /// It is declared with neither a value nor `mut`, so each assignment initialises it.
+    pub is_set_once: bool,
 }
 
 pub struct Site<'a> {
@@ -53,6 +55,20 @@ impl<'a> Site<'a> {
 
     pub fn parent_expr(&self) -> Option<&'a Expr> {
         self.parent()?.expr()
+    }
+
+    /// Of the function whose body holds the site.
+    pub fn signature(&self) -> Option<&'a Signature> {
+        match self.path[0] {
+            Node::Body(signature, _) => Some(signature),
+            _ => None,
+        }
+    }
+
+    /// The variable that `expr` names.
+    pub fn variable(&self, expr: &Expr) -> Option<&'a Local> {
+        let Expr::Path(name) = expr else { return None };
+        self.local(&name.path.get_ident()?.to_string())
     }
 
     pub fn local(&self, name: &str) -> Option<&'a Local> {
@@ -105,8 +121,6 @@ pub struct Edit {
     pub span: Span,
     /// Raises the operator's own preset.
     pub preset: Preset,
-    /// Why it cannot compile, where syntax alone shows that.
-    pub unviable: Option<&'static str>,
 }
 
 impl Edit {
@@ -118,7 +132,6 @@ impl Edit {
             description,
             span,
             preset,
-            unviable: None,
         }
     }
 

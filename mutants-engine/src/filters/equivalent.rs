@@ -1,17 +1,25 @@
-//! Edits that syntax alone shows to change nothing, or to repeat another.
+//! Edits that syntax alone shows to change nothing.
 
-use syn::{Expr, Stmt};
+use syn::Expr;
 
-use super::Reason;
-use crate::Extent;
-use crate::site::{Edit, Node, Site};
+use crate::site::{Edit, Node, Site, without_parens};
+use crate::{Extent, macros};
 
-pub fn reason(site: &Site, edit: &Edit) -> Option<Reason> {
-    let (expr, new) = (site.expr()?, edit.replacement.trim());
-    if keeps_an_identity(site, expr, new) {
-        return Some(Reason::Equivalent);
+pub fn is_equivalent(site: &Site, edit: &Edit) -> bool {
+    let new = edit.replacement.trim();
+    match site.node() {
+        // By convention the two agree, and often one calls the other.
+        Node::Body(signature, _) => {
+            new == "Default::default()"
+                && signature.inputs.is_empty()
+                && (signature.ident == "new" || signature.ident == "default")
+        }
+        Node::Expr(expr) => {
+            keeps_an_identity(site, expr, new)
+                || matches!(new, "true" | "false") && is_fixed_by_the_build(expr)
+        }
+        _ => false,
     }
-    (is_whole_body(site, edit) || zeroes_an_increment(site, new)).then_some(Reason::Repeat)
 }
 
 /// `x + 0` as `x - 0`, or `x * 1` as `x / 1`.
@@ -30,28 +38,11 @@ fn keeps_an_identity(site: &Site, expr: &Expr, new: &str) -> bool {
     }
 }
 
-/// Deleting the only statement of a function without a result is what `body` does.
-fn is_whole_body(site: &Site, edit: &Edit) -> bool {
-    let [Node::Body(_, block), Node::Stmt(only), _] = site.path else {
-        return false;
-    };
-    edit.replacement.is_empty() && block.stmts.len() == 1 && only.bytes() == edit.bytes
-}
-
-/// `x += 0;` is the statement deleted.
-fn zeroes_an_increment(site: &Site, new: &str) -> bool {
-    let [
-        ..,
-        Node::Stmt(Stmt::Expr(_, Some(_))),
-        Node::Expr(Expr::Binary(binary)),
-        Node::Expr(Expr::Lit(_)),
-    ] = site.path
-    else {
-        return false;
-    };
-    new == "0"
-        && matches!(
-            binary.op,
-            syn::BinOp::AddAssign(_) | syn::BinOp::SubAssign(_)
-        )
+/// Forcing `cfg!(..)` one way changes nothing, and the other way negates it.
+fn is_fixed_by_the_build(condition: &Expr) -> bool {
+    match without_parens(condition) {
+        Expr::Macro(call) => macros::name(&call.mac) == "cfg",
+        Expr::Unary(negation) => is_fixed_by_the_build(&negation.expr),
+        _ => false,
+    }
 }

@@ -4,7 +4,8 @@ use syn::{Expr, Stmt};
 
 use super::Reason;
 use crate::macros::{self, Kind};
-use crate::site::{Node, Site, calls};
+use crate::pretty::pretty;
+use crate::site::{Edit, Node, Site, calls};
 
 const TABLE_LENGTH: usize = 16;
 const CAPACITY_HINTS: &[&str] = &[
@@ -16,7 +17,10 @@ const CAPACITY_HINTS: &[&str] = &[
     "shrink_to_fit",
 ];
 
-pub fn reason(site: &Site) -> Option<Reason> {
+pub fn reason(site: &Site, edit: &Edit) -> Option<Reason> {
+    if swallows_a_formatter_error(site, edit) {
+        return Some(Reason::FormatterError);
+    }
     let children = site
         .path
         .iter()
@@ -34,6 +38,13 @@ pub fn reason(site: &Site) -> Option<Reason> {
             Node::Expr(expr) => in_expression(site, expr, child),
             _ => None,
         })
+}
+
+fn swallows_a_formatter_error(site: &Site, edit: &Edit) -> bool {
+    let formats = |signature: &syn::Signature| {
+        signature.ident == "fmt" || pretty(&signature.output).ends_with("fmt::Result")
+    };
+    edit.replacement.starts_with("let _ =") && site.signature().is_some_and(formats)
 }
 
 fn in_macro(site: &Site, call: &syn::Macro, argument: &Expr) -> Option<Reason> {

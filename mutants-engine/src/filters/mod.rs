@@ -2,15 +2,20 @@
 
 mod equivalent;
 mod incidental;
+mod repeat;
+mod unviable;
 
 use std::fmt;
 
 use crate::site::{Edit, Site};
+pub(crate) use unviable::unviable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     TestCode,
     Logging,
+    DebugOutput,
+    FormatterError,
     Message,
     DebugAssertion,
     CapacityHint,
@@ -20,7 +25,9 @@ pub enum Reason {
 }
 
 pub(crate) fn reason(site: &Site, edit: &Edit) -> Option<Reason> {
-    incidental::reason(site).or_else(|| equivalent::reason(site, edit))
+    incidental::reason(site, edit)
+        .or_else(|| equivalent::is_equivalent(site, edit).then_some(Reason::Equivalent))
+        .or_else(|| repeat::is_repeat(site, edit).then_some(Reason::Repeat))
 }
 
 impl fmt::Display for Reason {
@@ -28,6 +35,8 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::TestCode => "test code",
             Self::Logging => "logging",
+            Self::DebugOutput => "`Debug` output",
+            Self::FormatterError => "an error that only a formatter can raise",
             Self::Message => "a panic or assertion message",
             Self::DebugAssertion => "a debug assertion",
             Self::CapacityHint => "a capacity hint",

@@ -4,7 +4,7 @@ use syn::Expr;
 
 use super::{Operator, Preset};
 use crate::Extent;
-use crate::site::{Edit, Site, binds};
+use crate::site::{Edit, Site};
 
 /// An operator, its replacements in `compat`, and those that `all` adds.
 type Row = (
@@ -111,34 +111,7 @@ pub(super) fn replace(site: &Site, table: &[Row]) -> Vec<Edit> {
     let Some((_, usual, more)) = table.iter().find(|row| row.0 == site.text(bytes.clone())) else {
         return vec![];
     };
-    let edit = |new: &&str| Edit {
-        unviable: match *new {
-            "||" if in_let_chain(site) => Some("`||` cannot join a `let` condition"),
-            "<" | "<<" if ends_in_type_name(&binary.left) => {
-                Some("after a cast, `<` begins generic arguments")
-            }
-            _ => None,
-        },
-        ..site.replace(bytes.clone(), *new)
-    };
+    let edit = |new: &&str| site.replace(bytes.clone(), *new);
     let more = more.iter().map(|new| edit(new).only_in(Preset::All));
     usual.iter().map(edit).chain(more).collect()
-}
-
-fn in_let_chain(site: &Site) -> bool {
-    let chain = site.path.iter().rev().map_while(|node| node.expr());
-    chain
-        .take_while(|expr| matches!(expr, Expr::Binary(_)))
-        .last()
-        .is_some_and(binds)
-}
-
-fn ends_in_type_name(expr: &Expr) -> bool {
-    match expr {
-        Expr::Binary(binary) => ends_in_type_name(&binary.right),
-        Expr::Cast(cast) => {
-            matches!(&*cast.ty, syn::Type::Path(name) if name.path.get_ident().is_some())
-        }
-        _ => false,
-    }
 }

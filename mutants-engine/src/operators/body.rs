@@ -11,6 +11,8 @@ use crate::site::{Edit, Node, Site};
 
 /// Values multiply with each field of a tuple and each layer of a generic type.
 const MAX_VALUES: usize = 4096;
+/// Below this many layers of a type, the only value is the default.
+const MAX_LAYERS: usize = 12;
 const UNSIGNED: &[&str] = &["u8", "u16", "u32", "u64", "u128", "usize"];
 const SIGNED: &[&str] = &["i8", "i16", "i32", "i64", "i128", "isize"];
 
@@ -42,7 +44,7 @@ fn propose(site: &Site) -> Vec<Edit> {
         ReturnType::Default => (String::new(), vec![quote!(())]),
         ReturnType::Type(_, ty) => (
             format!(" {}", pretty(&signature.output)),
-            values(ty, &errors),
+            values(ty, &errors, 0),
         ),
     };
     let present = pretty(
@@ -64,8 +66,8 @@ fn propose(site: &Site) -> Vec<Edit> {
     others.map(edit).collect()
 }
 
-fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors).into_iter().take(MAX_VALUES);
+fn values(ty: &Type, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
+    let each = |ty: &Type| values(ty, errors, layer + 1).into_iter().take(MAX_VALUES);
     let leaked_slice = |element: &Type| {
         let filled = each(element).map(|v| quote!(Vec::leak(vec![#v])));
         std::iter::once(quote!(Vec::leak(Vec::new())))
@@ -73,7 +75,8 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
             .collect()
     };
     match ty {
-        Type::Path(named) => named_values(&named.path, errors),
+        _ if layer > MAX_LAYERS => vec![quote!(Default::default())],
+        Type::Path(named) => named_values(&named.path, errors, layer),
         Type::Array(array) => {
             let length = &array.len;
             each(&array.elem).map(|v| quote!([#v; #length])).collect()
@@ -103,8 +106,8 @@ fn values(ty: &Type, errors: &[TokenStream]) -> Vec<TokenStream> {
     }
 }
 
-fn named_values(path: &syn::Path, errors: &[TokenStream]) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors).into_iter().take(MAX_VALUES);
+fn named_values(path: &syn::Path, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
+    let each = |ty: &Type| values(ty, errors, layer + 1).into_iter().take(MAX_VALUES);
     let with = |first: TokenStream, rest: Vec<TokenStream>| [vec![first], rest].concat();
     let Some(last) = path.segments.last() else {
         return vec![];

@@ -70,7 +70,7 @@ pub fn named(name: &str) -> Result<&'static Operator, UnknownOperator> {
     found.ok_or_else(|| UnknownOperator(name.to_owned()))
 }
 
-fn names() -> String {
+pub(crate) fn names() -> String {
     REGISTRY
         .iter()
         .map(|operator| operator.name)

@@ -1,5 +1,7 @@
 //! The wrong value used.
 
+use std::mem::discriminant;
+
 use syn::Expr;
 
 use super::{Operator, Preset};
@@ -34,13 +36,6 @@ pub static SWAP: Operator = Operator {
     propose: swap,
 };
 
-fn local<'a>(site: &Site<'a>, expr: &Expr) -> Option<&'a Local> {
-    let Expr::Path(variable) = expr else {
-        return None;
-    };
-    site.local(&variable.path.get_ident()?.to_string())
-}
-
 fn may_share_a_type(a: &Local, b: &Local) -> bool {
     a.declared_type
         .as_ref()
@@ -51,7 +46,7 @@ fn may_share_a_type(a: &Local, b: &Local) -> bool {
 fn variable(site: &Site) -> Vec<Edit> {
     let Some((expr, used)) = site
         .expr()
-        .and_then(|expr| Some((expr, local(site, expr)?)))
+        .and_then(|expr| Some((expr, site.variable(expr)?)))
     else {
         return vec![];
     };
@@ -115,10 +110,14 @@ fn swap(site: &Site) -> Vec<Edit> {
     };
     let exchanged = values.windows(2).filter_map(|pair| {
         let (a, b) = (site.text_of(pair[0]), site.text_of(pair[1]));
-        let differ_in_type = local(site, pair[0])
-            .zip(local(site, pair[1]))
-            .is_some_and(|(a, b)| !may_share_a_type(a, b));
-        if a == b || differ_in_type || pair.iter().any(|value| matches!(value, Expr::Closure(_))) {
+        let differ_in_type = match (pair[0], pair[1]) {
+            (Expr::Lit(a), Expr::Lit(b)) => discriminant(&a.lit) != discriminant(&b.lit),
+            (a, b) => (site.variable(a).zip(site.variable(b)))
+                .is_some_and(|(a, b)| !may_share_a_type(a, b)),
+        };
+        let is_code =
+            |value: &&Expr| matches!(value, Expr::Closure(_)) || site.text_of(value).ends_with('}');
+        if a == b || differ_in_type || pair.iter().any(is_code) {
             return None;
         }
         let (first, second) = (expr_range(pair[0]), expr_range(pair[1]));

@@ -12,6 +12,20 @@ pub const MAX_EXPRESSION_TOKENS: usize = 20_000;
 /// Each link of a chain of operators, calls or `else if` is a level.
 pub const MAX_EXPRESSION_DEPTH: usize = 1_000;
 
+/// A level of generic arguments takes as much stack as this many other tokens.
+const ANGLE_WEIGHT: usize = 4;
+
+/// The token before the present one.
+#[derive(Clone, Copy)]
+enum Last {
+    Block,
+    /// Or the first half of a shift after one.
+    Literal,
+    /// The `#` or `#!` of an attribute.
+    Hash,
+    Other,
+}
+
 pub fn check_tokens(tokens: TokenStream) -> Result<(), ParseError> {
     check_group(tokens, 0, 0)
 }
@@ -20,25 +34,50 @@ fn check_group(tokens: TokenStream, nesting: usize, outer: usize) -> Result<(), 
     if nesting > MAX_NESTING {
         return Err(ParseError::TooDeep);
     }
-    let (mut length, mut after_block) = (outer, false);
+    let (mut length, mut last) = (outer, Last::Other);
+    // A comma after `<` or `|` may part the parameters of one long type or closure.
+    let mut kept_past_commas = 0;
     for token in tokens {
-        let begins_anew = match &token {
-            TokenTree::Punct(punct) => matches!(punct.as_char(), ';' | ',' | '#'),
-            TokenTree::Ident(ident) => after_block && ident != "else" && ident != "as",
-            TokenTree::Literal(_) => after_block,
-            TokenTree::Group(_) => false,
+        let punct = match &token {
+            TokenTree::Punct(punct) => Some(punct.as_char()),
+            _ => None,
         };
-        length = if begins_anew { outer } else { length + 1 };
+        match (punct, last) {
+            _ if begins_anew(&token, last) => (length, kept_past_commas) = (outer, 0),
+            (Some(','), _) => length = outer + kept_past_commas,
+            // Each line of a doc comment is an attribute.
+            (Some('#'), _) | (_, Last::Hash) => {}
+            (Some(opener @ ('<' | '|')), Last::Other | Last::Block) => {
+                let weight = if opener == '<' { ANGLE_WEIGHT } else { 1 };
+                (length, kept_past_commas) = (length + weight, kept_past_commas + weight);
+            }
+            _ => length += 1,
+        }
         if length > MAX_EXPRESSION_TOKENS {
             return Err(ParseError::TooLong);
         }
-        after_block = false;
+        last = match (&token, punct, last) {
+            (TokenTree::Group(group), ..) if group.delimiter() == Delimiter::Brace => Last::Block,
+            (TokenTree::Literal(_), ..) | (_, Some('<'), Last::Literal) => Last::Literal,
+            (_, Some('#'), _) | (_, Some('!'), Last::Hash) => Last::Hash,
+            _ => Last::Other,
+        };
         if let TokenTree::Group(group) = token {
-            after_block = group.delimiter() == Delimiter::Brace;
             check_group(group.stream(), nesting + 1, length)?;
         }
     }
     Ok(())
+}
+
+/// Whether a new item, statement or arm begins.
+fn begins_anew(token: &TokenTree, last: Last) -> bool {
+    let after_block = matches!(last, Last::Block);
+    match token {
+        TokenTree::Punct(punct) => punct.as_char() == ';' || after_block && punct.as_char() == '#',
+        TokenTree::Ident(ident) => after_block && ident != "else" && ident != "as",
+        TokenTree::Literal(_) => after_block,
+        TokenTree::Group(_) => false,
+    }
 }
 
 pub fn check_tree(source: &Source) -> Result<(), ParseError> {
@@ -60,12 +99,22 @@ struct Depth<'a> {
     greatest: usize,
 }
 
-impl Visit<'_> for Depth<'_> {
-    fn visit_expr(&mut self, expr: &syn::Expr) {
+impl Depth<'_> {
+    fn deeper(&mut self, visit: impl FnOnce(&mut Self)) {
         self.present += 1;
         self.greatest = self.greatest.max(self.present);
-        visit::visit_expr(self, expr);
+        visit(self);
         self.present -= 1;
+    }
+}
+
+impl Visit<'_> for Depth<'_> {
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        self.deeper(|depth| visit::visit_expr(depth, expr));
+    }
+
+    fn visit_type(&mut self, ty: &syn::Type) {
+        self.deeper(|depth| visit::visit_type(depth, ty));
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

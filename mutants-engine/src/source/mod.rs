@@ -30,7 +30,7 @@ pub enum ParseError {
     TooDeep,
     #[error("one expression is longer than the limit of {MAX_EXPRESSION_TOKENS} tokens")]
     TooLong,
-    #[error("one expression has more levels than the limit of {MAX_EXPRESSION_DEPTH}")]
+    #[error("one expression or type has more levels than the limit of {MAX_EXPRESSION_DEPTH}")]
     TooManyLevels,
 }
 

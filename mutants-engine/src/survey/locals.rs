@@ -25,6 +25,7 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
     };
     let local = |name| Local {
         name,
+        is_set_once: false,
         open_typed: stated.as_ref().map_or(open_typed, |(ty, _)| {
             crate::site::words(ty).any(|w| w == "_")
         }),
@@ -43,8 +44,10 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
 /// The variables of a `let` with no value.
 pub fn deferred(pattern: &Pat) -> impl Iterator<Item = Local> {
     let locals = declared(pattern, true).into_iter();
-    locals.map(|local| Local {
+    let is_set_once = !crate::words(&pretty(pattern)).any(|word| word == "mut");
+    locals.map(move |local| Local {
         open_typed: true,
+        is_set_once,
         ..local
     })
 }

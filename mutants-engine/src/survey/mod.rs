@@ -5,7 +5,7 @@ mod comments;
 mod locals;
 mod walk;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -196,44 +196,36 @@ impl Survey {
     }
 
     fn find_users(&mut self, text: &str) {
-        let mutated: HashSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
+        let mutated: BTreeSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for index in mutated {
-            let Constant {
-                name,
-                module,
-                bytes,
-                ..
-            } = self.constants[index].clone();
-            let count = |bytes: &Range<usize>| {
-                let code = &text[bytes.clone()];
-                if code.contains(&name) {
-                    words(code).filter(|word| *word == name).count()
-                } else {
-                    0
-                }
-            };
-            let (mut users, mut known) = (Vec::new(), count(&bytes));
-            for (user, function) in self.functions.iter().enumerate() {
-                let (mentions, body) = (count(&function.content), &text[function.content.clone()]);
-                let is_plain = || {
-                    ["::", "const ", "static "]
-                        .iter()
-                        .all(|lead| !body.contains(&format!("{lead}{name}")))
-                };
-                if mentions > 0
-                    && !function.is_nested
-                    && function.module == module
-                    && is_plain()
-                    && self.can_copy(&function.content)
+            let constant = &mut self.constants[index];
+            let own = words(&text[constant.bytes.clone()]).filter(|word| *word == constant.name);
+            constant.known_mentions = own.count();
+            by_name
+                .entry(constant.name.clone())
+                .or_default()
+                .push(index);
+        }
+        for (user, function) in self.functions.iter().enumerate() {
+            if by_name.is_empty() || function.is_nested || !self.can_copy(&function.content) {
+                continue;
+            }
+            let body = &text[function.content.clone()];
+            let mut mentions: HashMap<usize, usize> = HashMap::new();
+            for &index in words(body).filter_map(|word| by_name.get(word)).flatten() {
+                *mentions.entry(index).or_default() += 1;
+            }
+            for (index, count) in mentions {
+                let constant = &mut self.constants[index];
+                let is_led_by = |lead| body.contains(&format!("{lead}{}", constant.name));
+                if function.module == constant.module
+                    && !["::", "const ", "static "].into_iter().any(is_led_by)
                 {
-                    users.push(user);
-                    known += mentions;
+                    constant.users.push(user);
+                    constant.known_mentions += count;
                 }
             }
-            (
-                self.constants[index].users,
-                self.constants[index].known_mentions,
-            ) = (users, known);
         }
     }
 }

@@ -57,7 +57,9 @@ pub fn switching(site: &Site, edit: &Edit, function: &Function) -> Option<Switch
         let mut names = words(site.text(found.anchor.bytes.clone()));
         found.is_sealed = !names.any(|name| site.local(name).is_some_and(|local| local.open_typed));
     }
-    Some(found)
+    // A bare 0 would take its type from the original beside it.
+    let loses_its_type = edit.span == Span::Statement && edit.replacement.trim() == "0";
+    (found.is_sealed || !loses_its_type).then_some(found)
 }
 
 impl Switching {
@@ -172,7 +174,7 @@ fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
         let here = |form| Switching::at(path, at, expr_range(expr), form);
         at = match (position(path, at, expr), path[at - 1]) {
             (Some((form, is_sealed)), _) => return Some(here(form).sealed_if(is_sealed)),
-            (None, Node::Stmt(Stmt::Local(local))) if is_exact_in_let(local, expr, edit) => {
+            (None, Node::Stmt(Stmt::Local(local))) if is_exact_in_let(local, expr) => {
                 return Some(here(Form::Operand));
             }
             // The variable is in use to the end of its block.
@@ -256,10 +258,10 @@ fn is_borrowed(path: &[Node], at: usize) -> bool {
     matches!(user, Some(Expr::Reference(_) | Expr::MethodCall(_)))
 }
 
-fn is_exact_in_let(local: &syn::Local, value: &Expr, edit: &Edit) -> bool {
-    let (pattern, is_typed) = match &local.pat {
-        Pat::Type(typed) => (&*typed.pat, true),
-        other => (other, false),
+fn is_exact_in_let(local: &syn::Local, value: &Expr) -> bool {
+    let pattern = match &local.pat {
+        Pat::Type(typed) => &*typed.pat,
+        other => other,
     };
     let binding = match pattern {
         Pat::Ident(binding) if binding.by_ref.is_none() => Some(binding),
@@ -272,8 +274,7 @@ fn is_exact_in_let(local: &syn::Local, value: &Expr, edit: &Edit) -> bool {
     // rustc follows a constant into its uses, and refuses an overflow or a division by zero there.
     let is_followed =
         is_constant(value) && binding.is_none_or(|binding| binding.mutability.is_none());
-    let loses_its_type = !is_typed && edit.replacement == "0" && edit.span == Span::Statement;
-    is_initializer && !is_followed && !loses_its_type && (binding.is_some() || !is_place(value))
+    is_initializer && !is_followed && (binding.is_some() || !is_place(value))
 }
 
 fn statements<'a>(node: Node<'a>) -> &'a [Stmt] {

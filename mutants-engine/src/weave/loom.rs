@@ -148,16 +148,40 @@ impl Loom<'_> {
         format!("{armed} & {mask} == 0 || !{RUNTIME}::any(&{reached_here:?}){none_marked_is_on}")
     }
 
+    /// Where the body of each loop begins that a copy of `bytes` holds, in order.
+    fn turns(&self, function: usize, bytes: &Range<usize>) -> Vec<usize> {
+        let functions = &self.survey.functions;
+        let nested = functions[function + 1..].iter();
+        let nested = nested.take_while(|inner| inner.is_nested && inner.bytes.start < bytes.end);
+        let counted = nested
+            .filter(|inner| !inner.is_const)
+            .chain([&functions[function]]);
+        let turns = counted
+            .flat_map(|owner| &owner.loops)
+            .map(|turn| turn.offset);
+        // A loop whose body begins where the copy does is around the copy, and counts for itself.
+        let mut turns =
+            Vec::from_iter(turns.filter(|&turn| bytes.start < turn && turn < bytes.end));
+        turns.sort_unstable();
+        turns
+    }
+
+    /// The replacement, with a step in each loop that it quotes from the original.
+    fn counting_replacement(&self, mutant: &Mutant, turns: &[usize]) -> String {
+        let mut replacement = mutant.replacement.clone();
+        let edited = |turn: &&usize| mutant.bytes.start < **turn && **turn < mutant.bytes.end;
+        for &turn in turns.iter().rev().filter(edited) {
+            let lead = &self.text[mutant.bytes.start..turn];
+            if let Some(quoted) = replacement.find(lead) {
+                replacement.insert_str(quoted + lead.len(), &step());
+            }
+        }
+        replacement
+    }
+
     fn copy(&self, placement: Placement, bytes: &Range<usize>) -> String {
         let mutant = self.mutant(placement);
-        let loops = &self.survey.functions[placement.function].loops;
-        // A loop whose body begins where the copy does is around the copy, and counts for itself.
-        let turns = loops
-            .iter()
-            .map(|turn| turn.offset)
-            .filter(|&turn| turn > bytes.start);
-        let mut turns: Vec<usize> = turns.collect();
-        turns.sort_unstable();
+        let turns = self.turns(placement.function, bytes);
         let counting = |part: Range<usize>| {
             let (mut code, mut done) = (String::new(), part.start);
             for &turn in turns
@@ -179,7 +203,8 @@ impl Loom<'_> {
             ),
             None => {
                 let before = counting(bytes.start..mutant.bytes.start);
-                before + &mutant.replacement + &counting(mutant.bytes.end..bytes.end)
+                let after = counting(mutant.bytes.end..bytes.end);
+                before + &self.counting_replacement(mutant, &turns) + &after
             }
         }
     }

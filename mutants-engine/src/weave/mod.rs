@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 pub(crate) use anchor::{Anchor, Switching, switching};
 pub(crate) use copy::leaves;
 pub use loom::weave;
+pub(crate) use temporaries::is_constant;
 
 /// The name under which woven code knows the runtime.
 pub const RUNTIME: &str = "__mutants";

@@ -129,10 +129,9 @@ impl<'a> Walk<'a> {
         let place = self.here();
         place.namespace.push(match &item.trait_ {
             Some((path, _)) => {
-                place.is_beyond_compat |= path
-                    .segments
-                    .last()
-                    .is_some_and(|last| last.ident == "Default");
+                let is = |name: &str| path.segments.last().is_some_and(|last| last.ident == name);
+                place.is_beyond_compat |= is("Default");
+                place.is_debug_output = is("Debug");
                 format!("<impl {} for {ty}>", pretty(path))
             }
             None => ty,

@@ -19,6 +19,9 @@ use crate::weave::{self, Marker};
 use crate::{Extent, Source, macros};
 use place::Place;
 
+/// The edits of a table's entries are left alone. Past this many they are not even listed.
+const LISTED_ENTRIES: usize = 256;
+
 struct Walk<'a> {
     source: &'a Source<'a>,
     preset: Preset,
@@ -139,6 +142,17 @@ impl<'a> Walk<'a> {
                 self.read(&repeat.attrs);
                 self.visit_expr(&repeat.expr);
                 self.compile_time(|walk| walk.visit_expr(&repeat.len));
+            }
+            Expr::Array(table) => {
+                self.read(&table.attrs);
+                for (index, entry) in table.elems.iter().enumerate() {
+                    self.within(|walk| {
+                        if index >= LISTED_ENTRIES && weave::is_constant(entry) {
+                            walk.here().is_structural = true;
+                        }
+                        walk.visit_expr(entry);
+                    });
+                }
             }
             Expr::Const(_) => self.compile_time(|walk| visit::visit_expr(walk, expr)),
             Expr::Call(syn::ExprCall { attrs, .. })

@@ -7,7 +7,7 @@ use syn::Attribute;
 
 use super::Walk;
 use crate::annotation::Annotation;
-use crate::operators::Preset;
+use crate::operators::{Operator, Preset};
 use crate::survey::Annotated;
 use crate::survey::attributes::{Meaning, meanings};
 use crate::weave::Marker;
@@ -34,8 +34,10 @@ pub struct Place {
     pub is_beyond_compat: bool,
     pub is_under_foreign_macro: bool,
     pub is_compile_time: bool,
-    /// In a type or a discriminant, where nearly every change of a number fails to compile.
+    /// Only `compat` has mutants here: in a type or a discriminant, where nearly every change of a
+    /// number fails to compile, or far into a table.
     pub is_structural: bool,
+    pub is_debug_output: bool,
     pub is_in_macro: bool,
     pub is_in_closure: bool,
 }
@@ -43,6 +45,11 @@ pub struct Place {
 impl Place {
     pub fn is_left_to_tests(&self, preset: Preset) -> bool {
         self.is_excluded || self.is_test_code && preset > Preset::Compat
+    }
+
+    /// Whether `#[mutate(only(..))]` asks for the operator.
+    pub fn names(&self, operator: &Operator) -> bool {
+        (self.annotation.as_ref()).is_some_and(|(_, annotation)| annotation.names(operator))
     }
 
     pub fn module_names(&self) -> Vec<String> {

@@ -21,15 +21,13 @@ impl Walk<'_> {
             locals: &self.locals,
             error_values: self.error_values,
         };
-        let annotation = place.annotation.as_ref().map(|(_, annotation)| annotation);
         let least = if place.is_beyond_compat {
             Preset::Default
         } else {
             Preset::Compat
         };
         for &operator in REGISTRY {
-            let is_named =
-                self.preset == Preset::Default && annotation.is_some_and(|a| a.names(operator));
+            let is_named = self.preset == Preset::Default && place.names(operator);
             let floor = least.max(operator.preset);
             if floor > self.preset && !is_named || floor > Preset::Compat && place.is_structural {
                 continue;
@@ -39,13 +37,13 @@ impl Walk<'_> {
                 .filter(|edit| edit.preset <= self.preset)
             {
                 let is_compat = floor.max(edit.preset) == Preset::Compat;
-                let mutant = self.mutant(
-                    &site,
-                    operator,
-                    edit.kept_apart(self.source.text),
-                    is_compat,
-                );
-                self.survey.mutants.push(mutant);
+                let unviable = filters::unviable(&site, &edit);
+                if unviable.is_some() && !is_compat {
+                    continue;
+                }
+                let edit = edit.kept_apart(self.source.text);
+                let mutant = self.mutant(&site, operator, edit, is_compat);
+                self.survey.mutants.push(Mutant { unviable, ..mutant });
             }
         }
     }
@@ -63,7 +61,10 @@ impl Walk<'_> {
         let left_alone = match (place.is_left_to_tests(self.preset), is_compat) {
             (true, _) => Some(Reason::TestCode),
             (false, true) => None,
-            (false, false) => filters::reason(site, &edit),
+            (false, false) if place.is_debug_output => Some(Reason::DebugOutput),
+            // Among the operators that are asked for by name, the other mutant may be missing.
+            (false, false) => filters::reason(site, &edit)
+                .filter(|&reason| reason != Reason::Repeat || !place.names(operator)),
         };
         let switched_in = place
             .function
@@ -87,7 +88,7 @@ impl Walk<'_> {
                 .annotation
                 .as_ref()
                 .is_some_and(|(_, a)| a.allows(operator)),
-            unviable: edit.unviable,
+            unviable: None,
             switching: switched_in.and_then(|index| weave::switching(site, &edit, function(index))),
             marker: place.marker.filter(|_| !place.is_compile_time),
             replaces_body,
