@@ -1,0 +1,7 @@
+mod execution;
+mod filters;
+mod limits;
+mod operators;
+mod support;
+mod survey;
+mod weaving;

@@ -1,0 +1,199 @@
+//! Where switches go. What they compute is tested in `execution`.
+
+use mutants_engine::operators::Preset::All;
+use mutants_engine::weave::splice::{splice, write_down};
+use mutants_engine::weave::{Placement, Plan, Rung, Tag, render, weave};
+use mutants_engine::{Edition, Source};
+use proc_macro2::TokenStream;
+
+use crate::support::{LEAD, function, plan, survey, survey_in};
+
+/// What the switch encloses for the mutant that makes `edited` of `body`, and whether it is sealed.
+#[track_caller]
+fn switch_in(edition: Edition, body: &str, edited: &str) -> Option<(String, bool)> {
+    let text = function(body);
+    let found = survey_in(edition, All, &text);
+    let bytes = LEAD.len()..LEAD.len() + body.len();
+    let mutant = found
+        .mutants
+        .iter()
+        .find(|m| m.applied(&text, bytes.clone()) == edited);
+    let mutant = mutant.expect("no such mutant");
+    let rung = found.rung(mutant, Rung::Narrow)?;
+    let enclosed = &text[found.enclosed(mutant, 0, rung)];
+    Some((enclosed.trim().to_owned(), mutant.has_sealed_switch()))
+}
+
+/// `marked` has `«` and `»` around what is switched when its first `old` becomes `new`.
+#[track_caller]
+fn encloses_in(edition: Edition, marked: &str, old: &str, new: &str) {
+    let body = marked.replace(['«', '»'], "");
+    let (enclosed, _) = switch_in(edition, &body, &body.replacen(old, new, 1)).unwrap();
+    assert_eq!(Some(enclosed.as_str()), marked.split(['«', '»']).nth(1));
+}
+
+#[track_caller]
+fn encloses(marked: &str, old: &str, new: &str) {
+    encloses_in(Edition::E2024, marked, old, new);
+}
+
+fn woven(text: &str) -> String {
+    let found = survey(All, text);
+    render(
+        text,
+        &weave(text, &found, &plan(&found, |_| Some(Rung::Narrow))),
+    )
+}
+
+#[test]
+fn a_switch_encloses_what_regroups() {
+    encloses("g(«a + b», a)", "+", "-");
+    encloses("g(«10 - a * b»)", "*", "+");
+    encloses("g(«a && b && c»)", "&&", "||");
+    encloses("g(«a < b» && c)", "<", ">");
+    encloses("g(«!0x80 as u64»)", "!", "");
+    encloses("g(«if let A = a && b && c {}»)", " && c", "");
+}
+
+#[test]
+fn a_switch_encloses_what_rustc_evaluates() {
+    encloses("g(«&[1 + 2]»)", "+", "-");
+    encloses("g([«1 + 2»])", "+", "-");
+    encloses("g(«7.pow(a)»)", "7", "8");
+    encloses("g(); «g(c[7]);» a", "7", "8");
+    encloses("g(); { «let c: u8 = 7; a / c» }", "7", "0");
+    encloses("let mut c: u8 = «7»; a / c", "7", "0");
+}
+
+#[test]
+fn a_switch_ends_no_temporary_early() {
+    encloses("g(); «match *m.lock() + a { _ => g() }» a", "+", "-");
+    encloses("match «*m + a» { _ => g() } a", "+", "-");
+    encloses("if «*m.lock() + a» { g() } a", "+", "-");
+    encloses("let c = «g(h().0 + a)»; c", "+", "-");
+    encloses("g(); return «g(h().0 + a)»;", "+", "-");
+    encloses("g(|| «g(h().0 + a)»)", "+", "-");
+    encloses("g({ «h().0 + a» })", "+", "-");
+    encloses_in(Edition::E2021, "«g({ h().0 + a })»", "+", "-");
+    encloses_in(Edition::E2021, "«let c = g(); h().0 + a»", "+", "-");
+    encloses_in(Edition::E2021, "let c = g(); «c.len() < a»", "<", ">");
+}
+
+#[test]
+fn a_macro_never_sees_a_switch() {
+    encloses("g(); «assert!(g(a < b));» a", "<", ">");
+    encloses(
+        "g(); «g(vec![match a { 0 => a, _ => b }]);» a",
+        "0 => a,",
+        "",
+    );
+}
+
+#[test]
+fn the_original_neither_captures_nor_types_for_a_mutant() {
+    encloses("«g(); g(move || a && c)»", "a && ", "");
+    encloses("g(); g(|| «a && c»)", "a && ", "");
+    encloses("«let mut c = Vec::new(); c.push(a); g()»", "c.push(a);", "");
+    encloses("let mut c = h(a); «c.push(a);» g()", "c.push(a);", "");
+    encloses("«let c = match a { 0 => b, _ => 1 }; g(c)»", "0 => b,", "");
+}
+
+#[test]
+fn a_switch_is_sealed_where_its_place_fixes_its_type() {
+    let is_sealed = |body: &str| {
+        switch_in(Edition::E2024, body, &body.replace('<', ">"))
+            .unwrap()
+            .1
+    };
+    assert!(is_sealed("a < b"));
+    assert!(is_sealed("if a < b {} a"));
+    assert!(is_sealed("g(h() < b); a"));
+    assert!(!is_sealed("g(a < b)"));
+    assert!(!is_sealed("let c = a < b; a"));
+}
+
+#[test]
+fn what_a_copy_would_change_is_not_switched() {
+    let is_switched =
+        |body: &str| switch_in(Edition::E2024, body, &body.replace('+', "-")).is_some();
+    assert!(!is_switched("line!() + a"));
+    assert!(!is_switched("m!($x) + a"));
+    assert!(!is_switched("const C: u8 = A + B; impl T for S {}"));
+    assert!(is_switched("m!(\"$\") + a"));
+    assert!(is_switched("g(line!()); a + b"));
+    let opaque = survey(All, "fn f() -> impl Iterator<Item = ()> { g() }");
+    assert_eq!(opaque.rung(&opaque.mutants[0], Rung::Narrow), None);
+}
+
+#[test]
+fn the_copies_in_one_function_are_bounded() {
+    let found = survey(All, &function(&"let c = 0; ".repeat(1000)));
+    let switched = found
+        .mutants
+        .iter()
+        .filter(|m| found.rung(m, Rung::Narrow).is_some());
+    assert_eq!(
+        (found.mutants.len(), switched.count()),
+        (1002, 2 + (4 << 20) / 11_001)
+    );
+}
+
+const MULTI_LINE: &str = "fn f(a: u8) -> u8 {\r\n    #![allow(unused)]\n    let b = 7; // note\n    /// doc\n    let c = \"x\r\ny // z\";\n    'l: for _ in 0..a /* c */\n + b { g(b\"\n\", r\"\\\n\"); }\n    b\n}";
+
+#[test]
+fn every_token_stays_on_its_line() {
+    let woven = woven(MULTI_LINE);
+    assert_eq!(woven.lines().count(), MULTI_LINE.lines().count());
+    assert!(Source::parse(&woven, Edition::E2024).is_ok(), "{woven}");
+    for flattened in [r#"let c = "x\ny // z";"#, r#"g(b"\n", "\\\n")"#] {
+        assert!(woven.contains(flattened), "{woven}");
+    }
+}
+
+#[test]
+fn the_macro_makes_the_same_tokens_as_the_runner() {
+    let found = survey(All, MULTI_LINE);
+    let insertions = weave(MULTI_LINE, &found, &plan(&found, |_| Some(Rung::Narrow)));
+    let written = write_down(MULTI_LINE, &insertions);
+    let spliced = splice(MULTI_LINE.parse().unwrap(), &written).unwrap();
+    let rendered: TokenStream = render(MULTI_LINE, &insertions).parse().unwrap();
+    let squeezed = |tokens: &TokenStream| tokens.to_string().replace(' ', "");
+    assert_eq!(squeezed(&spliced), squeezed(&rendered));
+    assert_eq!(
+        squeezed(&splice(spliced.clone(), &written).unwrap()),
+        squeezed(&spliced)
+    );
+}
+
+#[test]
+fn a_constant_is_switched_in_its_user_and_probed_beside_itself() {
+    let text = "#[cfg(unix)] const C: u8 = 0; fn f() -> ! { C }";
+    let plan = Plan {
+        frames: [(0, 4)].into(),
+        placements: vec![Placement {
+            mutant: 0,
+            function: 0,
+            slot: 5,
+            rung: Rung::Body,
+        }],
+        probes: vec![(0, 9)],
+    };
+    let woven = render(text, &weave(text, &survey(All, text), &plan));
+    for part in [
+        "{ const C: u8 = 1; C",
+        "#[cfg(all(unix))] const _",
+        "__mutant_value_9!",
+        "__mutant_same_9!",
+    ] {
+        assert!(woven.contains(part), "{woven}");
+    }
+}
+
+#[test]
+fn a_tag_is_read_back_from_its_name() {
+    assert!(woven("fn f() { g() }").contains("__mutant_switch_1!"));
+    assert_eq!(Tag::parse("__mutant_switch_1!"), Some(Tag::Switch(1)));
+    assert_eq!(Tag::parse("__mutant_value_2!"), Some(Tag::Value(2)));
+    assert_eq!(Tag::parse("__mutant_same_3!"), Some(Tag::SameValue(3)));
+    assert_eq!(Tag::parse("vec!"), None);
+}
