@@ -2,18 +2,36 @@
 
 use clap::Parser;
 
-use crate::commands::{coverage, fronts, kills, reports};
+use crate::commands::{coverage, fronts, kills, reports, running};
 use crate::exit::Exit;
+use crate::options::RunArgs;
 
+const EXAMPLES: &str = "\
+Examples:
+  cargo mutate                         Test the mutants of this package
+  cargo mutate -f src/parse.rs         Only those of one file
+  cargo mutate --since main            Only those on the lines that this branch changed
+  cargo mutate --list                  Show the mutants, and run nothing
+  cargo mutate -- --skip slow          Pass arguments to the tests
+  cargo mutate report --open           Read the last run in a browser
+
+Mutants run your code and your tests, changed, with your rights.";
+
+/// Plants small bugs in a crate, and reports those that no test notices
 #[derive(Parser)]
-#[command(name = "cargo-mutate", bin_name = "cargo mutate", version)]
+#[command(name = "cargo-mutate", bin_name = "cargo mutate", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    run: RunArgs,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Running(running::Command),
     #[command(flatten)]
     Reports(reports::Command),
     #[command(flatten)]
@@ -42,7 +60,9 @@ pub fn run() -> anyhow::Result<Exit> {
         }
     };
     mutants_os::watch_interrupts()?;
-    match cli.command {
+    let run = || Command::Running(running::Command::Run(Box::new(cli.run)));
+    match cli.command.unwrap_or_else(run) {
+        Command::Running(command) => command.run(),
         Command::Reports(command) => command.run(),
         Command::Kills(command) => command.run(),
         Command::Coverage(command) => command.run(),

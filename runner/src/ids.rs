@@ -1,8 +1,10 @@
 //! Ids that name a mutant by what it changes and not by where it stands.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mutants_report::MutantId;
+use serde::{Deserialize, Serialize};
 
 /// A digest of some texts, in which their boundaries count.
 pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
@@ -32,5 +34,25 @@ impl Ids {
         let occurrence = self.occurrences.entry(edit.clone()).or_default();
         *occurrence += 1;
         MutantId(digest([edit, occurrence.to_string()])[..12].to_owned())
+    }
+}
+
+/// Tells whether something has changed since an earlier run of this same program.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Digest(u64);
+
+impl Digest {
+    pub fn of(value: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        value.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    pub fn of_each(values: impl IntoIterator<Item = impl Hash>) -> Self {
+        values
+            .into_iter()
+            .fold(Self::default(), |so_far, value| Self::of((so_far, value)))
     }
 }

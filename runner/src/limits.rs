@@ -12,6 +12,7 @@ const MIN_STEPS: u64 = 4_000_000;
 const SPARE_CPU: Duration = Duration::from_secs(3);
 const WALL_FACTOR: u32 = 20;
 const SPARE_WALL: Duration = Duration::from_secs(10);
+const CLOCK_DISCOUNT: u32 = 10;
 const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
 const MIN_OUTPUT: u64 = 32 << 20;
@@ -85,6 +86,24 @@ impl LimitArgs {
     pub fn jobs(&self) -> usize {
         let cores = || std::thread::available_parallelism().ok();
         self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
+    }
+
+    /// These flags, and where one is missing the other's.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            jobs: self.jobs.or(other.jobs),
+            timeout: self.timeout.or(other.timeout),
+            memory_limit: self.memory_limit.or(other.memory_limit),
+        }
+    }
+
+    /// With no steps to count, only the clock ends a runaway, so the multiples of time are smaller.
+    pub fn without_steps(&self, usual: Cost) -> Limits {
+        let (wall, cpu) = (usual.wall / CLOCK_DISCOUNT, usual.cpu / CLOCK_DISCOUNT);
+        Limits {
+            steps: None,
+            ..self.given(Cost { wall, cpu, ..usual })
+        }
     }
 
     pub fn given(&self, usual: Cost) -> Limits {

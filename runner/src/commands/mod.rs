@@ -4,3 +4,4 @@ pub mod coverage;
 pub mod fronts;
 pub mod kills;
 pub mod reports;
+pub mod running;

@@ -1,0 +1,267 @@
+//! Every mutant in scope, under its name and id.
+
+use anyhow::{Result, bail};
+use mutants_report::{Mutant, Report, Run, Verdict, count};
+
+use super::skips::Skips;
+use super::{Filter, MutantAt, SourceFile};
+use crate::exit::Failure;
+use crate::ids::{Ids, digest};
+use crate::options::spelled;
+use crate::project::Project;
+
+pub struct Entry {
+    pub at: MutantAt,
+    pub mutant: Mutant,
+    /// It passes the filters and is in the shard.
+    pub is_selected: bool,
+}
+
+pub struct Catalog {
+    pub entries: Vec<Entry>,
+    /// Each with the reason as its note. Filled in only for `--left-alone`.
+    pub left_alone: Vec<Mutant>,
+    /// Only `#[mutate]` items are in scope.
+    pub is_annotated: bool,
+    pub notes: Vec<String>,
+    pub run: Run,
+}
+
+impl Entry {
+    /// It is asked for, and has no verdict yet.
+    pub fn is_open(&self) -> bool {
+        self.is_selected && self.mutant.verdict == Verdict::Pending
+    }
+}
+
+impl Catalog {
+    pub fn new(project: &Project, sources: &[SourceFile], filter: &Filter) -> Result<Self> {
+        let is_annotated =
+            !project.args.scope.all && sources.iter().any(|file| has_annotations(project, file));
+        let (entries, left_alone, notes) = Default::default();
+        let mut catalog = Self {
+            entries,
+            left_alone,
+            is_annotated,
+            notes,
+            run: Run::default(),
+        };
+        for (index, file) in sources
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| !file.owners.is_empty())
+        {
+            catalog.add(project, index, file, filter)?;
+        }
+        let scope = &project.args.scope;
+        let matches_nothing = !catalog.entries.iter().any(|entry| entry.is_selected);
+        if matches_nothing && !scope.examine_re.is_empty() && filter.changes.is_none() {
+            bail!(Failure::Usage(format!(
+                "no mutant's name matches `{}`; `cargo mutate --list` shows the names",
+                scope.examine_re.join("` or `")
+            )));
+        }
+        let files = sources
+            .iter()
+            .filter(|file| file.is_product() && filter.takes_file(&file.name));
+        let opaque: usize = files.map(|file| file.survey.opaque_macros).sum();
+        if opaque > 0 && !is_annotated {
+            let macros = count(opaque, "macro");
+            catalog.notes.push(format!(
+                "no mutants are made inside {macros} that define or stand for items"
+            ));
+        }
+        catalog.run = catalog.describe(project, sources, filter);
+        catalog.narrow(project);
+        Ok(catalog)
+    }
+
+    pub fn into_report(self, sources: &[SourceFile]) -> Report {
+        let mut report = Report {
+            format: mutants_report::FORMAT,
+            run: self.run,
+            notes: self.notes,
+            ..Report::default()
+        };
+        for entry in self.entries.into_iter().filter(|entry| entry.is_selected) {
+            let file = &sources[entry.at.file];
+            report
+                .files
+                .entry(file.name.clone())
+                .or_insert_with(|| file.text.clone());
+            report.mutants.push(entry.mutant);
+        }
+        report
+    }
+
+    fn add(
+        &mut self,
+        project: &Project,
+        position: usize,
+        file: &SourceFile,
+        filter: &Filter,
+    ) -> Result<()> {
+        let skips = Skips::of(file);
+        if filter.takes_file(&file.name) {
+            self.notes.extend(skips.complaints(file)?);
+            let unparsed = |error| {
+                format!(
+                    "{} has no mutants, because it cannot be parsed: {error}",
+                    file.name
+                )
+            };
+            self.notes.extend(file.parse_error.as_ref().map(unparsed));
+        }
+        let mut ids = Ids::default();
+        for (index, site) in file.survey.mutants.iter().enumerate() {
+            let mut mutant = describe(file, site, &mut ids);
+            if self.is_annotated && !site.is_annotated {
+                continue;
+            }
+            let is_selected = filter.takes(&mutant);
+            if let Some(reason) = site.left_alone {
+                (mutant.verdict, mutant.note) = (Verdict::Skipped, Some(reason.to_string()));
+                self.left_alone
+                    .extend((is_selected && project.args.left_alone).then_some(mutant));
+                continue;
+            }
+            let by_attribute = (site.is_skipped || file.is_skipped)
+                .then(|| "skipped by #[mutants::skip]".to_owned());
+            mutant.note = by_attribute.or_else(|| skips.note(site));
+            if mutant.note.is_some() {
+                mutant.verdict = Verdict::Skipped;
+            }
+            self.entries.push(Entry {
+                at: MutantAt {
+                    file: position,
+                    index,
+                },
+                mutant,
+                is_selected,
+            });
+        }
+        Ok(())
+    }
+
+    fn describe(&self, project: &Project, sources: &[SourceFile], filter: &Filter) -> Run {
+        let args = &project.args;
+        let packages = match project.names(&project.mutated) {
+            names if names.len() <= 4 => names.join(", "),
+            names => count(names.len(), "package"),
+        };
+        let code = if self.is_annotated {
+            "the #[mutate] items"
+        } else {
+            "all code"
+        };
+        let lines = if filter.changes.is_some() {
+            "the changed lines in "
+        } else {
+            ""
+        };
+        let scope = &args.scope;
+        let is_filtered = [
+            &scope.file,
+            &scope.exclude,
+            &scope.examine_re,
+            &scope.exclude_re,
+        ]
+        .iter()
+        .any(|f| !f.is_empty());
+        let filtered = if is_filtered { ", filtered" } else { "" };
+        let selected = self.entries.iter().filter(|entry| entry.is_selected);
+        let arguments = args.arguments();
+        let parts = arguments
+            .iter()
+            .chain(sources.iter().flat_map(|file| [&file.name, &file.text]));
+        Run {
+            scope: format!(
+                "{lines}{code} of {packages}{filtered}; preset {}",
+                spelled(scope.preset.unwrap_or_default())
+            ),
+            selection: digest(parts.chain(selected.map(|entry| &entry.mutant.id.0))),
+            arguments,
+            cargo_arguments: args.cargo.build_flags(),
+            changed_lines_only: filter.changes.is_some(),
+            repository_prefix: crate::changes::repository_prefix(&project.root),
+            shard: args.shard,
+            matrix: args.matrix,
+            ..Run::default()
+        }
+    }
+
+    fn narrow(&mut self, project: &Project) {
+        let selected: Vec<_> = self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.is_selected)
+            .collect();
+        let total = selected.len();
+        for (position, entry) in selected.into_iter().enumerate() {
+            entry.is_selected = project
+                .args
+                .shard
+                .is_none_or(|shard| shard.holds(position, total))
+                && project
+                    .args
+                    .only
+                    .as_ref()
+                    .is_none_or(|only| only.contains(&entry.mutant.id));
+        }
+    }
+}
+
+/// Another crate's attribute may have the same name.
+fn has_annotations(project: &Project, file: &SourceFile) -> bool {
+    let mut dependencies = file
+        .owners
+        .iter()
+        .flat_map(|&owner| &project.package(owner).dependencies);
+    !file.survey.annotated.is_empty()
+        && dependencies.any(|dependency| dependency.name == "mutants-macro")
+}
+
+fn describe(file: &SourceFile, site: &mutants_engine::Mutant, ids: &mut Ids) -> Mutant {
+    let SourceFile {
+        name,
+        text,
+        lines,
+        survey,
+        ..
+    } = file;
+    let function = site
+        .function
+        .map(|index| survey.functions[index].name.clone());
+    let (line, column) = (
+        lines.line(site.bytes.start),
+        lines.column(text, site.bytes.start),
+    );
+    let original = &text[site.bytes.clone()];
+    let owner = function.as_deref().or(site
+        .constant
+        .map(|index| survey.constants[index].name.as_str()));
+    let replaced = if site.replaces_body() { "" } else { original };
+    let context = &text[site.context.clone()];
+    Mutant {
+        id: ids.next(&[
+            name,
+            owner.unwrap_or_default(),
+            site.operator.name,
+            replaced,
+            &site.replacement,
+            context,
+        ]),
+        name: format!("{name}:{line}:{column}: {}", site.description),
+        file: name.clone(),
+        line,
+        column,
+        end_line: lines.line(site.bytes.end),
+        end_column: lines.column(text, site.bytes.end),
+        bytes: site.bytes.clone(),
+        function,
+        operator: site.operator.name.to_owned(),
+        original: original.to_owned(),
+        replacement: site.replacement.clone(),
+        ..Mutant::default()
+    }
+}

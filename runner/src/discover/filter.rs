@@ -1,0 +1,80 @@
+//! Which mutants the command line asks for.
+
+use anyhow::{Result, bail};
+use globset::{GlobBuilder, GlobSet};
+use mutants_report::Mutant;
+use regex::RegexSet;
+
+use super::SourceFile;
+use crate::changes::Changes;
+use crate::exit::Failure;
+use crate::project::Project;
+
+pub struct Filter {
+    files: GlobSet,
+    excluded_files: GlobSet,
+    names: RegexSet,
+    excluded_names: RegexSet,
+    pub changes: Option<Changes>,
+}
+
+impl Filter {
+    pub fn new(project: &Project, sources: &[SourceFile]) -> Result<Self> {
+        let scope = &project.args.scope;
+        let filter = Self {
+            files: globs(&scope.file)?,
+            excluded_files: globs(&scope.exclude)?,
+            names: regexes(&scope.examine_re)?,
+            excluded_names: regexes(&scope.exclude_re)?,
+            changes: project.args.changes.load(&project.root)?,
+        };
+        let mut owned = sources.iter().filter(|file| !file.owners.is_empty());
+        let has_globs = !scope.file.is_empty() || !scope.exclude.is_empty();
+        if has_globs && !owned.any(|file| filter.takes_file(&file.name)) {
+            let flags = scope.file.iter().map(|glob| format!("-f {glob}"));
+            let flags: Vec<_> = flags
+                .chain(scope.exclude.iter().map(|glob| format!("-e {glob}")))
+                .collect();
+            bail!(Failure::Usage(format!(
+                "no source file matches `{}`; paths start at the workspace root, as `cargo mutate --list-files` shows",
+                flags.join(" ")
+            )));
+        }
+        Ok(filter)
+    }
+
+    pub fn takes_file(&self, name: &str) -> bool {
+        (self.files.is_empty() || self.files.is_match(name)) && !self.excluded_files.is_match(name)
+    }
+
+    pub fn takes(&self, mutant: &Mutant) -> bool {
+        self.takes_file(&mutant.file)
+            && (self.names.is_empty() || self.names.is_match(&mutant.name))
+            && !self.excluded_names.is_match(&mutant.name)
+            && self
+                .changes
+                .as_ref()
+                .is_none_or(|changes| changes.touches(&mutant.file, mutant.line..=mutant.end_line))
+    }
+}
+
+/// A glob with no slash matches a name in any folder, and a folder matches all that is in it.
+fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        let lead = if pattern.contains('/') { "" } else { "**/" };
+        let bare = pattern.trim_start_matches("./").trim_end_matches('/');
+        for glob in [format!("{lead}{bare}"), format!("{lead}{bare}/**")] {
+            let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+            set.add(glob.map_err(|error| {
+                Failure::Usage(format!("`{pattern}` is not a glob: {}", error.kind()))
+            })?);
+        }
+    }
+    Ok(set.build()?)
+}
+
+fn regexes(patterns: &[String]) -> Result<RegexSet> {
+    let advice = "to match a character such as `+` or `(` itself, put `\\` before it";
+    Ok(RegexSet::new(patterns).map_err(|error| Failure::Usage(format!("{error}\n{advice}")))?)
+}

@@ -1,0 +1,235 @@
+//! What tests did under each mutant in earlier runs, and whether that still holds.
+//!
+//! An outcome is kept while the test's signature and the mutant's basis are unchanged. The signature
+//! covers the test and all that it ran and read with no mutant. The basis covers what it ran and read
+//! only under the mutant, and the foundation: all that no test can be seen to depend on.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mutants_report::{MutantId, TestName};
+use serde::{Deserialize, Serialize};
+
+use super::{Court, Findings, Outcome, Ruling};
+use crate::discover::{Catalog, FunctionAt};
+use crate::ids::Digest;
+use crate::weaving::Switch;
+use crate::workshop::{Context, Units};
+
+const FILE: &str = "verdicts";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Archive {
+    pub switched: HashMap<MutantId, Evidence>,
+    /// A rebuilt mutant has no switches to show what it ran, so it rests on everything.
+    pub rebuilt: HashMap<MutantId, (Digest, Ruling)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Evidence {
+    pub last_killer: Option<TestName>,
+    basis: Digest,
+    strayed_to: BTreeSet<u32>,
+    also_read: BTreeSet<PathBuf>,
+    /// By the signature of each test.
+    outcomes: Vec<(Digest, Outcome)>,
+}
+
+/// The state of the project, in the terms that evidence rests on.
+pub struct Present<'a> {
+    pub everything: Digest,
+    court: &'a Court<'a>,
+    frames: HashMap<u32, FunctionAt>,
+    foundation: Digest,
+    signatures: Vec<Digest>,
+}
+
+impl Archive {
+    pub fn open(context: &Context) -> Self {
+        context.recall(FILE).unwrap_or_default()
+    }
+
+    pub fn save(mut self, context: &Context, catalog: &Catalog) -> Result<()> {
+        // Another scope or branch may want its evidence back, up to a point.
+        if self.switched.len() + self.rebuilt.len() > 3 * catalog.entries.len() + 10_000 {
+            let current: HashSet<_> = catalog
+                .entries
+                .iter()
+                .map(|entry| &entry.mutant.id)
+                .collect();
+            self.switched.retain(|id, _| current.contains(id));
+            self.rebuilt.retain(|id, _| current.contains(id));
+        }
+        context.cache.write(FILE, &self)
+    }
+}
+
+impl<'a> Present<'a> {
+    pub fn new(court: &'a Court<'a>, units: &Units, frames: HashMap<u32, FunctionAt>) -> Self {
+        let Context {
+            project,
+            sources,
+            prints,
+            ..
+        } = court.context;
+        let framed: HashSet<_> = frames.values().collect();
+        let products = sources
+            .iter()
+            .enumerate()
+            .filter(|(_, source)| source.is_product());
+        let functions = products.flat_map(|(file, source)| {
+            (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
+        });
+        let unwatched = Digest::of_each(
+            functions
+                .filter(|function| !framed.contains(function))
+                .map(|function| prints.function(function)),
+        );
+        let unlisted = prints.tests_besides(
+            court
+                .suite
+                .tests
+                .iter()
+                .flat_map(|test| test.libtest_name()),
+        );
+        let limits = (
+            project.args.limits.timeout,
+            project.args.limits.memory_limit,
+        );
+        let foundation = Digest::of((
+            prints.shape,
+            unwatched,
+            unlisted,
+            units.externals,
+            court.inputs.settings,
+            limits,
+        ));
+        let mut present = Self {
+            everything: Digest::default(),
+            court,
+            frames,
+            foundation,
+            signatures: Vec::new(),
+        };
+        present.signatures = (0..court.suite.tests.len())
+            .map(|test| present.signature(test))
+            .collect();
+        let reads: BTreeSet<_> = court
+            .suite
+            .baselines
+            .iter()
+            .flat_map(|baseline| &baseline.reads)
+            .collect();
+        let judges = (
+            project.args.matrix,
+            project.args.cargo.test_workspace,
+            &project.args.cargo.test_package,
+        );
+        present.everything = Digest::of((
+            foundation,
+            prints.everything,
+            court.inputs.digest(reads),
+            judges,
+        ));
+        present
+    }
+
+    /// What is still known of these tests.
+    pub fn recall(&self, evidence: &Evidence, switches: &[Switch], tests: &[usize]) -> Findings {
+        if evidence.basis != self.basis(switches, &evidence.strayed_to, &evidence.also_read) {
+            return Findings::default();
+        }
+        let known: HashMap<_, _> = evidence
+            .outcomes
+            .iter()
+            .map(|(signature, outcome)| (signature, outcome))
+            .collect();
+        let experience = self.court.experience();
+        let trusted = tests.iter().filter(|test| !experience.flaky.contains(test));
+        Findings {
+            outcomes: trusted
+                .filter_map(|&test| Some((test, (*known.get(&self.signatures[test])?).clone())))
+                .collect(),
+            strayed_to: evidence.strayed_to.clone(),
+            also_read: evidence.also_read.clone(),
+        }
+    }
+
+    pub fn evidence(&self, switches: &[Switch], mut findings: Findings) -> Evidence {
+        findings
+            .strayed_to
+            .retain(|slot| self.frames.contains_key(slot));
+        let killer = findings
+            .outcomes
+            .iter()
+            .find(|(_, outcome)| outcome.kill().is_some());
+        let last_killer = killer.map(|(test, _)| self.court.name(*test));
+        let certain = findings
+            .outcomes
+            .into_iter()
+            .filter(|(_, outcome)| !matches!(outcome, Outcome::Doubtful));
+        Evidence {
+            last_killer,
+            basis: self.basis(switches, &findings.strayed_to, &findings.also_read),
+            outcomes: certain
+                .map(|(test, outcome)| (self.signatures[test], outcome))
+                .collect(),
+            strayed_to: findings.strayed_to,
+            also_read: findings.also_read,
+        }
+    }
+
+    fn basis(
+        &self,
+        switches: &[Switch],
+        strayed_to: &BTreeSet<u32>,
+        also_read: &BTreeSet<PathBuf>,
+    ) -> Digest {
+        let frames = switches
+            .iter()
+            .map(|switch| &switch.frame)
+            .chain(strayed_to);
+        Digest::of((
+            self.foundation,
+            self.functions(frames),
+            self.court.inputs.digest(also_read),
+        ))
+    }
+
+    fn signature(&self, index: usize) -> Digest {
+        let Court {
+            suite,
+            context,
+            invocations,
+            inputs,
+            ..
+        } = self.court;
+        let (test, baseline) = (&suite.tests[index], &suite.baselines[index]);
+        let origin = test.origin(&context.project, invocations);
+        let text = test.libtest_name().map(|name| context.prints.test(name));
+        let unknowns =
+            (baseline.is_opaque || test.bare_name.is_none()).then_some(context.prints.everything);
+        let identity = (origin.package, origin.kind, origin.target, origin.filter);
+        Digest::of((
+            identity,
+            text,
+            unknowns,
+            self.functions(&baseline.reached),
+            inputs.digest(&baseline.reads),
+        ))
+    }
+
+    /// Slots may move between runs, so their order must not count.
+    fn functions<'s>(&self, slots: impl IntoIterator<Item = &'s u32>) -> Digest {
+        let functions: BTreeSet<_> = slots
+            .into_iter()
+            .filter_map(|slot| self.frames.get(slot))
+            .collect();
+        Digest::of_each(
+            functions
+                .into_iter()
+                .map(|function| self.court.context.prints.function(*function)),
+        )
+    }
+}

@@ -1,0 +1,190 @@
+//! The tests that `cargo test` would run.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mutants_os::{End, Job};
+
+use super::test::{Doctest, Test};
+use super::transcript;
+use crate::files;
+use crate::limits::Cost;
+use crate::project::Project;
+use crate::workshop::{Invocation, Workshop, shim};
+
+#[derive(Default)]
+pub struct Listing {
+    pub tests: Vec<Test>,
+    /// What rustdoc read of the project besides its sources, such as an included README.
+    pub documents: Vec<PathBuf>,
+    pub doctest_build: Cost,
+}
+
+/// Compiles the doctests on the way. A target that cannot list its tests is one test.
+pub fn list(workshop: &mut Workshop, invocations: &[Invocation]) -> Result<Listing> {
+    let mut listing = Listing::default();
+    files::empty_folder(&workshop.folder.join("doctests"))?;
+    for (index, invocation) in invocations.iter().enumerate() {
+        let tests = if invocation.is_rustdoc() {
+            doctests(workshop, index, invocation, &mut listing)?
+        } else if invocation.is_libtest {
+            libtests(workshop, index, invocation)?
+        } else {
+            None
+        };
+        listing
+            .tests
+            .extend(tests.unwrap_or_else(|| vec![Test::new(index, None, None)]));
+    }
+    name(&mut listing.tests, &workshop.context.project, invocations);
+    Ok(listing)
+}
+
+/// The target goes in front only where two names would clash, and then the package if they still do.
+pub(super) fn name(tests: &mut [Test], project: &Project, invocations: &[Invocation]) {
+    let spellings = |test: &Test| {
+        let origin = test.origin(project, invocations);
+        let kind = format!("{:?}", origin.kind).to_lowercase();
+        let tail = origin
+            .filter
+            .as_ref()
+            .map(|name| format!("::{name}"))
+            .unwrap_or_default();
+        let (target, package) = (origin.target, origin.package);
+        [
+            origin.filter.unwrap_or(target.clone()),
+            format!("{target}{tail}"),
+            format!("{package}/{kind}/{target}{tail}"),
+        ]
+    };
+    let mut uses: HashMap<(usize, String), usize> = HashMap::new();
+    for spelling in tests
+        .iter()
+        .flat_map(|test| spellings(test).into_iter().enumerate())
+    {
+        *uses.entry(spelling).or_default() += 1;
+    }
+    for test in tests {
+        let all = spellings(test);
+        let unique = all
+            .clone()
+            .into_iter()
+            .enumerate()
+            .find(|spelling| uses[spelling] == 1);
+        test.name = unique
+            .as_ref()
+            .map_or(&all[2], |(_, name)| name)
+            .as_str()
+            .into();
+    }
+}
+
+fn libtests(
+    workshop: &mut Workshop,
+    index: usize,
+    invocation: &Invocation,
+) -> Result<Option<Vec<Test>>> {
+    let mut names = |flags: &[&str]| -> Result<Option<Vec<String>>> {
+        let args = invocation
+            .args
+            .iter()
+            .cloned()
+            .chain(flags.iter().map(OsString::from))
+            .collect();
+        let (finished, printed) = workshop.run_tool(invocation.job(&invocation.program, args))?;
+        let names = printed.lines().filter_map(|line| {
+            line.strip_suffix(": test")
+                .or(line.strip_suffix(": benchmark"))
+        });
+        Ok((finished.end == End::Exited(0)).then(|| names.map(str::to_owned).collect()))
+    };
+    let Some(all) = names(&["--list"])? else {
+        return Ok(None);
+    };
+    let runs_ignored = invocation
+        .args
+        .iter()
+        .any(|arg| arg == "--ignored" || arg == "--include-ignored");
+    let ignored = if runs_ignored || all.is_empty() {
+        None
+    } else {
+        names(&["--list", "--ignored"])?
+    };
+    let ignored: HashSet<String> = ignored.into_iter().flatten().collect();
+    Ok(Some(
+        all.iter()
+            .filter(|name| !ignored.contains(*name))
+            .map(|name| Test::new(index, Some(name), None))
+            .collect(),
+    ))
+}
+
+/// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.
+fn doctests(
+    workshop: &mut Workshop,
+    index: usize,
+    invocation: &Invocation,
+    listing: &mut Listing,
+) -> Result<Option<Vec<Test>>> {
+    let folder = workshop.folder.join("doctests");
+    let mut job = invocation.rustdoc_through(&[
+        mutants_os::own_executable().into(),
+        shim::KEEP_DOCTEST.into(),
+    ]);
+    job.env
+        .push((shim::RECORDS.into(), Some(folder.clone().into())));
+    if !workshop.has_debug_info {
+        job.args.push("-Cstrip=debuginfo".into());
+    }
+    let (finished, printed) = workshop.run_tool(Job {
+        record_access: true,
+        ..job
+    })?;
+    listing.doctest_build = listing.doctest_build.and(Cost::from(&finished));
+    let read = finished.access.into_iter().flat_map(|access| access.read);
+    let is_document = |path: &PathBuf| {
+        path.is_file()
+            && path
+                .canonicalize()
+                .is_ok_and(|real| real.starts_with(&workshop.shadow.base))
+            && workshop.source_at(path).is_none()
+    };
+    listing.documents.extend(
+        read.filter(|path| path.starts_with(&workshop.shadow.base))
+            .filter(is_document),
+    );
+    let token = |output: &str| Some(output.split_once(shim::TOKEN)?.1.lines().next()?.to_owned());
+    let mut names: HashMap<String, &str> = transcript::failures(&printed)
+        .filter_map(|(name, output)| Some((token(output)?, name)))
+        .collect();
+    let is_understood = transcript::culprits(&printed).len() == names.len()
+        && (finished.end == End::Exited(0) || !names.is_empty())
+        && (transcript::is_complete(&printed) || printed.trim().is_empty());
+    // To rustdoc, a `should_panic` doctest has passed.
+    let mut passed = transcript::lines(&printed)
+        .filter(|line| line.result == "ok" && !line.is_only_compiled)
+        .map(|line| line.name);
+    let mut tests = Vec::new();
+    for (token, record) in shim::read_records(&folder)? {
+        let failed = names.remove(&token);
+        let merged_index = record
+            .env
+            .into_iter()
+            .find(|(name, _)| name == shim::MERGED_INDEX)
+            .map(|(_, value)| value);
+        let doctest = Doctest {
+            program: record.program.into(),
+            cwd: record.cwd,
+            merged_index,
+            should_panic: failed.is_none(),
+        };
+        let Some(name) = failed.or_else(|| passed.next()) else {
+            return Ok(None);
+        };
+        tests.push(Test::new(index, Some(name), Some(doctest)));
+    }
+    tests.sort_by(|a, b| a.bare_name.cmp(&b.bare_name));
+    Ok((is_understood && passed.next().is_none()).then_some(tests))
+}

@@ -1,0 +1,183 @@
+//! The tests of a build, each with its baseline.
+
+mod baseline;
+mod inputs;
+mod list;
+mod test;
+pub mod transcript;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use mutants_os::Lane;
+use mutants_report::{abridged, count, some_of};
+use serde::{Deserialize, Serialize};
+
+use crate::exit::Failure;
+use crate::ids::Digest;
+use crate::lanes;
+use crate::limits::Cost;
+use crate::timings::Stopwatch;
+use crate::workshop::{Build, Invocation, Workshop};
+pub use baseline::{Baseline, run};
+pub use inputs::Inputs;
+pub use list::list;
+pub use test::Test;
+
+const MEMORY: &str = "suite";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// One for each test.
+    pub baselines: Vec<Baseline>,
+    pub doctest_build: Cost,
+    /// Of the build and the inputs that the baselines were recorded with.
+    basis: Digest,
+}
+
+/// The tests that fail with no mutant active, each with its output. Never empty.
+pub struct Red(pub Vec<(Test, String)>);
+
+impl Suite {
+    /// The last run's suite, if this is the very same build and no input has changed.
+    pub fn recall(workshop: &Workshop, stamp: Digest, inputs: &Inputs) -> Option<Self> {
+        let suite: Self = workshop.context.recall(MEMORY)?;
+        let is_kept = suite
+            .tests
+            .iter()
+            .flat_map(|test| &test.doctest)
+            .all(|doctest| doctest.program.exists());
+        (is_kept && suite.basis == suite.basis(stamp, inputs)).then_some(suite)
+    }
+
+    pub fn save(&mut self, workshop: &Workshop, stamp: Digest, inputs: &Inputs) -> Result<()> {
+        self.basis = self.basis(stamp, inputs);
+        workshop.context.cache.write(MEMORY, self)
+    }
+
+    /// Runs each test in a process of its own.
+    pub fn record(
+        workshop: &mut Workshop,
+        invocations: &[Invocation],
+        lanes: &mut [Lane],
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Result<Self, Red>> {
+        let listing = list(workshop, invocations)?;
+        stopwatch.lap("list tests, build doctests");
+        let mut suite = Self {
+            doctest_build: listing.doctest_build,
+            ..Self::default()
+        };
+        let mut red = suite.add(listing.tests, invocations, lanes)?;
+        let project = &workshop.context.project;
+        if !project.args.cargo.is_nextest() {
+            // Tests that pass only together run as one unit.
+            let targets: BTreeSet<usize> = red
+                .iter()
+                .filter(|(test, _)| test.libtest_name().is_some())
+                .map(|(test, _)| test.invocation)
+                .collect();
+            let units = targets
+                .iter()
+                .map(|&invocation| Test::new(invocation, None, None))
+                .collect();
+            let failed = suite.add(units, invocations, lanes)?;
+            let is_red = |invocation| {
+                !targets.contains(&invocation)
+                    || failed.iter().any(|(unit, _)| unit.invocation == invocation)
+            };
+            red.retain(|(test, _)| is_red(test.invocation));
+            list::name(&mut suite.tests, project, invocations);
+        }
+        for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
+            if invocations[test.invocation].is_rustdoc() {
+                baseline.reads.extend(listing.documents.iter().cloned());
+            }
+        }
+        Ok(if red.is_empty() {
+            Ok(suite)
+        } else {
+            Err(Red(red))
+        })
+    }
+
+    /// Returns the tests that are red.
+    fn add(
+        &mut self,
+        tests: Vec<Test>,
+        invocations: &[Invocation],
+        lanes: &mut [Lane],
+    ) -> Result<Vec<(Test, String)>> {
+        let results = lanes::for_each(lanes, &tests, |lane, test| {
+            Baseline::record(lane, test, invocations)
+        })?;
+        let mut red = Vec::new();
+        for (test, result) in tests.into_iter().zip(results) {
+            match result.ok_or(Failure::Interrupted)? {
+                Ok(baseline) => {
+                    self.tests.push(test);
+                    self.baselines.push(baseline);
+                }
+                Err(output) => red.push((test, output)),
+            }
+        }
+        Ok(red)
+    }
+
+    fn basis(&self, stamp: Digest, inputs: &Inputs) -> Digest {
+        Digest::of((
+            stamp,
+            inputs.settings,
+            inputs.digest(self.baselines.iter().flat_map(|baseline| &baseline.reads)),
+        ))
+    }
+}
+
+impl Red {
+    /// Whether the first of them passes in another build of the same targets as `earlier`.
+    pub fn passes_in(
+        &self,
+        earlier: &[Invocation],
+        workshop: &Workshop,
+        build: &Build,
+    ) -> Result<bool> {
+        let (test, _) = &self.0[0];
+        let Some(invocation) = build
+            .invocations
+            .iter()
+            .position(|found| found.is_same_target(&earlier[test.invocation]))
+        else {
+            return Ok(false);
+        };
+        let test = Test::new(invocation, test.libtest_name(), None);
+        let finished = run(
+            &mut workshop.lanes(1, 0)?.remove(0),
+            &test.job(&build.invocations),
+        )?;
+        Ok(test.passed(&finished))
+    }
+
+    pub fn failure(&self, workshop: &Workshop) -> Failure {
+        let mut names: Vec<&str> = Vec::new();
+        for (test, output) in &self.0 {
+            let inner = if test.bare_name.is_none() {
+                transcript::culprits(output)
+            } else {
+                Vec::new()
+            };
+            names.extend(if inner.is_empty() {
+                vec![&*test.name.0]
+            } else {
+                inner
+            });
+        }
+        Failure::Baseline(format!(
+            "{} with no mutant active, so every mutant would look caught: {}\n\
+             make `cargo test` pass first, or leave a test out with `-- --skip NAME`\n\n{}",
+            count(names.len(), "test") + if names.len() == 1 { " fails" } else { " fail" },
+            some_of(&names, 20),
+            abridged(&workshop.unshadowed(transcript::gist(&self.0[0].1)), 4000)
+        ))
+    }
+}

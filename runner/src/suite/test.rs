@@ -1,0 +1,91 @@
+//! One test, and how to start it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use mutants_os::{End, Finished, Job};
+use mutants_report::{TestName, TestOrigin};
+use serde::{Deserialize, Serialize};
+
+use crate::project::Project;
+use crate::workshop::{Invocation, shim};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Test {
+    pub name: TestName,
+    /// The name that libtest or rustdoc knows it by. None if its target runs as one unit.
+    pub bare_name: Option<String>,
+    /// An index into the build's invocations.
+    pub invocation: usize,
+    pub doctest: Option<Doctest>,
+}
+
+/// A doctest that has been compiled and kept.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Doctest {
+    pub program: PathBuf,
+    pub cwd: PathBuf,
+    /// Which one it is, in a program that holds several.
+    pub merged_index: Option<OsString>,
+    pub should_panic: bool,
+}
+
+impl Test {
+    /// It has no name until the whole suite is known.
+    pub(super) fn new(
+        invocation: usize,
+        bare_name: Option<&str>,
+        doctest: Option<Doctest>,
+    ) -> Self {
+        Self {
+            name: TestName::default(),
+            bare_name: bare_name.map(str::to_owned),
+            invocation,
+            doctest,
+        }
+    }
+
+    /// Its name, if it is one of those that a libtest program can be asked for.
+    pub fn libtest_name(&self) -> Option<&str> {
+        self.bare_name.as_deref().filter(|_| self.doctest.is_none())
+    }
+
+    pub fn job(&self, invocations: &[Invocation]) -> Job {
+        let invocation = &invocations[self.invocation];
+        match (&self.doctest, &self.bare_name) {
+            (Some(doctest), _) => {
+                let mut job = invocation.job(&doctest.program, Vec::new());
+                job.env
+                    .push((shim::MERGED_INDEX.into(), doctest.merged_index.clone()));
+                Job {
+                    cwd: doctest.cwd.clone(),
+                    ..job
+                }
+            }
+            (None, Some(name)) => invocation.named([name.as_str()]),
+            (None, None) => invocation.whole(),
+        }
+    }
+
+    pub fn passed(&self, finished: &Finished) -> bool {
+        let should_panic = self
+            .doctest
+            .as_ref()
+            .is_some_and(|doctest| doctest.should_panic);
+        match finished.end {
+            End::Exited(0) => !should_panic,
+            End::Exited(_) | End::Signalled(_) => should_panic,
+            End::Exceeded(_) | End::Interrupted => false,
+        }
+    }
+
+    pub fn origin(&self, project: &Project, invocations: &[Invocation]) -> TestOrigin {
+        let invocation = &invocations[self.invocation];
+        TestOrigin {
+            package: project.package(invocation.package).name.to_string(),
+            kind: invocation.kind,
+            target: invocation.target.clone(),
+            filter: self.bare_name.clone(),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Which mutants the errors of a woven build send down the ladder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use cargo_metadata::diagnostic::Diagnostic;
+use mutants_engine::weave::{RUNTIME, Rung, Tag};
+
+use super::ladder::{Ladder, Standing};
+use super::origin::Locator;
+use crate::discover::{FunctionAt, MutantAt};
+use crate::workshop::{Workshop, error_text};
+
+/// Errors in a copy that the switch around it cannot have caused: an operator, trait, method, field,
+/// name or arm is missing, or the code is not allowed where it stands.
+const OWN_FAULTS: &[&str] = &[
+    "E0004", "E0015", "E0063", "E0277", "E0368", "E0369", "E0425", "E0433", "E0571", "E0599",
+    "E0600", "E0614", "E0696",
+];
+const MISMATCH: &str = "E0308";
+const FAILED_EVALUATION: &str = "E0080";
+
+/// Tells whether anything moved.
+pub fn demote(ladder: &mut Ladder, workshop: &Workshop, errors: &[Diagnostic]) -> bool {
+    let sources = &ladder.context.sources;
+    let (mut demotions, mut unwoven, mut untagged) =
+        (Vec::new(), BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut locator = Locator::new(ladder, workshop);
+    for error in errors {
+        let origin = locator.origin(error);
+        if evaluates_a_switch(error) {
+            let functions = origin.places.iter().map(|(function, _)| *function);
+            unwoven.extend(functions.filter(|function| function.get(sources).is_const));
+        } else if let Some((mutant, tag)) = origin.inside {
+            demotions.push((mutant, standing_after(ladder, mutant, tag, error)));
+        } else if !origin.involved.is_empty() {
+            demotions.extend(
+                origin
+                    .involved
+                    .iter()
+                    .map(|&mutant| (mutant, ladder.below(mutant))),
+            );
+        } else if let Some((function, _)) = origin.places.first() {
+            let lines = origin
+                .places
+                .iter()
+                .filter(|(other, _)| other == function)
+                .map(|(_, lines)| lines.clone());
+            untagged.entry(*function).or_default().extend(lines);
+        }
+    }
+    // An error in a copy often drags others behind it.
+    for function in demotions
+        .iter()
+        .filter_map(|(mutant, _)| mutant.function(sources))
+    {
+        untagged.remove(&function);
+    }
+    for (function, lines) in untagged {
+        let suspects = suspects(ladder, function, &lines);
+        unwoven.extend(suspects.is_empty().then_some(function));
+        demotions.extend(
+            suspects
+                .into_iter()
+                .map(|mutant| (mutant, ladder.below(mutant))),
+        );
+    }
+    let mut has_moved = false;
+    for (mutant, standing) in demotions {
+        has_moved |= ladder.demote(mutant, standing);
+    }
+    unwoven.into_iter().fold(has_moved, |has_moved, function| {
+        ladder.unweave(function) | has_moved
+    })
+}
+
+fn code(error: &Diagnostic) -> Option<&str> {
+    error.code.as_ref().map(|code| code.code.as_str())
+}
+
+fn evaluates_a_switch(error: &Diagnostic) -> bool {
+    code(error) == Some(FAILED_EVALUATION)
+        && error
+            .children
+            .iter()
+            .any(|note| note.message.contains(&format!("{RUNTIME}::")))
+}
+
+fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnostic) -> Standing {
+    let sources = &ladder.context.sources;
+    let is_fragile = mutant
+        .function(sources)
+        .is_some_and(|function| function.get(sources).is_fragile);
+    let is_sealed_mismatch = code(error) == Some(MISMATCH)
+        && mutant.get(sources).has_sealed_switch()
+        && !error.message.contains("incompatible types");
+    let is_certain = match (tag, &ladder.standings[&mutant]) {
+        (Tag::SameValue(_), _) if code(error) == Some(FAILED_EVALUATION) => {
+            return Standing::SameValue;
+        }
+        (Tag::SameValue(_), _) => return Standing::Rebuild,
+        (Tag::Value(_), _) => code(error).is_some(),
+        (Tag::Switch(_), Standing::Narrow) => {
+            is_sealed_mismatch || code(error).is_some_and(|code| OWN_FAULTS.contains(&code))
+        }
+        (Tag::Switch(_), Standing::Body) => code(error).is_some() && !is_fragile,
+        (Tag::Switch(_), _) => false,
+    };
+    if is_certain {
+        Standing::Unviable(error_text(error))
+    } else {
+        ladder.below(mutant)
+    }
+}
+
+/// For errors that name no copy: the narrow switches on their lines, or else all narrow ones, or else all.
+fn suspects(
+    ladder: &Ladder,
+    function: FunctionAt,
+    lines: &[RangeInclusive<usize>],
+) -> Vec<MutantAt> {
+    let sources = &ladder.context.sources;
+    let source = &sources[function.file];
+    let all = ladder.switched_in(function);
+    let narrow: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|mutant| ladder.standings[mutant] == Standing::Narrow)
+        .collect();
+    let is_near = |mutant: &MutantAt| {
+        let switch = source.lines.spanning(&source.survey.enclosed(
+            mutant.get(sources),
+            function.index,
+            Rung::Narrow,
+        ));
+        lines
+            .iter()
+            .any(|lines| lines.start() <= switch.end() && switch.start() <= lines.end())
+    };
+    let near = narrow.iter().copied().filter(is_near).collect();
+    [near, narrow, all]
+        .into_iter()
+        .find(|mutants| !mutants.is_empty())
+        .unwrap_or_default()
+}

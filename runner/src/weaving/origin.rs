@@ -1,0 +1,117 @@
+//! Where in the woven text a diagnostic points.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use mutants_engine::weave::Tag;
+
+use super::ladder::Ladder;
+use crate::discover::{FunctionAt, MutantAt};
+use crate::workshop::Workshop;
+
+const TAG_PREFIX: &str = "__mutant_";
+
+#[derive(Default)]
+pub struct Origin {
+    /// The copy that holds the primary span.
+    pub inside: Option<(MutantAt, Tag)>,
+    /// The copies that any span touches.
+    pub involved: Vec<MutantAt>,
+    /// The woven functions that any span lies in, with its lines. The primary span comes first.
+    pub places: Vec<(FunctionAt, RangeInclusive<usize>)>,
+}
+
+pub struct Locator<'a> {
+    ladder: &'a Ladder<'a>,
+    workshop: &'a Workshop<'a>,
+    /// By rustc's name for it: the index of each source, and its text in the shadow.
+    files: HashMap<String, Option<(usize, String)>>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(ladder: &'a Ladder<'a>, workshop: &'a Workshop<'a>) -> Self {
+        Self {
+            ladder,
+            workshop,
+            files: HashMap::new(),
+        }
+    }
+
+    pub fn origin(&mut self, diagnostic: &Diagnostic) -> Origin {
+        let (primary, secondary): (Vec<_>, Vec<_>) =
+            diagnostic.spans.iter().partition(|span| span.is_primary);
+        let notes = diagnostic.children.iter().flat_map(|child| &child.spans);
+        let mut origin = Origin::default();
+        for (position, outermost) in primary
+            .iter()
+            .copied()
+            .chain(secondary)
+            .chain(notes)
+            .enumerate()
+        {
+            for span in
+                std::iter::successors(Some(outermost), |span| Some(&span.expansion.as_ref()?.span))
+            {
+                self.add(span, position < primary.len(), &mut origin);
+            }
+        }
+        origin
+    }
+
+    fn add(&mut self, span: &DiagnosticSpan, is_primary: bool, origin: &mut Origin) {
+        let (ladder, workshop) = (self.ladder, self.workshop);
+        let sources = &ladder.context.sources;
+        let laid = self.files.entry(span.file_name.clone()).or_insert_with(|| {
+            let file = workshop.source_at(&span.file_name)?;
+            Some((
+                file,
+                std::fs::read_to_string(workshop.shadow.path(&sources[file].path)).ok()?,
+            ))
+        });
+        let Some((file, text)) = laid.as_ref().map(|(file, text)| (*file, text)) else {
+            return;
+        };
+        let expanded = span
+            .expansion
+            .as_ref()
+            .and_then(|expansion| Tag::parse(&expansion.macro_decl_name));
+        if let Some(tag) = expanded.or_else(|| tag_around(text, span.byte_start as usize)) {
+            let mutant = match tag {
+                Tag::Switch(slot) => ladder.slots.mutant(slot),
+                Tag::Value(index) | Tag::SameValue(index) => Some(MutantAt {
+                    file,
+                    index: index as usize,
+                }),
+            };
+            let mutant = mutant.filter(|mutant| ladder.standings.contains_key(mutant));
+            origin.inside = origin
+                .inside
+                .or(mutant.filter(|_| is_primary).map(|mutant| (mutant, tag)));
+            origin.involved.extend(mutant);
+        }
+        let source = &sources[file];
+        let around = source.survey.functions.iter().enumerate().rev();
+        let around = around.filter(|(_, function)| {
+            source
+                .lines
+                .spanning(&function.bytes)
+                .contains(&span.line_start)
+        });
+        let innermost = around
+            .map(|(index, _)| FunctionAt { file, index })
+            .find(|function| ladder.framed.contains(function));
+        origin
+            .places
+            .extend(innermost.map(|function| (function, span.line_start..=span.line_end)));
+    }
+}
+
+/// Some errors name no expansion, but still point into the definition of a tag.
+fn tag_around(text: &str, offset: usize) -> Option<Tag> {
+    let (before, name) = text.split_at(text.get(..offset)?.rfind(TAG_PREFIX)?);
+    let (name, _) = name
+        .split_once(' ')
+        .filter(|_| before.ends_with("macro_rules! "))?;
+    Tag::parse(&format!("{name}!"))
+}

@@ -1,0 +1,201 @@
+//! One call of `cargo test` that builds, and writes down the tests instead of running them.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+
+use anyhow::Result;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, BuildScript, Message};
+use mutants_os::{End, Finished, Job, Limits};
+
+use super::{Invocation, Workshop, shim};
+use crate::exit::Failure;
+use crate::files;
+use crate::project::Member;
+
+pub struct Build {
+    /// Its output is cargo's own words.
+    pub finished: Finished,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
+    /// In cargo's order. Empty if the build failed.
+    pub invocations: Vec<Invocation>,
+}
+
+impl Build {
+    pub fn succeeded(&self) -> bool {
+        self.finished.end == End::Exited(0)
+    }
+
+    /// Whether rustc had anything to do.
+    pub fn compiled(&self) -> bool {
+        !self.succeeded() || self.artifacts.iter().any(|artifact| !artifact.fresh)
+    }
+
+    /// A build that the machine ended says nothing about the code.
+    pub fn check_machine(&self) -> Result<()> {
+        let messages = self
+            .errors
+            .iter()
+            .flat_map(|error| error.children.iter().chain([error]))
+            .map(|said| &said.message);
+        let lines = messages
+            .chain([&self.finished.output])
+            .flat_map(|text| text.lines())
+            .filter(|_| !self.succeeded());
+        let signs = [
+            "No space left on device",
+            "Disk quota exceeded",
+            "SIGKILL",
+            "Cannot allocate memory",
+        ];
+        match lines
+            .into_iter()
+            .find(|line| signs.iter().any(|sign| line.contains(sign)))
+        {
+            Some(line) => anyhow::bail!(
+                "a build ran out of disk or memory; free some and run again\n{}",
+                mutants_report::abridged(line, 300)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The warnings that are errors in any build whose lints are not capped.
+    pub fn denied(&self) -> Vec<&Diagnostic> {
+        let lint = |warning: &Diagnostic| warning.code.as_ref().map(|code| code.code.clone());
+        // Rustc says this only with the first warning of each lint.
+        let tells_level = |note: &Diagnostic| {
+            note.message.starts_with("`#[deny(") && note.message.ends_with("on by default")
+        };
+        let first = self
+            .warnings
+            .iter()
+            .filter(|warning| warning.children.iter().any(tells_level));
+        let denied: BTreeSet<_> = first.filter_map(lint).collect();
+        self.warnings
+            .iter()
+            .filter(|warning| lint(warning).is_some_and(|lint| denied.contains(&lint)))
+            .collect()
+    }
+
+    /// The error to stop with if this was a build of the user's own text.
+    pub fn failure(&self, workshop: &Workshop) -> Failure {
+        let errors: BTreeSet<_> = self
+            .errors
+            .iter()
+            .filter_map(|error| error.rendered.as_deref())
+            .collect();
+        let is_news = |line: &&str| {
+            !["Compiling ", "Download"]
+                .iter()
+                .any(|verb| line.trim_start().starts_with(verb))
+        };
+        let rest = self.finished.output.lines().filter(is_news);
+        let lines: Vec<_> = errors.into_iter().map(str::trim_end).chain(rest).collect();
+        Failure::Baseline(format!(
+            "the tests do not build, with no mutant in the code; make `cargo test` pass first\n{}",
+            workshop.unshadowed(&lines.join("\n"))
+        ))
+    }
+}
+
+/// A diagnostic without its position, which in woven text means nothing to the user.
+pub fn error_text(diagnostic: &Diagnostic) -> String {
+    match &diagnostic.code {
+        Some(code) => format!("error[{}]: {}", code.code, diagnostic.message),
+        None => format!("error: {}", diagnostic.message),
+    }
+}
+
+impl Workshop<'_> {
+    /// Builds the tests of these packages.
+    pub fn build(&mut self, packages: &BTreeSet<Member>, limits: Limits) -> Result<Build> {
+        let records = self.folder.join("records");
+        files::empty_folder(&records)?;
+        let triple = self
+            .context
+            .toolchain
+            .triple
+            .to_uppercase()
+            .replace(['-', '.'], "_");
+        let runner_variable = OsString::from(format!("CARGO_TARGET_{triple}_RUNNER"));
+        let recorder = format!(
+            "{} {}",
+            mutants_os::own_executable().display(),
+            shim::RECORD_TEST
+        );
+        let mut job = self.cargo(
+            &["test", "--message-format=json-diagnostic-short"],
+            packages,
+        );
+        job.env
+            .push((runner_variable.clone(), Some(recorder.into())));
+        job.env
+            .push((shim::RECORDS.into(), Some(records.clone().into())));
+        let (finished, printed) = self.run_tool(Job { limits, ..job })?;
+        let (errors, warnings, artifacts, scripts, invocations) = Default::default();
+        let mut build = Build {
+            finished,
+            errors,
+            warnings,
+            artifacts,
+            scripts,
+            invocations,
+        };
+        for message in Message::parse_stream(printed.as_bytes()) {
+            match message? {
+                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => build.scripts.push(script),
+                Message::CompilerMessage(said) => match said.message.level {
+                    DiagnosticLevel::Error | DiagnosticLevel::Ice => {
+                        build.errors.push(said.message)
+                    }
+                    DiagnosticLevel::Warning => build.warnings.push(said.message),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        for (_, mut record) in shim::read_records(&records)? {
+            record
+                .env
+                .retain(|(name, _)| *name != runner_variable && name != shim::RECORDS);
+            let invocation = Invocation::new(self, record, &build.artifacts)?;
+            if !(invocation.is_rustdoc() && self.context.project.args.cargo.is_nextest()) {
+                build.invocations.push(invocation);
+            }
+        }
+        Ok(build)
+    }
+
+    /// A cargo command such as `test`, in the shadow and with the run's flags.
+    pub fn cargo(&self, command: &[&str], packages: &BTreeSet<Member>) -> Job {
+        let project = &self.context.project;
+        let (for_cargo, for_tests) = project.args.cargo.for_cargo_and_tests();
+        let mut args: Vec<String> = command.iter().map(ToString::to_string).collect();
+        let packages = packages.iter().map(|&member| project.package(member));
+        args.extend(
+            packages.map(|package| format!("--package={}@{}", package.name, package.version)),
+        );
+        args.extend(for_cargo);
+        args.push("--".to_owned());
+        args.extend(for_tests);
+        let mut env = self.environment();
+        for profile in ["DEV", "TEST"] {
+            let variable = OsString::from(format!("CARGO_PROFILE_{profile}_DEBUG"));
+            let debug_info =
+                std::env::var_os(&variable).unwrap_or(self.has_debug_info.to_string().into());
+            env.push((variable, Some(debug_info)));
+        }
+        Job {
+            program: self.context.toolchain.cargo.clone(),
+            args: args.into_iter().map(Into::into).collect(),
+            env,
+            cwd: self.shadow.path(&project.start),
+            ..Job::default()
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A workshop that holds the user's own text with one edit in it, and no switch.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use mutants_os::{End, Lane, Limit, Limits};
+use mutants_report::Mutant;
+
+use super::{Build, Context, Workshop, error_text};
+use crate::discover::SourceFile;
+
+/// A mutant in a macro or a build script may take this many times the usual build, and a little more.
+const BUILD_FACTOR: u32 = 5;
+const SPARE_TIME: Duration = Duration::from_secs(10);
+const MIN_MEMORY: u64 = 4 << 30;
+
+pub struct Plain<'a> {
+    pub lane: Lane,
+    pub workshop: Workshop<'a>,
+    pub builds: u32,
+    /// By the name of the edited file.
+    limits: std::collections::HashMap<&'a str, Limits>,
+}
+
+pub enum Built {
+    Tests(Box<Build>),
+    /// With the error.
+    Unviable(String),
+    Runaway(Limit),
+}
+
+impl<'a> Plain<'a> {
+    /// Each that is in use at one time needs a `number` of its own.
+    pub fn open(context: &'a Context, number: usize) -> Result<Self> {
+        let workshop = Workshop::open(context, &format!("plain-{number}"), None)?;
+        Ok(Self {
+            lane: workshop.lanes(1, 0)?.remove(0),
+            workshop,
+            builds: 0,
+            limits: Default::default(),
+        })
+    }
+
+    pub fn build(&mut self, file: &'a SourceFile, mutant: &Mutant) -> Result<Built> {
+        let limits = self.limits_for(file)?;
+        let build = self.build_text(file, &mutant.apply(&file.text), limits)?;
+        if let End::Exceeded(limit) = build.finished.end {
+            return Ok(Built::Runaway(limit));
+        }
+        build.check_machine()?;
+        let denied = build
+            .denied()
+            .first()
+            .copied()
+            .or(build.errors.first())
+            .map(error_text);
+        Ok(match denied {
+            Some(error) => Built::Unviable(error),
+            None if build.succeeded() => Built::Tests(Box::new(build)),
+            // A build script failed, or rustc crashed. It must be the edit's doing.
+            None => {
+                self.build_unmutated(file)?;
+                let reason = build
+                    .finished
+                    .output
+                    .lines()
+                    .find(|line| line.starts_with("error"));
+                Built::Unviable(
+                    self.workshop
+                        .unshadowed(reason.unwrap_or("the build failed")),
+                )
+            }
+        })
+    }
+
+    /// Builds the tests that judge this file, with no edit in it.
+    pub fn build_unmutated(&mut self, file: &SourceFile) -> Result<Build> {
+        // The blank line makes cargo do all that it does for an edit.
+        let build = self.build_text(file, &format!("{}\n", file.text), Limits::default())?;
+        if !build.succeeded() {
+            bail!(build.failure(&self.workshop));
+        }
+        Ok(build)
+    }
+
+    /// Only code that runs during the build can keep it from ending.
+    fn limits_for(&mut self, file: &'a SourceFile) -> Result<Limits> {
+        let project = &self.workshop.context.project;
+        let runs_in_build =
+            file.is_in_build_script || !file.owners.is_disjoint(&project.run_at_build_time());
+        if runs_in_build && !self.limits.contains_key(file.name.as_str()) {
+            let usual = self.build_unmutated(file)?.finished;
+            let (wall, memory) = (
+                SPARE_TIME + usual.wall * BUILD_FACTOR,
+                MIN_MEMORY.max(usual.peak_memory * 2),
+            );
+            self.limits.insert(
+                &file.name,
+                Limits {
+                    wall: Some(wall),
+                    memory: Some(memory),
+                    ..Limits::default()
+                },
+            );
+        }
+        Ok(self
+            .limits
+            .get(file.name.as_str())
+            .copied()
+            .unwrap_or_default())
+    }
+
+    fn build_text(&mut self, file: &SourceFile, text: &str, limits: Limits) -> Result<Build> {
+        let Context {
+            project, sources, ..
+        } = self.workshop.context;
+        for source in sources.iter().filter(|source| source.is_product()) {
+            self.workshop.lay(
+                source,
+                if source.path == file.path {
+                    text
+                } else {
+                    &source.text
+                },
+            )?;
+        }
+        self.builds += 1;
+        self.workshop.build(&project.judges(&file.owners), limits)
+    }
+}
