@@ -36,6 +36,8 @@ pub struct Site<'a> {
     /// From the enclosing function's body, or from the outermost expression, down to the site.
     pub path: &'a [Node<'a>],
     pub locals: &'a [Local],
+    /// In a closure or async block, how many of `locals` are declared outside it.
+    pub outer_locals: Option<usize>,
     /// Expressions that a function may return in `Err`.
     pub error_values: &'a [String],
 }
@@ -73,6 +75,13 @@ impl<'a> Site<'a> {
 
     pub fn local(&self, name: &str) -> Option<&'a Local> {
         self.locals.iter().rev().find(|local| local.name == name)
+    }
+
+    /// Whether using this name at the site makes a closure or async block capture it.
+    pub fn captures(&self, name: &str) -> bool {
+        let declared = self.locals.iter().rposition(|local| local.name == name);
+        (self.outer_locals)
+            .is_some_and(|outer| name == "self" || declared.is_some_and(|at| at < outer))
     }
 
     pub fn text(&self, bytes: Range<usize>) -> &'a str {

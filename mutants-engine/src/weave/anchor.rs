@@ -99,27 +99,17 @@ fn can_take_a_guard(site: &Site) -> bool {
 /// Beside a narrow switch the original code would still capture its variables and settle their types.
 fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
     let (old, new) = (site.text(edit.bytes.clone()), edit.replacement.as_str());
-    let changed = words(old).filter(|word| !words(new).any(|kept| kept == *word));
-    let changed = changed.chain(words(new).filter(|word| !words(old).any(|was| was == *word)));
-    let moves = site.path.iter().any(|node| {
-        matches!(
-            node,
-            Node::Expr(
-                Expr::Closure(syn::ExprClosure {
-                    capture: Some(_),
-                    ..
-                }) | Expr::Async(syn::ExprAsync {
-                    capture: Some(_),
-                    ..
-                })
-            )
-        )
+    let mut removed = words(old).filter(|word| !words(new).any(|kept| kept == *word));
+    let mut added = words(new).filter(|word| !words(old).any(|was| was == *word));
+    let is_open = |word| site.local(word).is_some_and(|local| local.open_typed);
+    let moves = site.path.iter().any(|node| match node.expr() {
+        Some(Expr::Closure(closure)) => closure.capture.is_some(),
+        Some(Expr::Async(block)) => block.capture.is_some(),
+        _ => false,
     });
-    let matters = |word: &str| {
-        let local = site.local(word);
-        moves && (local.is_some() || word == "self") || local.is_some_and(|local| local.open_typed)
-    };
-    changed.into_iter().any(matters) || deletes_the_only_typed_arm(site)
+    removed.any(|word| is_open(word) || moves && site.captures(word))
+        || added.any(|word| is_open(word) || site.captures(word))
+        || deletes_the_only_typed_arm(site)
 }
 
 fn deletes_the_only_typed_arm(site: &Site) -> bool {

@@ -154,7 +154,7 @@ impl Loom<'_> {
         let nested = functions[function + 1..].iter();
         let nested = nested.take_while(|inner| inner.is_nested && inner.bytes.start < bytes.end);
         let counted = nested
-            .filter(|inner| !inner.is_const)
+            .filter(|inner| !inner.is_const && inner.module == functions[function].module)
             .chain([&functions[function]]);
         let turns = counted
             .flat_map(|owner| &owner.loops)

@@ -92,6 +92,8 @@ fn a_macro_never_sees_a_switch() {
 #[test]
 fn the_original_neither_captures_nor_types_for_a_mutant() {
     encloses("«g(); g(move || a && c)»", "a && ", "");
+    encloses("g(); g(move |a| «a && c»)", "a && ", "");
+    encloses("«g(); g(|| h(a))»", "h(a)", "h(b)");
     encloses("g(); g(|| «a && c»)", "a && ", "");
     encloses("«let mut c = Vec::new(); c.push(a); g()»", "c.push(a);", "");
     encloses("let mut c = h(a); «c.push(a);» g()", "c.push(a);", "");

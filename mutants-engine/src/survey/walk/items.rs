@@ -52,11 +52,8 @@ impl<'a> Walk<'a> {
 
         let place = self.here();
         (place.function, place.constant, place.marker) = (index, None, None);
-        (
-            place.is_compile_time,
-            place.is_structural,
-            place.is_in_closure,
-        ) = (false, false, false);
+        (place.is_compile_time, place.is_structural) = (false, false);
+        place.outer_locals = None;
         let parameters = signature.inputs.iter().flat_map(|input| match input {
             syn::FnArg::Typed(typed) => locals::declared(&syn::Pat::Type(typed.clone()), false),
             syn::FnArg::Receiver(_) => vec![],

@@ -103,14 +103,14 @@ impl<'a> Walk<'a> {
     fn visit_parts(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Closure(closure) => self.scoped(|walk| {
-                walk.here().is_in_closure = true;
+                walk.here().outer_locals = Some(walk.locals.len());
                 let inputs = closure.inputs.iter();
                 walk.locals
                     .extend(inputs.flat_map(|input| locals::declared(input, false)));
                 visit::visit_expr(walk, expr);
             }),
             Expr::Async(_) => {
-                self.here().is_in_closure = true;
+                self.here().outer_locals = Some(self.locals.len());
                 visit::visit_expr(self, expr);
             }
             Expr::ForLoop(each) => self.scoped(|walk| {
@@ -265,7 +265,7 @@ impl<'a> Visit<'a> for Walk<'a> {
             depth: self.path.len(),
         };
         self.at(Node::Stmt(stmt), |walk| {
-            if !walk.place.is_in_closure && !walk.place.is_in_macro {
+            if walk.place.outer_locals.is_none() && !walk.place.is_in_macro {
                 walk.here().marker = Some(marker);
             }
             visit::visit_stmt(walk, stmt);

@@ -39,7 +39,8 @@ pub struct Place {
     pub is_structural: bool,
     pub is_debug_output: bool,
     pub is_in_macro: bool,
-    pub is_in_closure: bool,
+    /// In a closure or async block, how many variables were declared before it.
+    pub outer_locals: Option<usize>,
 }
 
 impl Place {

@@ -19,6 +19,7 @@ impl Walk<'_> {
             source: self.source,
             path: &self.path,
             locals: &self.locals,
+            outer_locals: place.outer_locals,
             error_values: self.error_values,
         };
         let least = if place.is_beyond_compat {

@@ -23,6 +23,7 @@ const SHAPES: &[&str] = &[
     "let n: i64 = noisy(a).0 + { let _kept = noisy(c); noisy(b).0 * 2 }; note(n)",
     "let _kept = noisy(c); note(noisy(a).0 - noisy(b).0)",
     "let n: i64 = 7; size_of_val(&move || a + n) as i64",
+    "size_of_val(&|| note(a) + a) as i64",
     "let mut n = 250; n += a as u8 & 3; n <<= 1; n as i64",
     "let mut n: i64 = a; while n < b { turn!(); n += 2; } n",
     "let mut n: i64 = a; if { for _ in 0..b { turn!(); n += c; } n > 3 } { note(n); } n",
