@@ -1,6 +1,6 @@
 //! Inputs that are one edit of a production away from the language.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
 use fastrand::Rng;
@@ -105,6 +105,8 @@ struct Mutator<'a> {
     rng: Rng,
     rule_texts: Vec<String>,
     listed: HashSet<String>,
+    /// What the recogniser said of each text so far. Many edits give the same one.
+    validity: HashMap<String, bool>,
 }
 
 impl<'a> Mutator<'a> {
@@ -114,6 +116,7 @@ impl<'a> Mutator<'a> {
             rng: Rng::with_seed(seed),
             rule_texts: grammar.visible_texts(),
             listed: HashSet::new(),
+            validity: HashMap::new(),
         }
     }
 
@@ -255,7 +258,8 @@ impl<'a> Mutator<'a> {
         };
         let (before, after) = shortest.around(bnf, slot);
         let text = format!("{before}{middle}{after}");
-        let valid = self.grammar.accepts(&text);
+        let known = self.validity.entry(text.clone());
+        let valid = *known.or_insert_with(|| self.grammar.accepts(&text));
         let merit = Merit {
             new: !self.listed.contains(&text),
             invalid: !valid,

@@ -6,6 +6,7 @@ mod trial;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -20,9 +21,10 @@ use crate::terminal;
 
 const DEFAULT_DEPTH: usize = 5;
 const DEFAULT_CAP: usize = 10_000;
+const INTERRUPT_DELAY: Duration = Duration::from_millis(100);
 
 /// Turn a grammar into valid and invalid inputs for a parser
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(after_help = "\
 With neither --cover nor --mutate, both are `production`.
 
@@ -99,10 +101,8 @@ pub fn run(args: Args) -> Result<Exit> {
             "--depth and --cap need --cover derivation".into()
         ));
     }
-    let inputs = generate(&read(&args.file)?, &args);
-    if mutants_os::interrupted() {
-        bail!(Failure::Interrupted);
-    }
+    let (grammar, asked) = (read(&args.file)?, args.clone());
+    let inputs = unless_interrupted(move || generate(&grammar, &asked))?;
     let mut listing = Listing::new(inputs, args.seed);
     if listing.capped {
         terminal::warn(&format!(
@@ -148,6 +148,19 @@ fn read(path: &Path) -> Result<Grammar, Failure> {
             .collect();
         Failure::Usage(lines.join("\n"))
     })
+}
+
+/// A large grammar takes a while, and Ctrl-C should not wait for it.
+fn unless_interrupted(work: impl FnOnce() -> Inputs + Send + 'static) -> Result<Inputs> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    while !mutants_os::interrupted() {
+        match receiver.recv_timeout(INTERRUPT_DELAY) {
+            Err(RecvTimeoutError::Timeout) => {}
+            made => return Ok(made?),
+        }
+    }
+    bail!(Failure::Interrupted)
 }
 
 fn generate(grammar: &Grammar, args: &Args) -> Inputs {
