@@ -1,0 +1,4 @@
+mod cover;
+mod estimate;
+mod matrix;
+mod pairs;
