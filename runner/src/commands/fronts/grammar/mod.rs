@@ -153,7 +153,7 @@ fn read(path: &Path) -> Result<Grammar, Failure> {
 /// A large grammar takes a while, and Ctrl-C should not wait for it.
 fn unless_interrupted(work: impl FnOnce() -> Inputs + Send + 'static) -> Result<Inputs> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(work()));
+    std::thread::spawn(move || _ = sender.send(work()));
     while !mutants_os::interrupted() {
         match receiver.recv_timeout(INTERRUPT_DELAY) {
             Err(RecvTimeoutError::Timeout) => {}
