@@ -109,17 +109,6 @@ impl<'a> Session<'a> {
     /// The tests as the report lists them.
     pub fn tests(&self) -> Vec<mutants_report::Test> {
         let project = &self.weaver.workshop.context.project;
-        let tests = self
-            .suite
-            .tests
-            .iter()
-            .zip(&self.suite.baselines)
-            .map(|(test, baseline)| mutants_report::Test {
-                name: test.name.clone(),
-                seconds: baseline.cost.wall.as_secs_f64(),
-                flaky: baseline.is_flaky,
-                origin: Some(test.origin(project, &self.woven.build.invocations)),
-            });
-        tests.collect()
+        self.suite.described(project, &self.woven.build.invocations)
     }
 }

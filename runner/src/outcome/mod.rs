@@ -36,7 +36,7 @@ impl Gate {
     }
 }
 
-fn percentage(text: &str) -> Result<f64, &'static str> {
+pub fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     let number = number.filter(|number| (0.0..=100.0).contains(number));
     number.ok_or("give a percentage from 0 to 100, such as 80 or 92.5")

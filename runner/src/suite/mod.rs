@@ -17,6 +17,7 @@ use crate::exit::Failure;
 use crate::ids::Digest;
 use crate::lanes;
 use crate::limits::Cost;
+use crate::project::Project;
 use crate::timings::Stopwatch;
 use crate::workshop::{Build, Invocation, Workshop};
 pub use baseline::{Baseline, run};
@@ -54,6 +55,25 @@ impl Suite {
     pub fn save(&mut self, workshop: &Workshop, stamp: Digest, inputs: &Inputs) -> Result<()> {
         self.basis = self.basis(stamp, inputs);
         workshop.context.cache.write(MEMORY, self)
+    }
+
+    /// The tests as the report lists them.
+    pub fn described(
+        &self,
+        project: &Project,
+        invocations: &[Invocation],
+    ) -> Vec<mutants_report::Test> {
+        let describe = |(test, baseline): (&Test, &Baseline)| mutants_report::Test {
+            name: test.name.clone(),
+            seconds: baseline.cost.wall.as_secs_f64(),
+            flaky: baseline.is_flaky,
+            origin: Some(test.origin(project, invocations)),
+        };
+        self.tests
+            .iter()
+            .zip(&self.baselines)
+            .map(describe)
+            .collect()
     }
 
     /// Runs each test in a process of its own.
