@@ -33,7 +33,7 @@ pub struct Survey {
     pub comments: Vec<Comment>,
     /// Macro definitions, and calls that stand for items. No mutants are found in these.
     pub opaque_macros: usize,
-    /// Where there is something that a copy would break or change: `$`, `line!`, an `impl`.
+    /// Where there is something that a copy would break or change: `line!`, an `impl`, an exported macro.
     uncopyable: Vec<usize>,
 }
 

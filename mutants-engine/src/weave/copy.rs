@@ -5,6 +5,9 @@ use std::ops::Range;
 use proc_macro2::{Literal, TokenStream, TokenTree};
 use syn::Lit;
 
+/// The parameter of a tag that stands for `$`, which the tag would otherwise take for its own.
+pub const DOLLAR: &str = "$__dollar";
+
 /// The bytes of every token and bracket, in order. A doc comment counts several times.
 pub fn leaves(tokens: TokenStream) -> Vec<Range<usize>> {
     fn collect(tokens: TokenStream, found: &mut Vec<Range<usize>>) {
@@ -26,7 +29,7 @@ pub fn leaves(tokens: TokenStream) -> Vec<Range<usize>> {
 /// Drops comments, and keeps where there was space between tokens, which `stringify!` shows.
 pub fn flattened(code: &str) -> String {
     let tokens = code
-        .contains(['\n', '/'])
+        .contains(['\n', '/', '$'])
         .then(|| code.parse().ok())
         .flatten();
     let Some(tokens) = tokens else {
@@ -52,6 +55,7 @@ pub fn flattened(code: &str) -> String {
                 line += &Literal::byte_string(&text.value()).to_string()
             }
             Some(Ok(Lit::CStr(text))) => line += &Literal::c_string(&text.value()).to_string(),
+            _ if token == "$" => line.extend([DOLLAR, " "]),
             _ => line += token,
         }
     }

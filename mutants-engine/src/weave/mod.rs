@@ -13,6 +13,7 @@ mod temporaries;
 use std::collections::BTreeMap;
 
 pub(crate) use anchor::{Anchor, Switching, switching};
+use copy::DOLLAR;
 pub(crate) use copy::leaves;
 pub use loom::weave;
 pub(crate) use temporaries::is_constant;
@@ -88,6 +89,11 @@ impl Tag {
             Self::Value(number) => format!("__mutant_value_{number}"),
             Self::SameValue(number) => format!("__mutant_same_{number}"),
         };
+        if code.contains(DOLLAR) {
+            return format!(
+                "{{ macro_rules! {name} {{ ({DOLLAR}:tt) => {{ {code} }} }} {name}!($) }}"
+            );
+        }
         format!("{{ macro_rules! {name} {{ () => {{ {code} }} }} {name}!() }}")
     }
 }

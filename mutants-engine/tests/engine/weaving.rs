@@ -119,9 +119,11 @@ fn what_a_copy_would_change_is_not_switched() {
     let is_switched =
         |body: &str| switch_in(Edition::E2024, body, &body.replace('+', "-")).is_some();
     assert!(!is_switched("line!() + a"));
-    assert!(!is_switched("m!($x) + a"));
+    assert!(!is_switched(
+        "const C: u8 = A + B; #[macro_export] macro_rules! m {}"
+    ));
     assert!(!is_switched("const C: u8 = A + B; impl T for S {}"));
-    assert!(is_switched("m!(\"$\") + a"));
+    assert!(is_switched("newline!($x) + a"));
     assert!(is_switched("g(line!()); a + b"));
     let opaque = survey(All, "fn f() -> impl Iterator<Item = ()> { g() }");
     assert_eq!(opaque.rung(&opaque.mutants[0], Rung::Narrow), None);

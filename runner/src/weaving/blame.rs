@@ -17,6 +17,8 @@ const OWN_FAULTS: &[&str] = &[
     "E0004", "E0015", "E0063", "E0277", "E0368", "E0369", "E0425", "E0433", "E0571", "E0599",
     "E0600", "E0614", "E0696",
 ];
+/// Errors that any copy has if a macro in it defines an `impl` or another item that must be unique.
+const DUPLICATES: &[&str] = &["E0034", "E0119", "E0152", "E0428", "E0592"];
 const MISMATCH: &str = "E0308";
 const FAILED_EVALUATION: &str = "E0080";
 
@@ -103,7 +105,9 @@ fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnosti
         (Tag::Switch(_), Standing::Narrow) => {
             is_sealed_mismatch || code(error).is_some_and(|code| OWN_FAULTS.contains(&code))
         }
-        (Tag::Switch(_), Standing::Body) => code(error).is_some() && !is_fragile,
+        (Tag::Switch(_), Standing::Body) => {
+            code(error).is_some_and(|code| !DUPLICATES.contains(&code)) && !is_fragile
+        }
         (Tag::Switch(_), _) => false,
     };
     if is_certain {

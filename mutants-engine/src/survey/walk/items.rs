@@ -169,6 +169,9 @@ impl<'a> Walk<'a> {
     pub(super) fn opaque_macro(&mut self, attributes: &[Attribute], call: &syn::Macro) {
         self.read(attributes);
         self.note_if_uncopyable(call);
+        if attributes.iter().any(|a| a.path().is_ident("macro_export")) {
+            self.survey.uncopyable.push(call.bang_token.bytes().start);
+        }
         self.survey.opaque_macros += usize::from(!self.place.is_test_code);
     }
 }

@@ -169,17 +169,15 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A `$` would be taken for a parameter of the tag, and a position would be that of the copy.
+    /// A position would be that of the copy.
     fn note_if_uncopyable(&mut self, call: &syn::Macro) {
         let text = &self.source.text[call.bytes()];
-        let has_parameter = || {
-            let mut leaves = weave::leaves(call.tokens.clone()).into_iter();
-            leaves.any(|leaf| &self.source.text[leaf] == "$")
-        };
-        if text.contains("line!")
-            || text.contains("column!")
-            || text.contains('$') && has_parameter()
-        {
+        let mut called = text.match_indices('!').filter_map(|(bang, _)| {
+            text[..bang]
+                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+        });
+        if called.any(|name| name == "line" || name == "column") {
             self.survey.uncopyable.push(call.bang_token.bytes().start);
         }
     }

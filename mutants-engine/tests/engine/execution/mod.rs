@@ -24,6 +24,7 @@ const SHAPES: &[&str] = &[
     "let _kept = noisy(c); note(noisy(a).0 - noisy(b).0)",
     "let n: i64 = 7; size_of_val(&move || a + n) as i64",
     "size_of_val(&|| note(a) + a) as i64",
+    "let n: i64 = 3; macro_rules! sum { ($($x:expr),*) => { n $(+ $x)* } } sum!(a, b) * c",
     "let mut n = 250; n += a as u8 & 3; n <<= 1; n as i64",
     "let mut n: i64 = a; while n < b { turn!(); n += 2; } n",
     "let mut n: i64 = a; if { for _ in 0..b { turn!(); n += c; } n > 3 } { note(n); } n",
