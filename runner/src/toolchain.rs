@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
+use once_cell::sync::OnceCell;
 
 use crate::exit::Failure;
 use crate::project::Project;
@@ -26,6 +27,7 @@ pub struct Toolchain {
     pub variables: Vec<(String, OsString)>,
     rustc: PathBuf,
     folder: PathBuf,
+    lint_help: OnceCell<String>,
 }
 
 impl Toolchain {
@@ -53,6 +55,7 @@ impl Toolchain {
                 .collect(),
             rustc: config.build.rustc.clone().unwrap_or("rustc".into()),
             folder: project.start.clone(),
+ lint_help: OnceCell::new(),
         };
         toolchain.version = toolchain.rustc(["-vV"])?;
         let host = toolchain
@@ -121,5 +124,12 @@ impl Toolchain {
                 .into_iter()
                 .chain(flags),
         )
+    }
+
+    /// Whether a lint stops a build unless it is allowed.
+    pub fn denies(&self, lint: &str) -> Result<bool> {
+        let help = self.lint_help.get_or_try_init(|| self.rustc(["-W", "help"]))?;
+        let row = [&lint.replace('_', "-"), "deny"];
+        Ok(help.lines().any(|line| line.split_whitespace().take(2).eq(row)))
     }
 }

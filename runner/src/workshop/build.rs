@@ -12,6 +12,7 @@ use super::{Invocation, Workshop, shim};
 use crate::exit::Failure;
 use crate::files;
 use crate::project::Member;
+use crate::toolchain::Toolchain;
 
 pub struct Build {
     /// Its output is cargo's own words.
@@ -64,21 +65,20 @@ impl Build {
     }
 
     /// The warnings that are errors in any build whose lints are not capped.
-    pub fn denied(&self) -> Vec<&Diagnostic> {
-        let lint = |warning: &Diagnostic| warning.code.as_ref().map(|code| code.code.clone());
-        // Rustc says this only with the first warning of each lint.
-        let tells_level = |note: &Diagnostic| {
-            note.message.starts_with("`#[deny(") && note.message.ends_with("on by default")
+    pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
+        let lints = self.warnings.iter().filter_map(|warning| Some((&warning.code.as_ref()?.code, warning)));
+        // Rustc says who set a lint's level only with its first warning.
+        let is_lowered = |note: &Diagnostic| {
+            let mut lines = note.spans.iter().flat_map(|span| &span.text);
+            note.message.contains("`-W ") || lines.any(|line| line.text.contains("warn("))
         };
-        let first = self
-            .warnings
-            .iter()
-            .filter(|warning| warning.children.iter().any(tells_level));
-        let denied: BTreeSet<_> = first.filter_map(lint).collect();
-        self.warnings
-            .iter()
-            .filter(|warning| lint(warning).is_some_and(|lint| denied.contains(&lint)))
-            .collect()
+        let lowered = lints.clone().filter(|(_, warning)| warning.children.iter().any(is_lowered));
+        let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
+        let mut denied = Vec::new();
+        for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {
+            denied.extend(toolchain.denies(lint)?.then_some(warning));
+        }
+        Ok(denied)
     }
 
     /// The error to stop with if this was a build of the user's own text.

@@ -49,7 +49,7 @@ impl<'a> Plain<'a> {
         }
         build.check_machine()?;
         let denied = build
-            .denied()
+            .denied(&self.workshop.context.toolchain)?
             .first()
             .copied()
             .or(build.errors.first())

@@ -4,4 +4,5 @@ mod coverage;
 mod fronts;
 mod kills;
 mod reports;
+mod reuse;
 mod support;

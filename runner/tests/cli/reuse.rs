@@ -1,0 +1,173 @@
+//! A rerun keeps what still holds, and nothing else.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::{Project, Ran};
+
+const COMPAT: &[&str] = &["--preset", "compat"];
+const TWO_FUNCTIONS: &str = "\
+pub fn sum(a: u32, b: u32) -> u32 { a + b }
+pub fn is_big(n: u32) -> bool { n > 100 }
+#[test] fn adds() { assert_eq!(sum(2, 3), 5); }
+#[test] fn compares() { assert!(is_big(500) && !is_big(5) && !is_big(100)); }
+";
+
+fn verdicts(project: &Project) -> BTreeMap<String, String> {
+    let report = project.report();
+    let mutants = report["mutants"].as_array().unwrap().iter();
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    mutants.map(|mutant| (text(&mutant["name"]), text(&mutant["verdict"]))).collect()
+}
+
+fn verdict(project: &Project, description: &str) -> String {
+    let found = verdicts(project).into_iter().find(|(name, _)| name.ends_with(description));
+    found.unwrap().1
+}
+
+/// How many builds the last run made, and how many verdicts it reused.
+fn cost(project: &Project) -> (u64, u64) {
+    let run = &project.report()["run"];
+    (run["builds"].as_u64().unwrap(), run["reused"].as_u64().unwrap())
+}
+
+#[test]
+fn only_what_an_edit_touches_is_run_again() {
+    let project = Project::library(TWO_FUNCTIONS);
+    project.mutate(COMPAT).exits(0);
+    assert_eq!(cost(&project), (1, 0));
+    project.mutate(COMPAT).exits(0).says("9 verdicts reused");
+    assert_eq!(cost(&project), (0, 9));
+
+    project.write("src/lib.rs", TWO_FUNCTIONS.replace("a + b", "b + a"));
+    project.mutate(COMPAT).exits(0);
+    assert_eq!(cost(&project), (1, 5));
+
+    project.write("src/lib.rs", project.read("src/lib.rs") + "#[test] fn more() { sum(1, 1); }\n");
+    project.mutate(COMPAT).exits(0);
+    assert_eq!(cost(&project), (1, 9));
+
+    project.mutate(&["--preset", "compat", "--fresh"]).exits(0);
+    assert_eq!(cost(&project).1, 0);
+}
+
+#[test]
+fn a_weakened_assertion_turns_caught_into_missed() {
+    let project = Project::library(TWO_FUNCTIONS);
+    project.mutate(COMPAT).exits(0);
+    project.write("src/lib.rs", TWO_FUNCTIONS.replace(" && !is_big(100)", ""));
+    project.mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, "replace > with >= in is_big"), "missed");
+}
+
+#[test]
+fn a_file_or_variable_that_a_test_reads_counts() {
+    let project = Project::library(
+        r#"pub fn square(n: u32) -> u32 { n * n }
+        #[test] fn squares() {
+            let text = std::env::var("ROOT").unwrap_or(std::fs::read_to_string("root.txt").unwrap());
+            let root: u32 = text.trim().parse().unwrap();
+            assert_eq!(square(root), root.pow(2));
+        }"#,
+    );
+    let doubled = "replace * with + in square";
+    project.write("root.txt", "3").mutate(COMPAT).exits(0);
+    project.write("root.txt", "2").mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, doubled), "missed");
+    Ran::of(project.command(COMPAT).env("ROOT", "3")).exits(0);
+    assert_eq!(verdict(&project, doubled), "caught");
+}
+
+#[test]
+fn code_that_only_the_mutant_runs_counts() {
+    let source = "pub fn price(n: u32) -> u32 { if n > 9 { bulk(n) } else { n } }
+        fn bulk(n: u32) -> u32 { n / 2 }
+        #[test] fn small_orders_pay_in_full() { assert_eq!(price(4), 4); }";
+    let (project, flipped) = (Project::library(source), "replace > with < in price");
+    project.mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, flipped), "caught");
+    project.write("src/lib.rs", source.replace("n / 2", "n")).mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, flipped), "missed");
+}
+
+#[test]
+fn an_included_readme_counts() {
+    let project = Project::library(
+        "pub fn square(n: u32) -> u32 { n * n }\n#[cfg(doctest)]\n#[doc = include_str!(\"../README.md\")]\nstruct Readme;\n",
+    );
+    let readme = |call: &str| format!("```\nassert_eq!(sample::{call});\n```\n");
+    project.write("README.md", readme("square(3), 9")).mutate(COMPAT).exits(0);
+    project.write("README.md", readme("square(2), 4")).mutate(COMPAT).exits(2);
+}
+
+#[test]
+fn a_new_impl_makes_an_unviable_mutant_viable() {
+    let source = "#[derive(PartialEq, Debug)] pub struct Age(u8);\npub fn adult() -> Age { Age(18) }\n#[test] fn t() { adult(); }";
+    let (project, defaulted) = (Project::library(source), "with Default::default()");
+    project.mutate(COMPAT).exits(0);
+    assert_eq!(verdict(&project, defaulted), "unviable");
+    project.write("src/lib.rs", source.replace("Debug", "Debug, Default")).mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, defaulted), "missed");
+}
+
+/// The numbers that the crate below is made from. Any values give a green suite.
+#[derive(Clone, Debug)]
+struct Knobs([u32; 7]);
+
+impl Knobs {
+    fn write(&self, project: &Project) {
+        let [limit, factor, offset, first, second, listed, has_third] = self.0;
+        let expected = |n: u32| if n > limit { n * factor } else { n + offset };
+        let third = format!("#[test] fn third() {{ assert!(scale({offset}) < 1000); }}\n");
+        let source = format!(
+            "const LIMIT: u32 = {limit} + 0;
+            pub fn scale(n: u32) -> u32 {{ if n > LIMIT {{ large(n) }} else {{ small(n) }} }}
+            fn large(n: u32) -> u32 {{ n * {factor} }}
+            fn small(n: u32) -> u32 {{ n + {offset} }}
+            #[test] fn first() {{ assert_eq!(scale({first}), {}); }}
+            #[test] fn second() {{ assert!(scale({second}) >= {}); }}
+            #[test] fn listed() {{
+                let text = std::fs::read_to_string(\"case.txt\").unwrap();
+                let (n, expected) = text.split_once(' ').unwrap();
+                assert_eq!(scale(n.parse().unwrap()).to_string(), expected);
+            }}
+            {}",
+            expected(first),
+            expected(second),
+            if has_third % 2 == 0 { "" } else { &third },
+        );
+        project.write("src/lib.rs", source).write("case.txt", format!("{listed} {}", expected(listed)));
+    }
+}
+
+#[test]
+fn after_random_edits_a_rerun_equals_a_fresh_run() {
+    let (kept, fresh) = (Project::library(""), Project::library(""));
+    let (mut random, mut knobs, mut reused) = (fastrand::Rng::with_seed(4), Knobs([2, 2, 2, 1, 3, 2, 0]), 0);
+    for _ in 0..12 {
+        knobs.0[random.usize(..7)] = random.u32(..5);
+        knobs.write(&kept);
+        knobs.write(&fresh);
+        assert_eq!(kept.mutate(&[]).code, fresh.mutate(&["--fresh"]).code);
+        assert_eq!(verdicts(&kept), verdicts(&fresh), "{knobs:?}");
+        reused += cost(&kept).1;
+    }
+    assert!(reused > 50, "only {reused} verdicts were reused");
+}
+
+#[test]
+fn watch_runs_again_after_a_save() {
+    let project = Project::library(TWO_FUNCTIONS);
+    let mut command = project.command(&["--preset", "compat", "--watch"]);
+    let mut watcher = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(watcher.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut next_run = || assert!(lines.any(|line| line.contains("Watching")));
+    next_run();
+    let before = verdict(&project, "replace > with >= in is_big");
+    project.write("src/lib.rs", TWO_FUNCTIONS.replace(" && !is_big(100)", ""));
+    next_run();
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+    assert_eq!((before, verdict(&project, "replace > with >= in is_big")), ("caught".into(), "missed".into()));
+}
