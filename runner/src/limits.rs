@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A mutant may do this many times the usual work before it is a timeout.
 const WORK_FACTOR: u32 = 100;
-const MIN_STEPS: u64 = 4_000_000;
+const MIN_STEPS: u64 = 2_000_000;
 const SPARE_CPU: Duration = Duration::from_secs(3);
 const WALL_FACTOR: u32 = 20;
 const SPARE_WALL: Duration = Duration::from_secs(10);

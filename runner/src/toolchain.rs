@@ -55,7 +55,7 @@ impl Toolchain {
                 .collect(),
             rustc: config.build.rustc.clone().unwrap_or("rustc".into()),
             folder: project.start.clone(),
- lint_help: OnceCell::new(),
+            lint_help: OnceCell::new(),
         };
         toolchain.version = toolchain.rustc(["-vV"])?;
         let host = toolchain
@@ -128,8 +128,12 @@ impl Toolchain {
 
     /// Whether a lint stops a build unless it is allowed.
     pub fn denies(&self, lint: &str) -> Result<bool> {
-        let help = self.lint_help.get_or_try_init(|| self.rustc(["-W", "help"]))?;
+        let help = self
+            .lint_help
+            .get_or_try_init(|| self.rustc(["-W", "help"]))?;
         let row = [&lint.replace('_', "-"), "deny"];
-        Ok(help.lines().any(|line| line.split_whitespace().take(2).eq(row)))
+        Ok(help
+            .lines()
+            .any(|line| line.split_whitespace().take(2).eq(row)))
     }
 }

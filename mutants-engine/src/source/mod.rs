@@ -42,6 +42,11 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// The bytes of every token and bracket, in order. A doc comment counts several times.
+    pub fn tokens(&self) -> Vec<std::ops::Range<usize>> {
+        crate::weave::leaves(quote::ToTokens::to_token_stream(&self.file))
+    }
+
     /// Call this, and whatever walks the result, inside [`with_deep_stack`].
     pub fn parse(text: &'a str, edition: Edition) -> Result<Self, ParseError> {
         if text.len() > MAX_BYTES {

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::Source;
-use crate::weave::leaves;
 
 #[derive(Clone, Debug)]
 pub struct Comment {
@@ -21,7 +20,7 @@ pub fn find(source: &Source, ends: &HashMap<usize, usize>) -> Vec<Comment> {
     if !text.contains("mutate:") {
         return vec![];
     }
-    let tokens = leaves(quote::ToTokens::to_token_stream(&source.file));
+    let tokens = source.tokens();
     let line_end = |from: usize| {
         text[from..]
             .find('\n')

@@ -224,7 +224,9 @@ impl<'a> Observation<'a> {
         }
         let is_own = |path: &Path| self.own_temporary.iter().any(|own| path.starts_with(own));
         let in_own_temporary = is_own(&resolved.path);
-        if let Some(access) = self.access.as_mut().filter(|_| !in_own_temporary) {
+        // Entering a folder tells a job nothing of what is in it.
+        let is_of_note = !(in_own_temporary || matches!(act, Act::Enter) && resolved.path.is_dir());
+        if let Some(access) = self.access.as_mut().filter(|_| is_of_note) {
             let paths = match act.writes() {
                 true => &mut access.written,
                 false => &mut access.read,

@@ -16,7 +16,7 @@ pub struct FunctionPrint {
 }
 
 pub struct Fingerprints {
-    /// Of all text but test functions and the bodies of the product's functions.
+    /// Of all code but test functions and the bodies of the product's functions.
     pub shape: Digest,
     pub everything: Digest,
     /// Of the functions that a constant's value may depend on.
@@ -90,21 +90,19 @@ fn skeleton(file: &SourceFile) -> Vec<&str> {
         .map(|test| test.bytes.clone())
         .chain(bodies)
         .collect();
-    holes.push(file.text.len()..file.text.len());
     holes.sort_by_key(|hole| hole.start);
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for hole in holes {
-        pieces.extend(
-            file.text
-                .get(done..hole.start)
-                .into_iter()
-                .flat_map(str::lines),
-        );
-        done = done.max(hole.end);
-    }
-    // Between two tests there is only white space, whose amount changes with their number.
-    pieces.dedup_by(|next, last| next.trim().is_empty() && last.trim().is_empty());
-    pieces
+    let (mut holes, mut covered) = (holes.into_iter().peekable(), 0);
+    let is_outside = |token: &&Range<usize>| {
+        while let Some(hole) = holes.next_if(|hole| hole.start <= token.start) {
+            covered = covered.max(hole.end);
+        }
+        !token.is_empty() && token.start >= covered
+    };
+    file.tokens
+        .iter()
+        .filter(is_outside)
+        .map(|token| &file.text[token.clone()])
+        .collect()
 }
 
 fn function_prints(file: &SourceFile) -> Vec<FunctionPrint> {

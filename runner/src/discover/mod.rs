@@ -7,6 +7,7 @@ mod modules;
 mod skips;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -64,6 +65,8 @@ pub struct SourceFile {
     pub lines: Lines,
     /// Empty if the file could not be parsed.
     pub survey: Survey,
+    /// All of the text that means something to the compiler.
+    tokens: Vec<Range<usize>>,
     pub parse_error: Option<String>,
     /// The mutated packages whose library or binaries hold it. None for test code.
     pub owners: BTreeSet<Member>,
@@ -178,12 +181,20 @@ impl SourceFile {
         };
         let text = text.unwrap_or_default();
         let parse_error = parsed.as_ref().err().cloned();
+        let unparsed = |_| {
+            (
+                modules::declared_in_unparsed(&text),
+                std::iter::once(0..text.len()).collect(),
+            )
+        };
+        let (survey, tokens) = parsed.unwrap_or_else(unparsed);
         Ok(Self {
             path: path.to_owned(),
             name: modules::name(&project.root, written, path),
             edition,
             lines: Lines::of(&text),
-            survey: parsed.unwrap_or_else(|_| modules::declared_in_unparsed(&text)),
+            survey,
+            tokens,
             text,
             parse_error,
             owners: BTreeSet::new(),
@@ -203,10 +214,10 @@ fn survey(
     edition: Edition,
     preset: Preset,
     errors: &[String],
-) -> Result<Result<Survey, String>> {
+) -> Result<Result<(Survey, Vec<Range<usize>>), String>> {
     Ok(with_deep_stack(|| {
         let source = Source::parse(text, edition).map_err(|error| error.to_string())?;
-        Ok(Survey::of(&source, preset, errors))
+        Ok((Survey::of(&source, preset, errors), source.tokens()))
     })?)
 }
 

@@ -32,7 +32,8 @@ impl<'a> Skips<'a> {
         if self.0.is_empty() {
             return Ok(Vec::new());
         }
-        let all = super::survey(&file.text, file.edition, Preset::All, &[])?.unwrap_or_default();
+        let (all, _) =
+            super::survey(&file.text, file.edition, Preset::All, &[])?.unwrap_or_default();
         let complaints = self.0.iter().filter_map(|(comment, skip)| {
             let place = format!("{}:{}", file.name, file.lines.line(comment.offset));
             if let Some(unknown) = skip

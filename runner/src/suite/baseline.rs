@@ -61,7 +61,7 @@ impl Baseline {
                 job.alone = true;
                 continue;
             }
-            let mut latest = Self::of(finished, lane.board().seen());
+            let mut latest = Self::of(&job, finished, lane.board().seen());
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {
                 Some(first) => return Ok(Ok(first.merged(latest))),
@@ -81,17 +81,30 @@ impl Baseline {
         self.cost.wall < CHEAP
     }
 
-    fn of(finished: Finished, reached: Vec<u32>) -> Self {
+    fn of(job: &Job, finished: Finished, reached: Vec<u32>) -> Self {
         let cost = Cost::from(&finished);
         let is_opaque = finished.access.as_ref().is_none_or(|access| access.network);
         let access = finished.access.unwrap_or_default();
         let is_own = |path: &PathBuf| {
             path.ancestors().any(|made| access.written.contains(made)) && !path.exists()
         };
+        // The loader looks in dozens of places there, and all of them are part of the build.
+        let search_path = job
+            .env
+            .iter()
+            .filter(|(name, _)| name == "LD_LIBRARY_PATH")
+            .flat_map(|(_, value)| value);
+        let searched: Vec<PathBuf> = search_path
+            .flat_map(std::env::split_paths)
+            .filter(|folder| folder.is_absolute())
+            .collect();
+        let is_sought = |path: &PathBuf| {
+            searched.iter().any(|folder| path.starts_with(folder)) && !path.is_file()
+        };
         let reads = access
             .read
             .iter()
-            .filter(|path| !is_own(path))
+            .filter(|path| !is_sought(path) && !is_own(path))
             .cloned()
             .collect();
         Self {

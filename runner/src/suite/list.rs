@@ -9,10 +9,13 @@ use mutants_os::{End, Job};
 
 use super::test::{Doctest, Test};
 use super::transcript;
+use crate::discover::SourceFile;
 use crate::files;
 use crate::limits::Cost;
 use crate::project::Project;
 use crate::workshop::{Invocation, Workshop, shim};
+
+const INCLUDING: &[&str] = &["include!", "include_str!", "include_bytes!", "doctest"];
 
 #[derive(Default)]
 pub struct Listing {
@@ -138,8 +141,11 @@ fn doctests(
     if !workshop.has_debug_info {
         job.args.push("-Cstrip=debuginfo".into());
     }
+    // Watching rustdoc slows it down by half, and it reads no document unless a source asks for one.
+    let asks = |source: &SourceFile| INCLUDING.iter().any(|sign| source.text.contains(sign));
+    let record_access = workshop.context.sources.iter().any(asks);
     let (finished, printed) = workshop.run_tool(Job {
-        record_access: true,
+        record_access,
         ..job
     })?;
     listing.doctest_build = listing.doctest_build.and(Cost::from(&finished));

@@ -104,7 +104,11 @@ impl<'a> Weaver<'a> {
             }
             let mut locator = Locator::new(&self.ladder, &self.workshop);
             let blamed = |warning| Some((locator.origin(warning).inside?.0, error_text(warning)));
-            let denied = build.denied(&self.workshop.context.toolchain)?.into_iter().filter_map(blamed).collect();
+            let denied = build
+                .denied(&self.workshop.context.toolchain)?
+                .into_iter()
+                .filter_map(blamed)
+                .collect();
             return Ok(Woven {
                 build,
                 units,

@@ -66,13 +66,18 @@ impl Build {
 
     /// The warnings that are errors in any build whose lints are not capped.
     pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
-        let lints = self.warnings.iter().filter_map(|warning| Some((&warning.code.as_ref()?.code, warning)));
+        let lints = self
+            .warnings
+            .iter()
+            .filter_map(|warning| Some((&warning.code.as_ref()?.code, warning)));
         // Rustc says who set a lint's level only with its first warning.
         let is_lowered = |note: &Diagnostic| {
             let mut lines = note.spans.iter().flat_map(|span| &span.text);
             note.message.contains("`-W ") || lines.any(|line| line.text.contains("warn("))
         };
-        let lowered = lints.clone().filter(|(_, warning)| warning.children.iter().any(is_lowered));
+        let lowered = lints
+            .clone()
+            .filter(|(_, warning)| warning.children.iter().any(is_lowered));
         let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
         let mut denied = Vec::new();
         for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {

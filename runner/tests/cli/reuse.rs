@@ -18,18 +18,25 @@ fn verdicts(project: &Project) -> BTreeMap<String, String> {
     let report = project.report();
     let mutants = report["mutants"].as_array().unwrap().iter();
     let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
-    mutants.map(|mutant| (text(&mutant["name"]), text(&mutant["verdict"]))).collect()
+    mutants
+        .map(|mutant| (text(&mutant["name"]), text(&mutant["verdict"])))
+        .collect()
 }
 
 fn verdict(project: &Project, description: &str) -> String {
-    let found = verdicts(project).into_iter().find(|(name, _)| name.ends_with(description));
+    let found = verdicts(project)
+        .into_iter()
+        .find(|(name, _)| name.ends_with(description));
     found.unwrap().1
 }
 
 /// How many builds the last run made, and how many verdicts it reused.
 fn cost(project: &Project) -> (u64, u64) {
     let run = &project.report()["run"];
-    (run["builds"].as_u64().unwrap(), run["reused"].as_u64().unwrap())
+    (
+        run["builds"].as_u64().unwrap(),
+        run["reused"].as_u64().unwrap(),
+    )
 }
 
 #[test]
@@ -44,7 +51,10 @@ fn only_what_an_edit_touches_is_run_again() {
     project.mutate(COMPAT).exits(0);
     assert_eq!(cost(&project), (1, 5));
 
-    project.write("src/lib.rs", project.read("src/lib.rs") + "#[test] fn more() { sum(1, 1); }\n");
+    project.write(
+        "src/lib.rs",
+        project.read("src/lib.rs") + "#[test] fn more() { sum(1, 1); }\n",
+    );
     project.mutate(COMPAT).exits(0);
     assert_eq!(cost(&project), (1, 9));
 
@@ -87,7 +97,10 @@ fn code_that_only_the_mutant_runs_counts() {
     let (project, flipped) = (Project::library(source), "replace > with < in price");
     project.mutate(COMPAT).exits(2);
     assert_eq!(verdict(&project, flipped), "caught");
-    project.write("src/lib.rs", source.replace("n / 2", "n")).mutate(COMPAT).exits(2);
+    project
+        .write("src/lib.rs", source.replace("n / 2", "n"))
+        .mutate(COMPAT)
+        .exits(2);
     assert_eq!(verdict(&project, flipped), "missed");
 }
 
@@ -97,8 +110,14 @@ fn an_included_readme_counts() {
         "pub fn square(n: u32) -> u32 { n * n }\n#[cfg(doctest)]\n#[doc = include_str!(\"../README.md\")]\nstruct Readme;\n",
     );
     let readme = |call: &str| format!("```\nassert_eq!(sample::{call});\n```\n");
-    project.write("README.md", readme("square(3), 9")).mutate(COMPAT).exits(0);
-    project.write("README.md", readme("square(2), 4")).mutate(COMPAT).exits(2);
+    project
+        .write("README.md", readme("square(3), 9"))
+        .mutate(COMPAT)
+        .exits(0);
+    project
+        .write("README.md", readme("square(2), 4"))
+        .mutate(COMPAT)
+        .exits(2);
 }
 
 #[test]
@@ -107,7 +126,10 @@ fn a_new_impl_makes_an_unviable_mutant_viable() {
     let (project, defaulted) = (Project::library(source), "with Default::default()");
     project.mutate(COMPAT).exits(0);
     assert_eq!(verdict(&project, defaulted), "unviable");
-    project.write("src/lib.rs", source.replace("Debug", "Debug, Default")).mutate(COMPAT).exits(2);
+    project
+        .write("src/lib.rs", source.replace("Debug", "Debug, Default"))
+        .mutate(COMPAT)
+        .exits(2);
     assert_eq!(verdict(&project, defaulted), "missed");
 }
 
@@ -137,14 +159,17 @@ impl Knobs {
             expected(second),
             if has_third % 2 == 0 { "" } else { &third },
         );
-        project.write("src/lib.rs", source).write("case.txt", format!("{listed} {}", expected(listed)));
+        project
+            .write("src/lib.rs", source)
+            .write("case.txt", format!("{listed} {}", expected(listed)));
     }
 }
 
 #[test]
 fn after_random_edits_a_rerun_equals_a_fresh_run() {
     let (kept, fresh) = (Project::library(""), Project::library(""));
-    let (mut random, mut knobs, mut reused) = (fastrand::Rng::with_seed(4), Knobs([2, 2, 2, 1, 3, 2, 0]), 0);
+    let (mut random, mut knobs, mut reused) =
+        (fastrand::Rng::with_seed(4), Knobs([2, 2, 2, 1, 3, 2, 0]), 0);
     for _ in 0..12 {
         knobs.0[random.usize(..7)] = random.u32(..5);
         knobs.write(&kept);
@@ -160,8 +185,14 @@ fn after_random_edits_a_rerun_equals_a_fresh_run() {
 fn watch_runs_again_after_a_save() {
     let project = Project::library(TWO_FUNCTIONS);
     let mut command = project.command(&["--preset", "compat", "--watch"]);
-    let mut watcher = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(watcher.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut watcher = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(watcher.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut next_run = || assert!(lines.any(|line| line.contains("Watching")));
     next_run();
     let before = verdict(&project, "replace > with >= in is_big");
@@ -169,5 +200,8 @@ fn watch_runs_again_after_a_save() {
     next_run();
     watcher.kill().unwrap();
     watcher.wait().unwrap();
-    assert_eq!((before, verdict(&project, "replace > with >= in is_big")), ("caught".into(), "missed".into()));
+    assert_eq!(
+        (before, verdict(&project, "replace > with >= in is_big")),
+        ("caught".into(), "missed".into())
+    );
 }
