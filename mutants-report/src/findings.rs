@@ -109,7 +109,12 @@ impl Mutant {
                 some_of(&self.killed_by, TESTS_NAMED)
             )),
         };
-        let mut remarks: Vec<String> = tests.into_iter().chain(self.note.clone()).collect();
+        tests.into_iter().chain(self.particulars()).collect()
+    }
+
+    /// The remarks that its verdict does not imply.
+    pub fn particulars(&self) -> Vec<String> {
+        let mut remarks = Vec::from_iter(self.note.clone());
         if let Some(why) = &self.why {
             remarks.push(format!("{}: {}", why.reason, why.advice));
             if !why.samples.is_empty() {

@@ -42,6 +42,10 @@ enum Command {
     Fronts(fronts::Command),
 }
 
+pub fn command() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}
+
 pub fn run() -> anyhow::Result<Exit> {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's own name first.

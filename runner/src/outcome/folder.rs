@@ -60,7 +60,7 @@ impl OutputDir {
     }
 
     /// None also if Cargo cannot read it: scripts and reports do not depend on a manifest above them.
-    fn workspace(&self) -> Result<Option<Metadata>> {
+    pub fn workspace(&self) -> Result<Option<Metadata>> {
         let start = self.start()?;
         let has_manifest = |folder: &Path| folder.join("Cargo.toml").is_file();
         if !start.ancestors().any(has_manifest) {

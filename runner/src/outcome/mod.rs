@@ -36,10 +36,10 @@ impl Gate {
     }
 }
 
-pub fn percentage(text: &str) -> Result<f64, &'static str> {
+pub fn percentage(text: &str) -> Result<f64, String> {
     let number = text.trim_end_matches('%').parse().ok();
     let number = number.filter(|number| (0.0..=100.0).contains(number));
-    number.ok_or("give a percentage from 0 to 100, such as 80 or 92.5")
+    number.ok_or("give a percentage from 0 to 100, such as 80 or 92.5".into())
 }
 
 pub fn conclude(report: &Report, root: &Path, output: &OutputDir, gate: &Gate) -> Result<Exit> {
@@ -100,10 +100,12 @@ fn judge(report: &Report, min_score: Option<f64>, has_accepted_file: bool) -> Ex
         .find(|mutant| mutant.is_new_survivor());
     match survivor.filter(|_| min_score.is_none() || has_accepted_file) {
         Some(Mutant { id, .. }) => {
-            let text = format!(
-                "`cargo mutate show {id}` explains a survivor; `cargo mutate report --open` shows all"
-            );
+            let text = format!("`cargo mutate show {id}`, or a function's name, for details");
             terminal::status("Next", &text);
+            terminal::status(
+                "",
+                "`cargo mutate report --open` for all of it in a browser",
+            );
             Exit::Undetected
         }
         None => Exit::Success,

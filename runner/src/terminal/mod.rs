@@ -4,6 +4,7 @@ mod analysis;
 mod progress;
 mod snippet;
 mod summary;
+mod survivors;
 
 use std::io::{self, Write};
 
@@ -13,8 +14,9 @@ use mutants_report::{Verdict, printable};
 
 pub use analysis::analysis;
 pub use progress::Progress;
-pub use snippet::{details, survivors};
+pub use snippet::details;
 pub use summary::summary;
+pub use survivors::{snippets, survivors};
 
 const BOLD: Style = Style::new().bold();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
@@ -55,6 +57,10 @@ pub fn status(verb: &str, text: &str) {
     Styled::default()
         .line(GREEN, &format!("{verb:>12}"), text)
         .eprint();
+}
+
+pub fn note(text: &str) {
+    Styled::default().line(CYAN, "note:", text).eprint();
 }
 
 pub fn warn(text: &str) {

@@ -54,7 +54,7 @@ impl Progress {
             state.undetected,
             HumanDuration(left)
         );
-        if self.bar.is_hidden() && state.logged.elapsed() >= LOG_INTERVAL {
+        if self.bar.is_hidden() && done < total && state.logged.elapsed() >= LOG_INTERVAL {
             state.logged = Instant::now();
             super::status("Testing", &format!("{done}/{total}{message}"));
         }

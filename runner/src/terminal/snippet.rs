@@ -7,25 +7,6 @@ use super::{BOLD, GREEN, RED, Styled, style_of};
 
 const LABEL_LIMIT: usize = 60;
 
-/// Every finding, under the name of its function.
-pub fn survivors(report: &Report) -> Styled {
-    let mut out = Styled::default();
-    for group in report.findings() {
-        let place = match group.function {
-            Some(function) => format!("{function} in {}", group.file),
-            None => group.file.to_owned(),
-        };
-        let (undetected, detected) = (group.tally.undetected(), group.tally.detected());
-        let judged = count(undetected + detected, "mutant");
-        out.add(BOLD.underline(), &one_line(&place));
-        out.plain(&format!(": {undetected} of {judged} undetected\n\n"));
-        for finding in &group.findings {
-            out.0 += &(snippet(report, finding) + "\n\n");
-        }
-    }
-    out
-}
-
 /// All that the report says of one mutant.
 pub fn details(report: &Report, mutant: &Mutant) -> Styled {
     let mut out = Styled(snippet(report, &Finding::Survivor(mutant)) + "\n");
@@ -66,7 +47,7 @@ pub fn details(report: &Report, mutant: &Mutant) -> Styled {
     out
 }
 
-fn snippet(report: &Report, finding: &Finding) -> String {
+pub(super) fn snippet(report: &Report, finding: &Finding) -> String {
     let mutant = finding.mutant();
     let level = Level::WARNING.with_name(mutant.verdict.to_string());
     let title = level
@@ -74,18 +55,24 @@ fn snippet(report: &Report, finding: &Finding) -> String {
         .id(one_line(&mutant.id.0));
     let path = one_line(&mutant.file);
     let group = Group::with_title(title);
-    let group = match (finding, report.excerpt(mutant)) {
-        (Finding::Survivor(_), Some(excerpt)) => {
+    let group = match report.excerpt(mutant) {
+        Some(mut excerpt) => {
+            let label = match finding {
+                Finding::Survivor(_) => label(mutant),
+                Finding::Untested(_) => {
+                    excerpt.text = excerpt.text.lines().next().unwrap_or_default();
+                    excerpt.site.end = excerpt.site.end.min(excerpt.text.len());
+                    "never run".to_owned()
+                }
+            };
             // Making text printable changes its length, so the site is measured afterwards.
             let start = printable(&excerpt.text[..excerpt.site.start]).len();
             let end = printable(&excerpt.text[..excerpt.site.end]).len();
-            let site = AnnotationKind::Primary
-                .span(start..end)
-                .label(label(mutant));
+            let site = AnnotationKind::Primary.span(start..end).label(label);
             let source = Snippet::source(printable(excerpt.text)).line_start(mutant.line);
             group.element(source.path(path).annotation(site))
         }
-        _ => group.element(
+        None => group.element(
             Origin::path(path)
                 .line(mutant.line)
                 .char_column(mutant.column),

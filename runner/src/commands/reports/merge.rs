@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::exit::{Exit, Failure};
+use crate::options::RunArgs;
 use crate::outcome::{self, Gate, OutputDir};
+use crate::settings;
 
 /// Join the reports of a run's shards into the report of the whole run, and judge it
 #[derive(clap::Args)]
@@ -27,5 +29,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let load = |folder: &PathBuf| Ok((folder.display().to_string(), outcome::load(folder)?));
     let parts = args.shards.iter().map(load).collect::<Result<_>>()?;
     let whole = mutants_report::merge(parts).map_err(|error| Failure::Usage(error.to_string()))?;
-    outcome::conclude(&whole, &args.output.root()?, &args.output, &args.gate)
+    let mut settled = RunArgs {
+        gate: args.gate,
+        ..RunArgs::default()
+    };
+    if let Some(workspace) = args.output.workspace()? {
+        settings::apply(&mut settled, &workspace)?;
+    }
+    outcome::conclude(&whole, &args.output.root()?, &args.output, &settled.gate)
 }

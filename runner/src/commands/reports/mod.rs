@@ -1,6 +1,7 @@
-//! Commands that read a finished run's report.
+//! Commands that read a finished run's report, and shell completions.
 
 mod accept;
+mod completions;
 mod merge;
 mod report;
 mod show;
@@ -13,6 +14,7 @@ pub enum Command {
     Report(report::Args),
     Accept(accept::Args),
     Merge(merge::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -22,6 +24,7 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Accept(args) => accept::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }

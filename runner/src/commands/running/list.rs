@@ -19,10 +19,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
             |name| one_line(name),
         );
     }
-    catalog
-        .notes
-        .iter()
-        .for_each(|note| terminal::status("Note", note));
+    catalog.notes.iter().for_each(|note| terminal::note(note));
     let selected = catalog
         .entries
         .iter()

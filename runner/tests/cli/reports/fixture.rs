@@ -20,6 +20,19 @@ pub fn scale(a: u8) -> u8 {
 }
 ";
 
+/// These check `sum`, check `below` but for its boundary, and never call `scale`.
+pub const TESTS: &str = "\
+#[test]
+fn adds() {
+    assert_eq!(sum(3, 2), 5);
+}
+
+#[test]
+fn compares() {
+    assert!(below(1, 2) && !below(2, 1));
+}
+";
+
 /// Text that means something in HTML, XML, Markdown, a terminal or a CI log.
 pub const MARKUP: &str =
     "</script><img src=x> ]]> <!-- ``` [a](b) ##[error] 100% \x1b[2J\0\u{ffff}\n::error::x";

@@ -33,6 +33,32 @@ fn a_prefix_must_name_one_mutant() {
 }
 
 #[test]
+fn a_place_shows_the_survivors_in_it() {
+    let mut report = sample();
+    report.mutants[2].function = Some("Pair::below".to_owned());
+    let project = after(&report);
+    for (place, expected) in [
+        ("Pair::below", [true, false]),
+        ("below", [true, false]),
+        ("src/lib.rs:6:7", [true, false]),
+        ("lib.rs:10", [false, true]),
+        ("src/lib.rs", [true, true]),
+    ] {
+        let shown = project.mutate(&["show", place]).exits(0).stdout;
+        assert_eq!(
+            ["b100", "c100"].map(|id| shown.contains(id)),
+            expected,
+            "{place}"
+        );
+    }
+    let show = |place| project.mutate(&["show", place]);
+    show("sum")
+        .exits(0)
+        .says("sum has 2 mutants and no new survivor");
+    show("low").exits(1);
+}
+
+#[test]
 fn git_applies_the_patch_however_the_file_is_saved_and_named() {
     let windows = format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"));
     let project = Project::empty();

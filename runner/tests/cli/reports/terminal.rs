@@ -19,7 +19,10 @@ missed[b100]: replace < with <= in below
 scale in src/lib.rs: 2 of 2 mutants undetected
 
 uncovered[c100]: no test reaches any of 2 mutants in scale
---> src/lib.rs:10:7
+  --> src/lib.rs:10:7
+   |
+10 |     a * 2
+   |       ^ never run
 
        Scope all code in sample
      Mutants 6: 1 caught, 1 timeout, 1 missed, 2 uncovered, 1 unviable
@@ -30,6 +33,20 @@ uncovered[c100]: no test reaches any of 2 mutants in scale
         conclude(&Project::empty(), &sample(), &[]).exits(2).stdout,
         expected
     );
+}
+
+#[test]
+fn many_survivors_get_a_line_each_and_show_gives_their_snippets() {
+    let (project, mut report) = (Project::empty(), sample());
+    report.mutants = vec![report.mutants[2].clone(); 26];
+    report.mutants[0].note = Some("a test called exit(0)".to_owned());
+    let line = "  missed[b100] src/lib.rs:6:7: replace < with <= in below\n";
+    let ran = conclude(&project, &report, &[]).says(&format!(
+        "below in src/lib.rs: 26 of 26 mutants undetected\n{line}    a test called exit(0)\n{line}"
+    ));
+    assert_eq!(ran.stdout.matches(line).count(), 26);
+    let shown = project.mutate(&["show"]).exits(0).says("Score 0.0%").stdout;
+    assert_eq!(shown.matches("changed to `<=`").count(), 26);
 }
 
 #[test]

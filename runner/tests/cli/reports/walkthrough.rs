@@ -4,20 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::fixture::{SOURCE, git, start_repository};
+use super::fixture::{SOURCE, TESTS, git, start_repository};
 use crate::support::{Project, Ran};
-
-const TESTS: &str = "\
-#[test]
-fn adds() {
-    assert_eq!(sum(3, 2), 5);
-}
-
-#[test]
-fn compares() {
-    assert!(below(1, 2) && !below(2, 1));
-}
-";
 
 fn project() -> Project {
     Project::library(&format!("{SOURCE}{TESTS}"))
@@ -105,4 +93,52 @@ fn three_shards_in_separate_copies_merge_into_the_whole_run() {
         report
     };
     assert_eq!(timeless("merged"), timeless("whole"));
+}
+
+#[test]
+fn a_new_test_is_confirmed_alone_and_then_by_iterating() {
+    let project = project();
+    project.mutate(&["--preset", "compat"]).exits(2);
+    let (first, survivor) = (project.report(), id_of(&project, "< with <= in below"));
+    let test = || project.mutate(&["test", &survivor[..6]]);
+    test().exits(2).says("missed[").says("--debugger");
+
+    let new_test = "#[test] fn is_strict() { assert!(!below(1, 1), \"1 is not below 1\"); }";
+    project.write("src/lib.rs", format!("{SOURCE}{TESTS}{new_test}"));
+    test().exits(0).says("caught[").says("1 is not below 1");
+    assert_eq!(project.report(), first);
+
+    let ran = project
+        .mutate(&["--preset", "compat", "--iterate"])
+        .exits(2);
+    assert!(!ran.stdout.contains("in below"));
+    ran.says("Score 69.2% (9 of 13 detected)");
+}
+
+#[test]
+fn iterating_does_not_test_again_what_was_detected() {
+    let project = project();
+    project.mutate(&["-F", "in sum"]).exits(0);
+    project.write(
+        "src/lib.rs",
+        format!("{SOURCE}{}", TESTS.replace("assert_eq!", "let _ = ")),
+    );
+    project.mutate(&["-F", "in sum", "--iterate"]).exits(0);
+    project.mutate(&["-F", "in sum"]).exits(2);
+}
+
+#[test]
+fn a_suite_that_needs_a_process_for_each_test_runs_as_under_nextest() {
+    let project = Project::library(
+        "/// ```\n/// panic!(\"nextest runs no doctests\");\n/// ```\n\
+         pub fn not(a: bool) -> bool { !a }\n\
+         #[cfg(test)] static ONCE: std::sync::OnceLock<()> = std::sync::OnceLock::new();\n\
+         #[test] fn first() { ONCE.set(()).unwrap(); not(true); }\n\
+         #[test] fn second() { ONCE.set(()).unwrap(); assert!(not(false)); }\n",
+    );
+    project
+        .mutate(&["--test-tool", "nextest", "--preset", "compat"])
+        .exits(2)
+        .says("3: 2 caught, 1 missed")
+        .says("replace not -> bool with true");
 }
