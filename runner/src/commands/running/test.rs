@@ -9,7 +9,7 @@ use crate::discover::{Catalog, Entry};
 use crate::exit::{Exit, Failure};
 use crate::limits::LimitArgs;
 use crate::options::{CargoArgs, RunArgs, ScopeArgs};
-use crate::outcome::{self, OutputDir};
+use crate::outcome::{self, AcceptedFile, OutputDir};
 use crate::session::Session;
 use crate::timings::Stopwatch;
 use crate::workshop::{Built, Context, Plain};
@@ -29,6 +29,9 @@ pub struct Args {
     /// Build the plain edit with debug info, and start its test under this command
     #[arg(long, value_name = "COMMAND")]
     debugger: Option<String>,
+    /// Print only the mutant's entry, as in report.json
+    #[arg(long, conflicts_with = "debugger", help_heading = "Output")]
+    json: bool,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
@@ -51,16 +54,27 @@ pub fn run(args: Args) -> Result<Exit> {
         .iter_mut()
         .enumerate()
         .for_each(|(other, entry)| entry.is_selected = other == index);
-    session.judge(&mut catalog, args.debugger.is_none(), &mut stopwatch)?;
-    let mutant = catalog.entries[index].mutant.clone();
+    session.judge(
+        &mut catalog,
+        args.debugger.is_none() && !args.json,
+        &mut stopwatch,
+    )?;
     if let Some(debugger) = &args.debugger {
         return debug(&context, &session, &catalog.entries[index], debugger);
     }
-    let report = Report {
+    let mut report = Report {
         tests: session.tests(),
         ..catalog.into_report(&context.sources)
     };
-    terminal::details(&report, &mutant).print()?;
+    if let Some(accepted) = AcceptedFile::default().read(&context.project.root)? {
+        accepted.mark(&mut report);
+    }
+    let mutant = &report.mutants[0];
+    if args.json {
+        terminal::json(mutant)?;
+    } else {
+        terminal::details(&report, mutant).print()?;
+    }
     if !mutant.reached_by.is_empty() {
         terminal::status(
             "Debug",
