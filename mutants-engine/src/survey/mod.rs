@@ -128,6 +128,8 @@ pub struct Annotated {
     pub bytes: Range<usize>,
     /// The macro sees the item in every build, exactly as it is written, so it can do the weaving.
     pub reaches_macro: bool,
+    /// The line of wrong arguments, and what is wrong with them.
+    pub mistake: Option<(usize, String)>,
 }
 
 impl Survey {

@@ -101,6 +101,15 @@ impl Catalog {
         file: &SourceFile,
         filter: &Filter,
     ) -> Result<()> {
+        let mut annotated = file.survey.annotated.iter();
+        if let Some((line, mistake)) = annotated.find_map(|item| item.mistake.as_ref())
+            && has_annotations(project, file)
+        {
+            bail!(Failure::Usage(format!(
+                "{}:{line}: in #[mutate]: {mistake}",
+                file.name
+            )));
+        }
         let skips = Skips::of(file);
         if filter.takes_file(&file.name) {
             self.notes.extend(skips.complaints(file)?);

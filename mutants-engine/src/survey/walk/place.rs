@@ -122,10 +122,15 @@ impl Walk<'_> {
             self.survey.annotated.push(Annotated {
                 bytes: self.item.clone(),
                 reaches_macro: is_unconditional,
+                mistake: None,
             });
             self.survey.annotated.len() - 1
         });
-        // The macro itself reports wrong arguments, when the build runs it.
-        self.here().annotation = Some((index, Annotation::parse(arguments).unwrap_or_default()));
+        let annotation = Annotation::parse(arguments).unwrap_or_else(|error| {
+            self.survey.annotated[index].mistake =
+                Some((error.span().start().line, error.to_string()));
+            Annotation::default()
+        });
+        self.here().annotation = Some((index, annotation));
     }
 }
