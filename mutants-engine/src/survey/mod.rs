@@ -202,8 +202,9 @@ impl Survey {
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for index in mutated {
             let constant = &mut self.constants[index];
-            let own = words(&text[constant.bytes.clone()]).filter(|word| *word == constant.name);
-            constant.known_mentions = own.count();
+            // A mention in its own docs is not known: it may be a doctest's use.
+            let after_name = words(&text[constant.ty.start..constant.bytes.end]);
+            constant.known_mentions = 1 + after_name.filter(|word| *word == constant.name).count();
             by_name
                 .entry(constant.name.clone())
                 .or_default()
