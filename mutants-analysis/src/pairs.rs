@@ -1,9 +1,10 @@
-//! Which pairs of mutants to switch on together.
+//! Which pairs of mutants to switch on together, and what came of it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fastrand::Rng;
-use mutants_report::Mutant;
+use mutants_report::{Analysis, Link, Mutant, Pair, Row, SecondOrder, Table, Verdict, count};
 
 pub struct Sample {
     /// Indices of mutants, in order.
@@ -17,7 +18,7 @@ pub struct Sample {
 /// Draws at most `budget` pairs, each as likely as any other, from the detected mutants that
 /// edit separate text of one function.
 pub fn sample(
-    mutants: &[Mutant],
+    mutants: &[&Mutant],
     can_combine: impl Fn([usize; 2]) -> bool,
     budget: usize,
     seed: u64,
@@ -31,15 +32,11 @@ pub fn sample(
             group.or_default().push(index);
         }
     }
-    let are_separate = |pair: &[usize; 2]| {
-        let [a, b] = pair.map(|index| &mutants[index].bytes);
-        a != b && (a.end <= b.start || b.end <= a.start)
-    };
     let separate = || {
         functions
             .values()
             .flat_map(|f| pairs_of(f))
-            .filter(are_separate)
+            .filter(|&[a, b]| are_separate(&mutants[a].bytes, &mutants[b].bytes))
     };
     let combinable = || separate().filter(|&pair| can_combine(pair));
     let eligible = combinable().count();
@@ -49,6 +46,48 @@ pub fn sample(
         pairs,
         eligible,
         inseparable: separate().count() - eligible,
+    }
+}
+
+pub fn are_separate(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a != b && (a.end <= b.start || b.end <= a.start)
+}
+
+/// `mutants` must hold those of the pairs.
+pub fn analysis(tried: &SecondOrder, mutants: &[Mutant]) -> Analysis {
+    let with = |verdict| {
+        tried
+            .pairs
+            .iter()
+            .filter(move |pair| pair.verdict == verdict)
+    };
+    let judged = tried.pairs.len() - with(Verdict::Pending).count();
+    let mut summary = vec![format!(
+        "Of {} of detected mutants, {judged} ran and {} survived.",
+        count(tried.eligible, "pair"),
+        with(Verdict::Missed).count(),
+    )];
+    if tried.inseparable > 0 {
+        summary.push(format!(
+            "Another {} cannot be switched on together.",
+            count(tried.inseparable, "pair")
+        ));
+    }
+    let by_id: BTreeMap<_, _> = mutants.iter().map(|mutant| (&mutant.id, mutant)).collect();
+    let row = |pair: &Pair| {
+        let [first, second] = pair.mutants.each_ref().map(|id| by_id[id]);
+        let in_same_file = second.name.trim_start_matches(&format!("{}:", second.file));
+        Row::new([&first.name, in_same_file]).linked(Link::Mutant(first.id.clone()))
+    };
+    Analysis {
+        kind: "order".to_owned(),
+        title: "Second order".to_owned(),
+        summary,
+        tables: vec![Table::new(
+            "Pairs that mask each other",
+            &["mutant", "together with"],
+            with(Verdict::Missed).map(row),
+        )],
     }
 }
 

@@ -69,6 +69,18 @@ impl fmt::Display for Reason {
     }
 }
 
+impl Analysis {
+    /// With at most this many rows in each table.
+    pub fn abridged(&self, rows: usize) -> Self {
+        let mut short = self.clone();
+        for table in short.tables.iter_mut().filter(|t| t.rows.len() > rows) {
+            table.title += &format!(" ({rows} of {}; the HTML report has all)", table.rows.len());
+            table.rows.truncate(rows);
+        }
+        short
+    }
+}
+
 impl Table {
     pub fn new(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Row>) -> Self {
         Self {

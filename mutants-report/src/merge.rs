@@ -32,6 +32,12 @@ pub fn merge(parts: Vec<(String, Report)>) -> Result<Report, MergeError> {
         whole.run.seconds += shard.run.seconds;
         whole.mutants.extend(shard.mutants);
         whole.files.extend(shard.files);
+        if let Some(more) = shard.second_order {
+            let tried = whole.second_order.get_or_insert_default();
+            tried.eligible += more.eligible;
+            tried.inseparable += more.inseparable;
+            tried.pairs.extend(more.pairs);
+        }
         add_tests(&mut whole.tests, shard.tests);
         for note in shard.notes {
             if !whole.notes.contains(&note) {

@@ -30,6 +30,35 @@ pub struct Report {
     /// At most one of each kind.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub analyses: Vec<Analysis>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_order: Option<SecondOrder>,
+}
+
+impl Report {
+    /// Whether a mutant or a pair of them is pending.
+    pub fn is_interrupted(&self) -> bool {
+        let pairs = self.second_order.iter().flat_map(|tried| &tried.pairs);
+        let verdicts = self.mutants.iter().map(|mutant| mutant.verdict);
+        (verdicts.chain(pairs.map(|pair| pair.verdict))).any(|verdict| verdict == Verdict::Pending)
+    }
+}
+
+/// What `--order 2` tried.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SecondOrder {
+    /// How many pairs there were to draw from.
+    pub eligible: usize,
+    /// How many more had separate edits, yet could not be switched on together.
+    pub inseparable: usize,
+    pub pairs: Vec<Pair>,
+}
+
+/// Two detected mutants of one function, switched on together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pair {
+    pub mutants: [MutantId; 2],
+    pub verdict: Verdict,
 }
 
 /// What was asked for, and what it cost.

@@ -8,6 +8,7 @@ use mutants_report::{MutantId, Shard};
 use crate::changes::ChangeArgs;
 use crate::limits::LimitArgs;
 use crate::outcome::{Gate, OutputDir};
+use crate::second_order::OrderArgs;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct RunArgs {
@@ -56,6 +57,8 @@ pub struct RunArgs {
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub cargo: CargoArgs,
+    #[command(flatten)]
+    pub order: OrderArgs,
     /// For commands that go back to the mutants of an earlier run.
     #[arg(skip)]
     pub only: Option<HashSet<MutantId>>,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
+use mutants_analysis::{matrix, pairs};
 use mutants_report::{Language, Report, count};
 
 use crate::discover::{self, Catalog, Filter, SourceFile};
@@ -11,10 +12,13 @@ use crate::judge::unless_interrupted;
 use crate::options::RunArgs;
 use crate::outcome::{self, OutputDir};
 use crate::project::Project;
+use crate::second_order;
 use crate::session::Session;
 use crate::terminal;
 use crate::timings::Stopwatch;
 use crate::workshop::Context;
+
+const ROWS_SHOWN: usize = 20;
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
     let mut stopwatch = Stopwatch::start();
@@ -22,13 +26,14 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let Project { args, root, .. } = &context.project;
     args.gate.check(root)?;
     let mut report = measure(&context, catalog, &mut stopwatch)?;
+    analyse(&mut report);
     let timings = args.timings.then(|| stopwatch.analysis(&report));
-    report.analyses.extend(timings.clone());
+    report.analyses.extend(timings);
     let exit = outcome::conclude(&report, root, &args.output, &args.gate)?;
-    timings
-        .iter()
-        .filter(|_| !args.gate.json)
-        .try_for_each(terminal::analysis)?;
+    for analysis in report.analyses.iter().filter(|_| !args.gate.json) {
+        terminal::print("\n")?;
+        terminal::analysis(&analysis.abridged(ROWS_SHOWN))?;
+    }
     Ok(exit)
 }
 
@@ -58,6 +63,7 @@ pub fn measure(
     } else {
         Vec::new()
     };
+    let mut second_order = None;
     stopwatch.lap("find mutants");
     if catalog.entries.iter().any(discover::Entry::is_open)
         && let Some(mut session) = unless_interrupted(Session::start(context, &catalog, stopwatch))?
@@ -68,12 +74,26 @@ pub fn measure(
         );
         unless_interrupted(session.judge(&mut catalog, false, stopwatch))?;
         tests = session.tests();
+        if context.project.args.order.is_second() && !mutants_os::interrupted() {
+            second_order = Some(second_order::judge(&mut session, &catalog, stopwatch)?);
+        }
     }
     catalog.run.seconds = stopwatch.elapsed().as_secs_f64();
     Ok(Report {
         tests,
+        second_order,
         ..catalog.into_report(&context.sources)
     })
+}
+
+/// Adds what follows from the data that only some runs record.
+pub fn analyse(report: &mut Report) {
+    if report.run.matrix && !report.is_interrupted() {
+        report.set_analysis(matrix::analyse(report).analysis());
+    }
+    if let Some(tried) = &report.second_order {
+        report.set_analysis(pairs::analysis(tried, &report.mutants));
+    }
 }
 
 /// The flags that select the mutants and tests of a finished run again.
@@ -128,6 +148,7 @@ fn keep_detections(context: &Context, catalog: &mut Catalog) -> Result<Vec<mutan
         (mutant.reached_by, mutant.killed_by) = (old.reached_by, old.killed_by);
         catalog.run.reused += 1;
     }
-    catalog.run.matrix &= last.run.matrix || catalog.run.reused == 0;
+    let is_same_matrix = last.run.matrix && last.run.selection == catalog.run.selection;
+    catalog.run.matrix &= is_same_matrix || catalog.run.reused == 0;
     Ok(last.tests)
 }

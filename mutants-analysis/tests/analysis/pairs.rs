@@ -22,7 +22,7 @@ fn a_pair_is_two_detected_and_separate_edits_of_one_function() {
         mutant("f", 6..7, Verdict::Caught),
         mutant("g", 10..11, Verdict::Caught),
     ];
-    let drawn = sample(&mutants, |pair| pair != [2, 4], usize::MAX, 0);
+    let drawn = sample(&mutants.each_ref(), |pair| pair != [2, 4], usize::MAX, 0);
     assert_eq!(drawn.pairs, [[1, 2], [1, 4]]);
     assert_eq!((drawn.eligible, drawn.inseparable), (2, 1));
 }
@@ -32,7 +32,7 @@ fn the_budget_and_the_seed_decide_the_sample() {
     let mutants: Vec<_> = (0..20)
         .map(|at| mutant("f", at..at + 1, Verdict::Caught))
         .collect();
-    let draw = |seed| sample(&mutants, |_| true, 5, seed);
+    let draw = |seed| sample(&Vec::from_iter(&mutants), |_| true, 5, seed);
     assert_eq!((draw(1).pairs.len(), draw(1).eligible), (5, 190));
     assert_eq!(draw(1).pairs, draw(1).pairs);
     assert_ne!(draw(1).pairs, draw(2).pairs);

@@ -83,6 +83,8 @@ fn judge(report: &Report, min_score: Option<f64>, has_accepted_file: bool) -> Ex
             "the run was interrupted with {} pending",
             count(pending, "mutant")
         ));
+    }
+    if report.is_interrupted() {
         return Exit::Interrupted;
     }
     if let (Some(minimum), Some(score)) = (min_score, tally.score())

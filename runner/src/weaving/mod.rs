@@ -8,8 +8,10 @@ mod origin;
 mod slots;
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use anyhow::Result;
+use mutants_engine::weave::Rung;
 use mutants_os::Limits;
 
 use crate::discover::{Catalog, FunctionAt, MutantAt};
@@ -126,6 +128,18 @@ impl<'a> Weaver<'a> {
             _ if woven.units.is_in_build_script(mutant.file) => Fate::Rebuild,
             _ => Fate::Switched(self.ladder.switches(mutant)),
         }
+    }
+
+    /// The text that a mutant's switch encloses, if it has just one.
+    pub fn enclosed(&self, mutant: MutantAt) -> Option<Range<usize>> {
+        let rung = match self.ladder.standings.get(&mutant)? {
+            Standing::Narrow => Rung::Narrow,
+            Standing::Body => Rung::Body,
+            _ => return None,
+        };
+        let sources = &self.workshop.context.sources;
+        let (survey, site) = (&sources[mutant.file].survey, mutant.get(sources));
+        Some(survey.enclosed(site, site.function?, rung))
     }
 
     /// The size of the board.

@@ -21,7 +21,7 @@ use crate::workshop::{Build, Context, Workshop};
 pub struct Measured {
     pub tests: Vec<Test>,
     /// In words.
-    pub(super) scope: String,
+    pub scope: String,
     pub(super) functions: Vec<Function>,
     pub(super) recording: Recording,
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::exit::{Exit, Failure};
 use crate::options::RunArgs;
 use crate::outcome::{self, Gate, OutputDir};
-use crate::settings;
+use crate::{pipeline, settings};
 
 /// Join the reports of a run's shards into the report of the whole run, and judge it
 #[derive(clap::Args)]
@@ -28,7 +28,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let load = |folder: &PathBuf| Ok((folder.display().to_string(), outcome::load(folder)?));
     let parts = args.shards.iter().map(load).collect::<Result<_>>()?;
-    let whole = mutants_report::merge(parts).map_err(|error| Failure::Usage(error.to_string()))?;
+    let mut whole =
+        mutants_report::merge(parts).map_err(|error| Failure::Usage(error.to_string()))?;
+    pipeline::analyse(&mut whole);
     let mut settled = RunArgs {
         gate: args.gate,
         ..RunArgs::default()

@@ -1,5 +1,7 @@
 //! What the kill matrix says about the mutants and about the tests.
 
+mod tables;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -10,7 +12,7 @@ use serde::Serialize;
 use crate::subsets::{Standing, standings};
 
 /// A mutant is trivial if at least this percentage of the tests that reach it kill it.
-pub const TRIVIAL_PERCENT: usize = 90;
+const TRIVIAL_PERCENT: usize = 90;
 
 #[derive(Debug, Serialize)]
 pub struct Findings<'a> {
