@@ -52,14 +52,18 @@ fn not_a_diff(cause: impl Display) -> Failure {
 
 /// The patched file's path from `root`, if it is in the workspace.
 fn locate(patch: &Patch<str>, root: &Path, prefix: &str) -> Result<Option<PathBuf>> {
-    let Some(named) = patch.modified().filter(|&name| name != "/dev/null") else {
+    let Some(named) = patch
+        .modified()
+        .map(str::trim_end)
+        .filter(|&name| name != "/dev/null")
+    else {
         return Ok(None);
     };
     let repository = root
         .ancestors()
         .nth(Path::new(prefix).iter().count())
         .unwrap_or(root);
-    let names = readings(patch.original(), named);
+    let names = readings(patch.original().map(str::trim_end), named);
     let paths = names
         .iter()
         .flat_map(|name| [repository.join(name), root.join(name)]);

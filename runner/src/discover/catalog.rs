@@ -158,15 +158,11 @@ impl Catalog {
             names if names.len() <= 4 => names.join(", "),
             names => count(names.len(), "package"),
         };
-        let code = if self.is_annotated {
-            "the #[mutate] items"
-        } else {
-            "all code"
-        };
-        let lines = if filter.changes.is_some() {
-            "the changed lines in "
-        } else {
-            ""
+        let code = match (self.is_annotated, filter.changes.is_some()) {
+            (true, true) => "the changed lines in the #[mutate] items",
+            (true, false) => "the #[mutate] items",
+            (false, true) => "the changed lines",
+            (false, false) => "all code",
         };
         let scope = &args.scope;
         let is_filtered = [
@@ -185,7 +181,7 @@ impl Catalog {
             .chain(sources.iter().flat_map(|file| [&file.name, &file.text]));
         Run {
             scope: format!(
-                "{lines}{code} of {packages}{filtered}; preset {}",
+                "{code} of {packages}{filtered}; preset {}",
                 spelled(scope.preset.unwrap_or_default())
             ),
             selection: digest(parts.chain(selected.map(|entry| &entry.mutant.id.0))),

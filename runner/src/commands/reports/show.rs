@@ -65,10 +65,15 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn show_place(mut report: Report, place: &str) -> Result<Exit> {
     report.mutants.retain(|mutant| is_in(mutant, place));
+    // Whoever asks for a place wants its accepted survivors too.
+    for mutant in report.mutants.iter_mut().filter(|mutant| mutant.accepted) {
+        mutant.accepted = false;
+        mutant.note.get_or_insert("accepted".to_owned());
+    }
     terminal::snippets(&report).print()?;
     if !report.mutants.iter().any(Mutant::is_new_survivor) {
         let mutants = count(report.mutants.len(), "mutant");
-        terminal::print(&format!("{place} has {mutants} and no new survivor\n"))?;
+        terminal::print(&format!("{place} has {mutants} and no survivor\n"))?;
     }
     Ok(Exit::Success)
 }

@@ -89,6 +89,7 @@ fn every_form_of_a_diff_selects_the_same_lines() {
         let forms = [
             diff(&[]),
             diff(&["--no-prefix"]),
+            diff(&[]).replace(".rs\n", ".rs  \n"),
             diff(&["--relative", "--unified=0"]),
             diff(&[
                 "--binary",

@@ -43,6 +43,18 @@ fn the_first_source_with_a_key_decides_it_and_flags_add_to_lists() {
 }
 
 #[test]
+fn list_files_shows_what_the_globs_leave() {
+    let project = Project::library("mod kept;\nmod made;");
+    project
+        .write("src/kept.rs", SOURCE)
+        .write("src/made/mod.rs", SOURCE);
+    let ran = project
+        .write(OWN, "exclude_globs = ['made']")
+        .mutate(&["--list-files"]);
+    assert_eq!(ran.exits(0).stdout, "src/kept.rs\nsrc/lib.rs\n");
+}
+
+#[test]
 fn a_flag_wins_over_a_setting() {
     let project = Project::library(SOURCE);
     let list = |flags: &[&str]| project.mutate(&[&["--list"], flags].concat()).stdout;

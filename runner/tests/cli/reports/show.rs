@@ -36,6 +36,7 @@ fn a_prefix_must_name_one_mutant() {
 fn a_place_shows_the_survivors_in_it() {
     let mut report = sample();
     report.mutants[2].function = Some("Pair::below".to_owned());
+    report.mutants[2].accepted = true;
     let project = after(&report);
     for (place, expected) in [
         ("Pair::below", [true, false]),
@@ -54,7 +55,8 @@ fn a_place_shows_the_survivors_in_it() {
     let show = |place| project.mutate(&["show", place]);
     show("sum")
         .exits(0)
-        .says("sum has 2 mutants and no new survivor");
+        .says("sum has 2 mutants and no survivor");
+    show("below").says("= note: accepted");
     show("low").exits(1);
 }
 

@@ -50,8 +50,16 @@ pub fn a() -> bool { true }
 #[cfg_attr(test, mutants::skip)]
 impl B { pub fn b() -> bool { true } }
 pub fn c() -> bool { true }
+#[cfg_attr(any(), mutants::skip)]
+mod d { fn d() -> bool { true } }
+mod e { #![mutants::skip] fn e() -> bool { true } }
 ";
     assert_eq!(open_lines(source).0, [5]);
+    assert!(
+        open_lines(&format!("#![mutants::skip]\n{source}"))
+            .0
+            .is_empty()
+    );
 }
 
 #[test]

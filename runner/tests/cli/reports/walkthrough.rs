@@ -116,6 +116,18 @@ fn a_new_test_is_confirmed_alone_and_then_by_iterating() {
 }
 
 #[test]
+fn a_debugger_is_handed_a_test_with_the_edit_in_it() {
+    let project = project();
+    project.mutate(&["-F", r"\+ with -"]).exits(0);
+    let id = id_of(&project, "replace + with - in sum");
+    // `env` stands in for a debugger: it starts the program that follows it.
+    let ran = project.mutate(&["test", &id, "--debugger", "env"]);
+    ran.exits(0)
+        .says("adds with the edit at src/lib.rs:2:7")
+        .says("left: 1");
+}
+
+#[test]
 fn iterating_does_not_test_again_what_was_detected() {
     let project = project();
     project.mutate(&["-F", "in sum"]).exits(0);
