@@ -17,15 +17,20 @@
 #[allow(dead_code)]
 mod attach;
 #[cfg(not(woven))]
+mod items;
+#[cfg(not(woven))]
 mod kernel;
 #[cfg(not(woven))]
 mod template;
+
+pub use items::{Items, stand_in};
 
 /// This crate as one file.
 #[cfg(not(woven))]
 pub const SOURCE: &str = concat!(
     include_str!("lib.rs"),
     concat!("mod attach {\n", include_str!("attach.rs"), "}\n"),
+    concat!("mod items {\n", include_str!("items.rs"), "}\n"),
     concat!("mod kernel {\n", include_str!("kernel.rs"), "}\n"),
     concat!("mod template {\n", include_str!("template.rs"), "}\n"),
 );

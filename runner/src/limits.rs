@@ -97,13 +97,10 @@ impl LimitArgs {
         }
     }
 
-    /// With no steps to count, only the clock ends a runaway, so the multiples of time are smaller.
-    pub fn without_steps(&self, usual: Cost) -> Limits {
+    /// Rebuilt code may have no steps to count, and then the clock must not take long to end a runaway.
+    pub fn rebuilt(&self, usual: Cost) -> Limits {
         let (wall, cpu) = (usual.wall / CLOCK_DISCOUNT, usual.cpu / CLOCK_DISCOUNT);
-        Limits {
-            steps: None,
-            ..self.given(Cost { wall, cpu, ..usual })
-        }
+        self.given(Cost { wall, cpu, ..usual })
     }
 
     pub fn given(&self, usual: Cost) -> Limits {

@@ -206,7 +206,7 @@ fn type_arguments(segment: &PathSegment) -> Vec<&Type> {
     types.collect()
 }
 
-fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
+pub(crate) fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
     let TypeParamBound::Trait(bound) = bound else {
         return None;
     };

@@ -56,6 +56,8 @@ pub struct Function {
     /// or another attribute macro rewrites it.
     pub is_fragile: bool,
     pub(crate) returns_opaque: bool,
+    /// The `T` of `impl Iterator<Item = T>`, if its iterator can be wrapped with a mutant's in one type.
+    pub(crate) item_type: Option<Range<usize>>,
     pub(crate) module: Vec<String>,
     pub(crate) loops: Vec<Marker>,
 }
@@ -149,7 +151,9 @@ impl Survey {
         let function = &self.functions[mutant.function?];
         match (mutant.anchor(), rung) {
             _ if mutant.is_oversized => None,
-            _ if mutant.replaces_body => (!function.returns_opaque).then_some(Rung::Body),
+            _ if mutant.replaces_body => {
+                (!function.returns_opaque || function.item_type.is_some()).then_some(Rung::Body)
+            }
             (Some(anchor), Rung::Narrow) if self.can_copy(&anchor.bytes) => Some(Rung::Narrow),
             _ => self.can_copy(&function.content).then_some(Rung::Body),
         }
@@ -230,6 +234,13 @@ impl Survey {
                 }
             }
         }
+    }
+}
+
+impl Function {
+    /// Whether an error in this mutant's copy of the body may be the copy's fault and not the edit's.
+    pub fn is_fragile_under(&self, mutant: &Mutant) -> bool {
+        self.is_fragile && !(mutant.replaces_body && self.item_type.is_some())
     }
 }
 

@@ -96,7 +96,20 @@ impl Loom<'_> {
         let Anchor { bytes, depth, .. } = anchor;
         let off = self.all_off(function, anchor, placements);
         let opens = Order::Opening(*depth, Some(bytes.start));
+        let replaces_body = |placement: Placement| self.mutant(placement).replaces_body;
+        let item_type = self.survey.functions[function]
+            .item_type
+            .clone()
+            .filter(|_| placements.iter().copied().any(replaces_body));
+        let stand_in = item_type.map(|item| {
+            format!(
+                "{RUNTIME}::stand_in::<_, {}>({{ ",
+                flattened(&self.text[item])
+            )
+        });
+        let wrapped = (&*format!("{RUNTIME}::Items::Original({{ "), " })");
         let (outer, inner, copied) = match anchor.form {
+            _ if stand_in.is_some() => (("", ""), wrapped, wrapped),
             Form::Guard => return self.pieces.push((bytes.start, opens, format!("if {off}"))),
             Form::Operand => (("(", ")"), ("(", ")"), ("(", ")")),
             Form::Whole => (("", ""), ("(", ")"), ("(", ")")),
@@ -110,7 +123,11 @@ impl Loom<'_> {
                 let _ = write!(closing, "if {RUNTIME}::on({}) ", placement.slot);
             }
             let copy = flattened(&self.copy(placement, bytes));
-            closing += &Tag::Switch(placement.slot).around(&[copied.0, &copy, copied.1].concat());
+            let lead = stand_in
+                .as_deref()
+                .filter(|_| replaces_body(placement))
+                .unwrap_or(copied.0);
+            closing += &Tag::Switch(placement.slot).around(&[lead, &copy, copied.1].concat());
         }
         let closes = Order::Closing(Reverse(*depth), Reverse(bytes.start));
         self.pieces.push((bytes.start, opens, opening));

@@ -125,7 +125,7 @@ fn what_a_copy_would_change_is_not_switched() {
     assert!(!is_switched("const C: u8 = A + B; impl T for S {}"));
     assert!(is_switched("newline!($x) + a"));
     assert!(is_switched("g(line!()); a + b"));
-    let opaque = survey(All, "fn f() -> impl Iterator<Item = ()> { g() }");
+    let opaque = survey(All, "fn f() -> impl Iterator<Item = ()> + Clone { g() }");
     assert_eq!(opaque.rung(&opaque.mutants[0], Rung::Narrow), None);
 }
 

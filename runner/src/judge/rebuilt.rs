@@ -7,6 +7,7 @@ use anyhow::Result;
 use mutants_os::{End, Finished, Job, Lane};
 use mutants_report::{TestName, Verdict, Via};
 
+use super::trial::QUICK;
 use super::{Court, Outcome, Ruling};
 use crate::discover::Entry;
 use crate::limits::Cost;
@@ -17,7 +18,7 @@ use crate::workshop::{Built, Invocation, Plain};
 pub struct Rebuilder<'a> {
     court: &'a Court<'a>,
     /// A lane for the woven build, and whether each of its invocations passes as a whole.
-    control: Mutex<(&'a mut Lane, HashMap<usize, bool>)>,
+    control: Mutex<(Lane, HashMap<usize, bool>)>,
 }
 
 /// A target of the edited build, with the tests that it had unedited.
@@ -31,8 +32,7 @@ struct Target<'a> {
 type Outcomes = Vec<(TestName, Outcome)>;
 
 impl<'a> Rebuilder<'a> {
-    pub fn new(court: &'a Court<'a>, lane: &'a mut Lane) -> Self {
-        lane.board().reset();
+    pub fn new(court: &'a Court<'a>, lane: Lane) -> Self {
         Self {
             court,
             control: Mutex::new((lane, HashMap::new())),
@@ -70,6 +70,7 @@ impl<'a> Rebuilder<'a> {
                     .tests
                     .iter()
                     .any(|&test| Some(&court.name(test)) == last_killer),
+                target.invocation.is_rustdoc(),
                 target.cost.wall,
             )
         });
@@ -240,8 +241,13 @@ impl<'a> Rebuilder<'a> {
     }
 
     fn run(&self, lane: &mut Lane, job: Job, usual: Cost) -> Result<Finished> {
-        let limits = self.court.context.project.args.limits.without_steps(usual);
-        let finished = suite::run(lane, &Job { limits, ..job })?;
+        let limits = self.court.context.project.args.limits.rebuilt(usual);
+        let job = Job { limits, ..job };
+        let mut finished = suite::run(lane, &job)?;
+        // A quick failure must repeat.
+        if matches!(finished.end, End::Exited(1..) | End::Signalled(_)) && finished.wall < QUICK {
+            finished = suite::run(lane, &job)?;
+        }
         if self.court.is_verbose {
             terminal::print(&finished.output)?;
         }

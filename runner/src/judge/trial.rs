@@ -17,9 +17,19 @@ use crate::weaving::Switch;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 const BATCH_SIZE: usize = 200;
 /// A failure this quick is always confirmed.
-const QUICK: Duration = Duration::from_millis(100);
+pub(super) const QUICK: Duration = Duration::from_millis(100);
 /// How often a cheap test is run with no mutant once it has both failed and passed under one.
 const CONTROLS: usize = 5;
+const BRIEF_DISCOUNT: u64 = 25;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    Usual,
+    /// With no other job beside it.
+    Alone,
+    /// On a small step budget. For a batch, whose tests are tried one by one if it fails.
+    Brief,
+}
 
 #[derive(Default)]
 pub struct Findings {
@@ -75,7 +85,7 @@ impl<'a> Trial<'a> {
 
     /// Runs a test with no mutant active, and has it known as flaky if it fails.
     pub fn control(&mut self, test: usize) -> Result<bool> {
-        let finished = self.run(&[test], &[], false)?;
+        let finished = self.run(&[test], &[], Manner::Usual)?;
         let passed = self.court.suite.tests[test].passed(&finished);
         self.court
             .experience()
@@ -158,16 +168,19 @@ impl<'a> Trial<'a> {
         }
         // They fail only in one process, which is how `cargo test` runs them.
         let suspect = rest.first().copied().unwrap_or(batch[0]);
-        if !is_green(&self.run(batch, &[], false)?) {
+        if !is_green(&self.run(batch, &[], Manner::Usual)?) {
             self.court
                 .experience()
                 .unbatchable
                 .insert(suite.tests[suspect].invocation);
-        } else if self.run(batch, self.switches, false)?.end != End::Exited(0) {
+            return Ok(());
+        }
+        let again = self.run(batch, self.switches, Manner::Usual)?;
+        if again.end != End::Exited(0) {
             self.findings.outcomes.retain(|(test, _)| *test != suspect);
             self.findings
                 .outcomes
-                .push((suspect, Outcome::killed(&finished)));
+                .push((suspect, Outcome::killed(&again)));
         }
         Ok(())
     }
@@ -201,7 +214,15 @@ impl<'a> Trial<'a> {
         let is_suspect = baseline.is_unsteady || baseline.has_effects || !failure.isolated;
         let is_runaway = matches!(failure.end, End::Exceeded(_));
         if (is_suspect && !is_runaway || failure.wall < QUICK && (is_suspect || !is_runaway))
-            && test.passed(&self.run(&[index], self.switches, !failure.isolated)?)
+            && test.passed(&self.run(
+                &[index],
+                self.switches,
+                if failure.isolated {
+                    Manner::Usual
+                } else {
+                    Manner::Alone
+                },
+            )?)
         {
             let controls = if baseline.is_cheap() { CONTROLS } else { 1 };
             for _ in 0..controls {
@@ -214,7 +235,15 @@ impl<'a> Trial<'a> {
 
     /// A first run under the mutant, of which we keep what it depended on.
     fn attempt(&mut self, tests: &[usize]) -> Result<Finished> {
-        let finished = self.run(tests, self.switches, false)?;
+        let finished = self.run(
+            tests,
+            self.switches,
+            if tests.len() > 1 {
+                Manner::Brief
+            } else {
+                Manner::Usual
+            },
+        )?;
         let baselines = || tests.iter().map(|&test| &self.court.suite.baselines[test]);
         let is_new =
             |slot: &u32| baselines().any(|baseline| baseline.reached.binary_search(slot).is_err());
@@ -234,7 +263,7 @@ impl<'a> Trial<'a> {
         Ok(finished)
     }
 
-    fn run(&mut self, tests: &[usize], switches: &[Switch], alone: bool) -> Result<Finished> {
+    fn run(&mut self, tests: &[usize], switches: &[Switch], manner: Manner) -> Result<Finished> {
         let Court {
             suite,
             invocations,
@@ -255,11 +284,15 @@ impl<'a> Trial<'a> {
             job.args.push("--show-output".into());
         }
         let baselines = || tests.iter().map(|&test| &suite.baselines[test]);
-        let limits = context.project.args.limits.given(
-            baselines()
-                .map(|baseline| baseline.cost)
-                .fold(Cost::default(), Cost::and),
-        );
+        let mut usual = baselines()
+            .map(|baseline| baseline.cost)
+            .fold(Cost::default(), Cost::and);
+        usual.steps /= if manner == Manner::Brief {
+            BRIEF_DISCOUNT
+        } else {
+            1
+        };
+        let limits = context.project.args.limits.given(usual);
         let record_access = baselines()
             .flat_map(|baseline| &baseline.reads)
             .any(|path| inputs.is_in_project(path));
@@ -273,7 +306,7 @@ impl<'a> Trial<'a> {
             &Job {
                 limits,
                 record_access,
-                alone,
+                alone: manner == Manner::Alone,
                 ..job
             },
         )

@@ -65,7 +65,11 @@ impl Baseline {
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {
                 Some(first) => return Ok(Ok(first.merged(latest))),
-                None if latest.is_cheap() => baseline = Some(latest),
+                None if latest.is_cheap() => {
+                    // Watching its reads takes longer than a cheap test does.
+                    job.record_access = false;
+                    baseline = Some(latest);
+                }
                 None => return Ok(Ok(latest)),
             }
         }
@@ -123,7 +127,6 @@ impl Baseline {
         self.reached.extend(other.reached);
         self.reached.sort_unstable();
         self.reached.dedup();
-        self.reads.extend(other.reads);
         self.cost.steps = self.cost.steps.max(other.cost.steps);
         self
     }

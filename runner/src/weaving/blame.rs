@@ -92,11 +92,12 @@ fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnosti
     let sources = &ladder.context.sources;
     let is_fragile = mutant
         .function(sources)
-        .is_some_and(|function| function.get(sources).is_fragile);
+        .is_some_and(|function| function.get(sources).is_fragile_under(mutant.get(sources)));
     let is_sealed_mismatch = code(error) == Some(MISMATCH)
         && mutant.get(sources).has_sealed_switch()
         && !error.message.contains("incompatible types");
     let is_certain = match (tag, &ladder.standings[&mutant]) {
+        _ if error.message.starts_with("cannot find macro") => true,
         (Tag::SameValue(_), _) if code(error) == Some(FAILED_EVALUATION) => {
             return Standing::SameValue;
         }

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::mentions::Mentions;
 use super::slots::{Rooms, Slots, Switch};
-use crate::discover::{Catalog, FunctionAt, MutantAt};
+use crate::discover::{Catalog, FunctionAt, MutantAt, SourceFile};
 use crate::ids::Digest;
-use crate::workshop::{Context, Workshop};
+use crate::workshop::{Context, Counters, Workshop};
 
 const MEMORY: &str = "ladder";
 
@@ -200,6 +200,27 @@ impl<'a> Ladder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The frames without their switches. None if nothing is woven.
+    pub fn counters(&self) -> Option<Counters> {
+        let insertions = |(file, source): (usize, &SourceFile)| {
+            let plan = Plan {
+                frames: self.plan(file, None).frames,
+                ..Plan::default()
+            };
+            (file, weave(&source.text, &source.survey, &plan))
+        };
+        (!self.framed.is_empty()).then(|| {
+            Counters(
+                self.context
+                    .sources
+                    .iter()
+                    .enumerate()
+                    .map(insertions)
+                    .collect(),
+            )
+        })
     }
 
     fn plan(&self, file: usize, only: Option<&[FunctionAt]>) -> Plan {

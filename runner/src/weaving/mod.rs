@@ -17,7 +17,7 @@ use mutants_os::Limits;
 use crate::discover::{Catalog, FunctionAt, MutantAt};
 use crate::options::Strategy;
 use crate::terminal;
-use crate::workshop::{self, Build, Context, Units, Workshop, error_text};
+use crate::workshop::{self, Build, Context, Counters, Units, Workshop, error_text};
 use ladder::{Ladder, Standing, Start};
 use origin::Locator;
 pub use slots::Switch;
@@ -140,6 +140,11 @@ impl<'a> Weaver<'a> {
         let sources = &self.workshop.context.sources;
         let (survey, site) = (&sources[mutant.file].survey, mutant.get(sources));
         Some(survey.enclosed(site, site.function?, rung))
+    }
+
+    /// For rebuilt mutants, so that a step budget ends their runaways too.
+    pub fn counters(&self) -> Option<Counters> {
+        self.ladder.counters()
     }
 
     /// The size of the board.

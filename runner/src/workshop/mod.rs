@@ -25,7 +25,7 @@ use crate::project::Project;
 use crate::toolchain::Toolchain;
 pub use build::{Build, error_text};
 pub use invocation::Invocation;
-pub use plain::{Built, Plain};
+pub use plain::{Built, Counters, Plain};
 use shadow::Shadow;
 pub use units::Units;
 

@@ -1,8 +1,11 @@
-//! A workshop that holds the user's own text with one edit in it, and no switch.
+//! A workshop that holds the user's text with one edit in it, and no switch.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use mutants_engine::weave::{Insertion, render};
 use mutants_os::{End, Lane, Limit, Limits};
 use mutants_report::Mutant;
 
@@ -18,9 +21,14 @@ pub struct Plain<'a> {
     pub lane: Lane,
     pub workshop: Workshop<'a>,
     pub builds: u32,
+    counters: Option<&'a Counters>,
     /// By the name of the edited file.
-    limits: std::collections::HashMap<&'a str, Limits>,
+    limits: HashMap<&'a str, Limits>,
 }
+
+/// What makes the functions of each source count their steps, as they do in the woven build.
+#[derive(Default)]
+pub struct Counters(pub HashMap<usize, Vec<Insertion>>);
 
 pub enum Built {
     Tests(Box<Build>),
@@ -31,19 +39,30 @@ pub enum Built {
 
 impl<'a> Plain<'a> {
     /// Each that is in use at one time needs a `number` of its own.
-    pub fn open(context: &'a Context, number: usize) -> Result<Self> {
-        let workshop = Workshop::open(context, &format!("plain-{number}"), None)?;
+    pub fn open(
+        context: &'a Context,
+        number: usize,
+        counters: Option<&'a Counters>,
+    ) -> Result<Self> {
+        let name = if counters.is_some() {
+            "counting"
+        } else {
+            "plain"
+        };
+        let runtime = counters.map(|_| mutants_runtime::SOURCE);
+        let workshop = Workshop::open(context, &format!("{name}-{number}"), runtime)?;
         Ok(Self {
             lane: workshop.lanes(1, 0)?.remove(0),
             workshop,
             builds: 0,
+            counters,
             limits: Default::default(),
         })
     }
 
     pub fn build(&mut self, file: &'a SourceFile, mutant: &Mutant) -> Result<Built> {
         let limits = self.limits_for(file)?;
-        let build = self.build_text(file, &mutant.apply(&file.text), limits)?;
+        let build = self.build_edit(file, mutant.bytes.clone(), &mutant.replacement, limits)?;
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Built::Runaway(limit));
         }
@@ -76,7 +95,12 @@ impl<'a> Plain<'a> {
     /// Builds the tests that judge this file, with no edit in it.
     pub fn build_unmutated(&mut self, file: &SourceFile) -> Result<Build> {
         // The blank line makes cargo do all that it does for an edit.
-        let build = self.build_text(file, &format!("{}\n", file.text), Limits::default())?;
+        let build = self.build_edit(
+            file,
+            file.text.len()..file.text.len(),
+            "\n",
+            Limits::default(),
+        )?;
         if !build.succeeded() {
             bail!(build.failure(&self.workshop));
         }
@@ -110,21 +134,49 @@ impl<'a> Plain<'a> {
             .unwrap_or_default())
     }
 
-    fn build_text(&mut self, file: &SourceFile, text: &str, limits: Limits) -> Result<Build> {
+    fn build_edit(
+        &mut self,
+        file: &SourceFile,
+        bytes: Range<usize>,
+        replacement: &str,
+        limits: Limits,
+    ) -> Result<Build> {
         let Context {
             project, sources, ..
         } = self.workshop.context;
-        for source in sources.iter().filter(|source| source.is_product()) {
-            self.workshop.lay(
-                source,
-                if source.path == file.path {
-                    text
-                } else {
-                    &source.text
-                },
-            )?;
+        for (index, source) in sources
+            .iter()
+            .enumerate()
+            .filter(|(_, source)| source.is_product())
+        {
+            let insertions = self
+                .counters
+                .and_then(|counters| counters.0.get(&index))
+                .map_or(&[][..], Vec::as_slice);
+            let text = if source.path == file.path {
+                edited(&source.text, insertions, bytes.clone(), replacement)
+            } else {
+                render(&source.text, insertions)
+            };
+            self.workshop.lay(source, &text)?;
         }
         self.builds += 1;
         self.workshop.build(&project.judges(&file.owners), limits)
     }
+}
+
+/// What would be inserted within the edit is dropped.
+fn edited(text: &str, insertions: &[Insertion], bytes: Range<usize>, replacement: &str) -> String {
+    let (before, rest): (Vec<_>, Vec<_>) = insertions
+        .iter()
+        .cloned()
+        .partition(|insertion| insertion.offset <= bytes.start);
+    let moved = |insertion: Insertion| {
+        Some(Insertion {
+            offset: insertion.offset.checked_sub(bytes.end)?,
+            ..insertion
+        })
+    };
+    let after: Vec<_> = rest.into_iter().filter_map(moved).collect();
+    render(&text[..bytes.start], &before) + replacement + &render(&text[bytes.end..], &after)
 }

@@ -1,13 +1,15 @@
 //! The items that a survey records.
 
 use std::mem;
+use std::ops::Range;
 
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Signature};
+use syn::{Attribute, Block, ReturnType, Signature, Type, TypeParamBound};
 
 use super::Walk;
 use crate::extent::content_range;
+use crate::operators::body::iterator_item;
 use crate::pretty::pretty;
 use crate::site::{Node, words};
 use crate::survey::attributes::{Meaning, meanings};
@@ -87,6 +89,8 @@ impl<'a> Walk<'a> {
             is_async: signature.asyncness.is_some(),
             is_fragile: returns_opaque || place.is_under_foreign_macro,
             returns_opaque,
+            item_type: item_type(signature, &self.source.text[content_range(body)])
+                .filter(|_| !place.is_under_foreign_macro),
             module: place.module_names(),
             loops: Vec::new(),
         });
@@ -192,4 +196,24 @@ fn possible_paths(attributes: &[Attribute]) -> Vec<(Option<String>, Option<Strin
         paths.push((otherwise, None));
     }
     paths
+}
+
+/// The wrapper is an iterator and no more, and goes only around the value at the body's end.
+fn item_type(signature: &Signature, body: &str) -> Option<Range<usize>> {
+    let ReturnType::Type(_, returned) = &signature.output else {
+        return None;
+    };
+    let Type::ImplTrait(opaque) = &**returned else {
+        return None;
+    };
+    let mut traits = opaque
+        .bounds
+        .iter()
+        .filter(|bound| matches!(bound, TypeParamBound::Trait(_)));
+    let item = iterator_item(traits.next()?)?;
+    let is_plain = traits.next().is_none()
+        && signature.constness.is_none()
+        && !words(&pretty(item)).any(|word| word == "impl")
+        && !words(body).any(|word| word == "return");
+    is_plain.then(|| item.bytes())
 }

@@ -156,7 +156,7 @@ fn debug(context: &Context, session: &Session, entry: &Entry, debugger: &str) ->
     let test = tests
         .min_by_key(|test| test.doctest.is_some())
         .ok_or(refuse("no test runs this mutant"))?;
-    let mut plain = Plain::open(context, 0)?;
+    let mut plain = Plain::open(context, 0, None)?;
     plain.workshop.has_debug_info = true;
     let Built::Tests(build) = plain.build(&context.sources[entry.at.file], &entry.mutant)? else {
         bail!(refuse("the edit does not build"));

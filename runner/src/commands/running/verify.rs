@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit> {
     terminal::status("Verifying", &count(sample.len(), "verdict"));
     let checker = |number| {
         Ok(Checker {
-            plain: Plain::open(&context, number)?,
+            plain: Plain::open(&context, number, None)?,
             usual: Default::default(),
         })
     };
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
             Built::Unviable(_) => return Ok(Verdict::Unviable),
             Built::Runaway(_) => return Ok(Verdict::Timeout),
         }
-        let limits: Limits = project.args.limits.without_steps(self.usual[&packages]);
+        let limits: Limits = project.args.limits.rebuilt(self.usual[&packages]);
         Ok(
             match suite::run(&mut self.plain.lane, &Job { limits, ..job })?.end {
                 End::Exited(0) => Verdict::Missed,

@@ -1,0 +1,66 @@
+//! Which mutants are switched, which are rebuilt, and which rustc refuses.
+
+use serde_json::Value;
+
+use crate::support::Project;
+
+fn run(source: &str) -> Value {
+    let project = Project::library(source);
+    let ran = project.mutate(&["--preset", "compat"]);
+    assert!(matches!(ran.code, 0 | 2), "{}", ran.stderr);
+    project.report()
+}
+
+/// The verdict of a mutant, and how it was run.
+fn fate(report: &Value, description: &str) -> String {
+    let mut mutants = report["mutants"].as_array().unwrap().iter();
+    let found = mutants.find(|mutant| mutant["name"].as_str().unwrap().ends_with(description)).unwrap();
+    let (verdict, via) = (found["verdict"].as_str().unwrap(), found["via"].as_str());
+    via.map_or(verdict.to_owned(), |via| format!("{verdict} via {via}"))
+}
+
+#[test]
+fn a_body_that_returns_an_iterator_is_switched() {
+    let report = run("pub struct Opaque;
+        pub fn evens(all: &[u8]) -> impl Iterator<Item = u8> + '_ { all.iter().copied().filter(|n| n % 2 == 0) }
+        pub fn opaques() -> impl Iterator<Item = Opaque> { (0..2).map(|_| Opaque) }
+        #[test] fn t() { assert_eq!(evens(&[0, 1]).collect::<Vec<_>>(), [0]); assert_eq!(opaques().count(), 2); }");
+    assert_eq!(fate(&report, "+'_ with ::std::iter::empty()"), "caught via switch");
+    assert_eq!(fate(&report, "::std::iter::once(0)"), "missed via switch");
+    assert_eq!(fate(&report, "::std::iter::once(1)"), "caught via switch");
+    assert_eq!(fate(&report, "::std::iter::once(Default::default())"), "unviable");
+    assert_eq!(fate(&report, "replace == with != in evens"), "caught via switch");
+}
+
+#[test]
+fn the_step_budget_ends_a_rebuilt_runaway() {
+    let report = run("pub enum Step { Small = 1 << 1 }
+        pub fn turns(mut n: u32) -> u32 { let mut turns = 0u32; while n > 0 { n -= Step::Small as u32; turns ^= 1 } turns }
+        #[test] fn t() { assert_eq!(turns(6), 1); }");
+    assert_eq!(fate(&report, "replace << with >>"), "timeout via rebuild");
+    assert_eq!(report["mutants"][0]["note"], "t ran past its step budget");
+}
+
+#[test]
+fn a_lint_that_rustc_denies_by_default_makes_a_mutant_unviable() {
+    let report = run("pub fn top(n: u8) -> u8 { n >> (8 - 1) }\n#[test] fn t() { assert_eq!(top(200), 1); }");
+    assert_eq!(fate(&report, "replace - with + in top"), "unviable");
+    assert_eq!(fate(&report, "replace >> with << in top"), "caught via switch");
+}
+
+#[test]
+fn an_endless_loop_at_compile_time_is_unviable() {
+    let report = run("pub const N: usize = { let mut n = 1; while n < 4 { n += 1 } n };
+        #[test] fn t() { assert_eq!([0; N].len(), 4); }");
+    assert_eq!(fate(&report, "replace += with *="), "unviable");
+    assert_eq!(fate(&report, "replace < with <="), "caught via rebuild");
+}
+
+#[test]
+fn a_const_fn_that_a_doctest_evaluates_is_rebuilt() {
+    let report = run("/// ```\n/// const SIX: u32 = sample::double(3);\n/// assert_eq!(SIX, 6);\n/// ```
+        pub const fn double(n: u32) -> u32 { n * 2 }
+        pub fn half(n: u32) -> u32 { n / 2 }\n#[test] fn t() { assert_eq!(half(6), 3); }");
+    assert_eq!(fate(&report, "replace * with + in double"), "caught via rebuild");
+    assert_eq!(fate(&report, "replace / with * in half"), "caught via switch");
+}
