@@ -164,7 +164,17 @@ impl<'a> Rebuilder<'a> {
         } else if has_names && !self.is_green_unedited(target.unedited)? {
             self.one_by_one(lane, target, &target.tests, outcomes)?;
         } else {
-            outcomes.extend(self.culprits(target, &finished));
+            // After a crash or a runaway libtest names nobody. Asking again is cheap unless a clock ran out.
+            let (before, is_anonymous) = (
+                outcomes.len(),
+                transcript::culprits(&finished.output).is_empty(),
+            );
+            if has_names && is_anonymous && finished.wall < target.cost.wall + QUICK * 10 {
+                self.one_by_one(lane, target, &target.tests, outcomes)?;
+            }
+            if outcomes.len() == before {
+                outcomes.extend(self.culprits(target, &finished));
+            }
         }
         Ok(())
     }

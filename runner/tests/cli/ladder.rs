@@ -14,7 +14,9 @@ fn run(source: &str) -> Value {
 /// The verdict of a mutant, and how it was run.
 fn fate(report: &Value, description: &str) -> String {
     let mut mutants = report["mutants"].as_array().unwrap().iter();
-    let found = mutants.find(|mutant| mutant["name"].as_str().unwrap().ends_with(description)).unwrap();
+    let found = mutants
+        .find(|mutant| mutant["name"].as_str().unwrap().ends_with(description))
+        .unwrap();
     let (verdict, via) = (found["verdict"].as_str().unwrap(), found["via"].as_str());
     via.map_or(verdict.to_owned(), |via| format!("{verdict} via {via}"))
 }
@@ -25,11 +27,20 @@ fn a_body_that_returns_an_iterator_is_switched() {
         pub fn evens(all: &[u8]) -> impl Iterator<Item = u8> + '_ { all.iter().copied().filter(|n| n % 2 == 0) }
         pub fn opaques() -> impl Iterator<Item = Opaque> { (0..2).map(|_| Opaque) }
         #[test] fn t() { assert_eq!(evens(&[0, 1]).collect::<Vec<_>>(), [0]); assert_eq!(opaques().count(), 2); }");
-    assert_eq!(fate(&report, "+'_ with ::std::iter::empty()"), "caught via switch");
+    assert_eq!(
+        fate(&report, "+'_ with ::std::iter::empty()"),
+        "caught via switch"
+    );
     assert_eq!(fate(&report, "::std::iter::once(0)"), "missed via switch");
     assert_eq!(fate(&report, "::std::iter::once(1)"), "caught via switch");
-    assert_eq!(fate(&report, "::std::iter::once(Default::default())"), "unviable");
-    assert_eq!(fate(&report, "replace == with != in evens"), "caught via switch");
+    assert_eq!(
+        fate(&report, "::std::iter::once(Default::default())"),
+        "unviable"
+    );
+    assert_eq!(
+        fate(&report, "replace == with != in evens"),
+        "caught via switch"
+    );
 }
 
 #[test]
@@ -43,24 +54,39 @@ fn the_step_budget_ends_a_rebuilt_runaway() {
 
 #[test]
 fn a_lint_that_rustc_denies_by_default_makes_a_mutant_unviable() {
-    let report = run("pub fn top(n: u8) -> u8 { n >> (8 - 1) }\n#[test] fn t() { assert_eq!(top(200), 1); }");
+    let report = run(
+        "pub fn top(n: u8) -> u8 { n >> (8 - 1) }\n#[test] fn t() { assert_eq!(top(200), 1); }",
+    );
     assert_eq!(fate(&report, "replace - with + in top"), "unviable");
-    assert_eq!(fate(&report, "replace >> with << in top"), "caught via switch");
+    assert_eq!(
+        fate(&report, "replace >> with << in top"),
+        "caught via switch"
+    );
 }
 
 #[test]
 fn an_endless_loop_at_compile_time_is_unviable() {
-    let report = run("pub const N: usize = { let mut n = 1; while n < 4 { n += 1 } n };
-        #[test] fn t() { assert_eq!([0; N].len(), 4); }");
+    let report = run(
+        "pub const N: usize = { let mut n = 1; while n < 4 { n += 1 } n };
+        #[test] fn t() { assert_eq!([0; N].len(), 4); }",
+    );
     assert_eq!(fate(&report, "replace += with *="), "unviable");
     assert_eq!(fate(&report, "replace < with <="), "caught via rebuild");
 }
 
 #[test]
 fn a_const_fn_that_a_doctest_evaluates_is_rebuilt() {
-    let report = run("/// ```\n/// const SIX: u32 = sample::double(3);\n/// assert_eq!(SIX, 6);\n/// ```
+    let report = run(
+        "/// ```\n/// const SIX: u32 = sample::double(3);\n/// assert_eq!(SIX, 6);\n/// ```
         pub const fn double(n: u32) -> u32 { n * 2 }
-        pub fn half(n: u32) -> u32 { n / 2 }\n#[test] fn t() { assert_eq!(half(6), 3); }");
-    assert_eq!(fate(&report, "replace * with + in double"), "caught via rebuild");
-    assert_eq!(fate(&report, "replace / with * in half"), "caught via switch");
+        pub fn half(n: u32) -> u32 { n / 2 }\n#[test] fn t() { assert_eq!(half(6), 3); }",
+    );
+    assert_eq!(
+        fate(&report, "replace * with + in double"),
+        "caught via rebuild"
+    );
+    assert_eq!(
+        fate(&report, "replace / with * in half"),
+        "caught via switch"
+    );
 }

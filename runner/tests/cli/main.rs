@@ -3,6 +3,7 @@
 mod coverage;
 mod fronts;
 mod kills;
+mod ladder;
 mod reports;
 mod reuse;
 mod support;

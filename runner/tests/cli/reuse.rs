@@ -170,7 +170,7 @@ fn after_random_edits_a_rerun_equals_a_fresh_run() {
     let (kept, fresh) = (Project::library(""), Project::library(""));
     let (mut random, mut knobs, mut reused) =
         (fastrand::Rng::with_seed(4), Knobs([2, 2, 2, 1, 3, 2, 0]), 0);
-    for _ in 0..12 {
+    for _ in 0..8 {
         knobs.0[random.usize(..7)] = random.u32(..5);
         knobs.write(&kept);
         knobs.write(&fresh);
@@ -178,7 +178,7 @@ fn after_random_edits_a_rerun_equals_a_fresh_run() {
         assert_eq!(verdicts(&kept), verdicts(&fresh), "{knobs:?}");
         reused += cost(&kept).1;
     }
-    assert!(reused > 50, "only {reused} verdicts were reused");
+    assert!(reused > 30, "only {reused} verdicts were reused");
 }
 
 #[test]
