@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -29,19 +30,35 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
+class Expression:
+    """Each text is valid in both Rust and C."""
+
+    written: str
+    # clang does not measure a decision that holds `!(a && b)`, so it gets De Morgan's form.
+    positive: str
+    negative: str
+
+
+@dataclass(frozen=True)
 class Decision:
-    text: str  # valid in both Rust and C
+    expression: Expression
     inputs: list[list[bool]]
 
 
-def expression(rng: random.Random, conditions: range) -> str:
+def expression(rng: random.Random, conditions: range) -> Expression:
     if len(conditions) == 1:
-        text = f"x[{conditions[0]}]"
+        name = f"x[{conditions[0]}]"
+        node = Expression(name, name, f"!{name}")
     else:
         middle = rng.randrange(1, len(conditions))
         left, right = expression(rng, conditions[:middle]), expression(rng, conditions[middle:])
-        text = f"({left} {rng.choice(['&&', '||'])} {right})"
-    return f"!{text}" if rng.random() < 0.25 else text
+        operator, dual = rng.choice([("&&", "||"), ("||", "&&")])
+        node = Expression(
+            f"({left.written} {operator} {right.written})",
+            f"({left.positive} {operator} {right.positive})",
+            f"({left.negative} {dual} {right.negative})",
+        )
+    return Expression(f"!{node.written}", node.negative, node.positive) if rng.random() < 0.25 else node
 
 
 def random_decision(rng: random.Random) -> Decision:
@@ -54,15 +71,16 @@ def random_decision(rng: random.Random) -> Decision:
 def in_rust(decisions: list[Decision]) -> str:
     functions, calls = [], []
     for n, decision in enumerate(decisions):
-        functions.append(f"pub fn f{n}(x: &[bool]) -> u8 {{ if {decision.text} {{ 1 }} else {{ 0 }} }}")
+        text = decision.expression.written
+        functions.append(f"pub fn f{n}(x: &[bool]) -> u8 {{ if {text} {{ 1 }} else {{ 0 }} }}")
         calls.append(f"for row in &{json.dumps(decision.inputs)} {{ f{n}(row); }}")
     return "\n".join([*functions, "#[test] fn all() {", *calls, "}\n"])
 
 
-def in_c(decisions: list[Decision]) -> str:
+def in_c(decisions: list[Decision], text: Callable[[Expression], str]) -> str:
     functions, calls = [], []
     for n, decision in enumerate(decisions):
-        functions.append(f"int f{n}(const int *x) {{ if ({decision.text}) return 1; return 0; }}")
+        functions.append(f"int f{n}(const int *x) {{ if ({text(decision.expression)}) return 1; return 0; }}")
         rows = (", ".join(str(int(value)) for value in row) for row in decision.inputs)
         calls.extend(f"f{n}((int[]){{{row}}});" for row in rows)
     return "\n".join([*functions, "int main(void) {", *calls, "}\n"])
@@ -77,7 +95,8 @@ def by_cargo_mutate(folder: Path, program: str, form: Form) -> Covered:
     return [[c["covered"] for c in decision["conditions"]] for decision in result["decisions"]]
 
 
-def by_gcc(folder: Path, tools: Path) -> Covered:
+def by_gcc(folder: Path, tools: Path, decisions: list[Decision]) -> Covered:
+    (folder / "main.c").write_text(in_c(decisions, lambda expression: expression.written))
     run(folder, tools / "gcc", "--coverage", "-fcondition-coverage", "main.c", "-o", "main")
     run(folder, "./main")
     result = json.loads(run(folder, tools / "gcov", "--conditions", "--json-format", "--stdout", "main.c"))
@@ -89,7 +108,8 @@ def by_gcc(folder: Path, tools: Path) -> Covered:
     return covered
 
 
-def by_clang(folder: Path, tools: Path) -> Covered:
+def by_clang(folder: Path, tools: Path, decisions: list[Decision]) -> Covered:
+    (folder / "main.c").write_text(in_c(decisions, lambda expression: expression.positive))
     flags = ["-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc"]
     run(folder, tools / "clang", *flags, "main.c", "-o", "main")
     run(folder, "./main")
@@ -129,10 +149,9 @@ def main() -> int:
         (folder / "src").mkdir()
         (folder / "Cargo.toml").write_text(MANIFEST)
         (folder / "src/lib.rs").write_text(in_rust(decisions))
-        (folder / "main.c").write_text(in_c(decisions))
         for peer, tools, measure, form in peers:
             if tools:
-                theirs = measure(folder, tools.resolve())
+                theirs = measure(folder, tools.resolve(), decisions)
                 ours = by_cargo_mutate(folder, args.cargo_mutate, form)
                 results.append(agree(f"{form.value} against {peer}", decisions, ours, theirs))
     return 0 if all(results) else 1

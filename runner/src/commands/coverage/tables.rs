@@ -93,13 +93,13 @@ fn finding(condition: &Condition) -> [String; 2] {
     let (state, mut evidence) = match &condition.pair {
         Some(pair) => {
             let sides = pair.iter();
-            let sides = sides.map(|w| format!("{} {} in {}", w.vector, w.outcome, w.test));
+            let sides = sides.map(|w| format!("{} → {} in {}", w.vector, w.outcome, w.test));
             ("covered", sides.collect::<Vec<_>>().join(", "))
         }
         None if condition.impossible => ("impossible", "no inputs can show it".to_owned()),
         None => {
             let missing = condition.missing.iter();
-            let missing = missing.map(|row| format!("{} {}", row.vector, row.outcome));
+            let missing = missing.map(|row| format!("{} → {}", row.vector, row.outcome));
             let missing = missing.collect::<Vec<_>>().join(" and ");
             ("MISSING", format!("needs {missing}"))
         }

@@ -31,9 +31,9 @@ fn measured_files(project: &Project, flags: &[&str]) -> String {
 #[test]
 fn the_terminal_and_the_page_name_pairs_and_missing_vectors_and_the_minimum_gates() {
     let project = two_files();
-    let pair = "TT true in holds, F- false in src/lib.rs - both (line 3)";
+    let pair = "TT → true in holds, F- → false in src/lib.rs - both (line 3)";
     let ran = project.mutate(&["mcdc", "--min", "25"]).exits(0);
-    ran.says(pair).says("needs TF false").says("25.0%");
+    ran.says(pair).says("needs TF → false").says("25.0%");
     let ran = project.mutate(&["mcdc", "--min", "25.1"]).exits(2);
     ran.says("MC/DC of 25.0% is below the minimum of 25.1%");
     let ran = project.mutate(&["mcdc", "--min", "101"]).exits(1);
