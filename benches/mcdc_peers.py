@@ -69,7 +69,8 @@ def random_decision(rng: random.Random) -> Decision:
 
 
 def in_rust(decisions: list[Decision]) -> str:
-    functions, calls = [], []
+    functions: list[str] = []
+    calls: list[str] = []
     for n, decision in enumerate(decisions):
         text = decision.expression.written
         functions.append(f"pub fn f{n}(x: &[bool]) -> u8 {{ if {text} {{ 1 }} else {{ 0 }} }}")
@@ -78,7 +79,8 @@ def in_rust(decisions: list[Decision]) -> str:
 
 
 def in_c(decisions: list[Decision], text: Callable[[Expression], str]) -> str:
-    functions, calls = [], []
+    functions: list[str] = []
+    calls: list[str] = []
     for n, decision in enumerate(decisions):
         functions.append(f"int f{n}(const int *x) {{ if ({text(decision.expression)}) return 1; return 0; }}")
         rows = (", ".join(str(int(value)) for value in row) for row in decision.inputs)
