@@ -42,7 +42,7 @@ impl Findings<'_> {
                 ),
                 Table::new(
                     "Detected mutants",
-                    &["mutant", "id", "killers", "kind"],
+                    &["id", "killers", "kind", "mutant"],
                     mutants.into_iter().map(mutant_row),
                 ),
             ],
@@ -91,10 +91,10 @@ fn mutant_row(mutant: &MutantFinding) -> Row {
         _ => "distinct".to_owned(),
     };
     let cells = [
-        mutant.name.to_owned(),
         mutant.id.to_string(),
         format!("{} of {}", mutant.killed_by, mutant.reached_by),
         standing + if mutant.trivial { ", trivial" } else { "" },
+        mutant.name.to_owned(),
     ];
     Row::new(cells).linked(Link::Mutant(mutant.id.clone()))
 }

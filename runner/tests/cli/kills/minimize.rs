@@ -26,15 +26,21 @@ const API: &str = "\
 #[test] fn idle() {}
 ";
 
-/// Runs the printed commands in a shell, and returns the names of the tests that passed.
-fn really_run(project: &Project, answer: &Value) -> Vec<String> {
+fn run_commands(project: &Project, answer: &Value) -> Ran {
+    let script = strings(&answer["commands"]).join("\n");
     let mut shell = Command::new("sh");
     project.enter(
         shell
             .arg("-ec")
-            .arg(strings(&answer["commands"]).join("\n")),
+            .arg(script)
+            .env("CARGO_TERM_COLOR", "never"),
     );
-    let ran = Ran::of(&mut shell).exits(0);
+    Ran::of(&mut shell).exits(0)
+}
+
+/// Runs the printed commands, and returns the names of the tests that passed.
+fn really_run(project: &Project, answer: &Value) -> Vec<String> {
+    let ran = run_commands(project, answer);
     let passed = |line: &str| Some(line.strip_prefix("test ")?.strip_suffix(" ... ok")?.into());
     let mut names: Vec<String> = ran.stdout.lines().filter_map(passed).collect();
     names.sort();
@@ -133,23 +139,16 @@ fn a_suite_that_kills_nothing_gets_no_command() {
 }
 
 #[test]
+#[ignore = "needs cargo-nextest"]
 fn a_run_by_the_rules_of_nextest_gets_a_command_for_it() {
     let project = Project::library(LIBRARY);
+    project.write("src/bin/tool.rs", format!("fn main() {{}} {API}"));
     (project.mutate(&["--test-tool=nextest", "--profile=dev"])).exits(2);
     let answer = minimize(&project, &["--cost=count"]);
-    let words = shlex::split(strings(&answer["commands"])[0]).unwrap();
-    let filter = "binary_id(=sample) & (test(=both))";
-    assert_eq!(
-        words,
-        [
-            "cargo",
-            "nextest",
-            "run",
-            "--cargo-profile=dev",
-            "-E",
-            filter
-        ]
-    );
+    run_commands(&project, &answer)
+        .says("sample both")
+        .says("sample::bin/tool same")
+        .says("2 tests run: 2 passed, 3 skipped");
 }
 
 #[test]
