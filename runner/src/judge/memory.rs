@@ -11,8 +11,9 @@ use anyhow::Result;
 use mutants_report::{MutantId, TestName};
 use serde::{Deserialize, Serialize};
 
+use super::rebuilt::Target;
 use super::{Court, Findings, Outcome, Ruling};
-use crate::discover::{Catalog, FunctionAt};
+use crate::discover::{Catalog, FunctionAt, MutantAt};
 use crate::ids::Digest;
 use crate::weaving::Switch;
 use crate::workshop::{Context, Units};
@@ -22,8 +23,24 @@ const FILE: &str = "verdicts";
 #[derive(Default, Serialize, Deserialize)]
 pub struct Archive {
     pub switched: HashMap<MutantId, Evidence>,
-    /// A rebuilt mutant has no switches to show what it ran, so it rests on everything.
-    pub rebuilt: HashMap<MutantId, (Digest, Ruling)>,
+    pub rebuilt: HashMap<MutantId, Dossier>,
+}
+
+/// The verdict of a rebuilt mutant. Once anything has changed, only its proofs can still hold.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Dossier {
+    pub basis: Digest,
+    pub ruling: Ruling,
+    pub proofs: Vec<Proof>,
+}
+
+/// That a whole target passed under a rebuilt mutant, or that one of its tests killed it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proof {
+    basis: Digest,
+    entered: BTreeSet<u32>,
+    /// With the signature of the test.
+    kill: Option<(Digest, Outcome)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -180,6 +197,86 @@ impl<'a> Present<'a> {
         }
     }
 
+    pub fn proof(
+        &self,
+        mutant: MutantAt,
+        target: &Target,
+        entered: BTreeSet<u32>,
+        kill: Option<(usize, Outcome)>,
+    ) -> Proof {
+        let killer = kill.as_ref().map(|(test, _)| *test);
+        Proof {
+            basis: self.proof_basis(mutant, target, &entered, killer),
+            entered,
+            kill: kill.map(|(test, outcome)| (self.signatures[test], outcome)),
+        }
+    }
+
+    /// If the proof is about this target and still holds: the kill that it shows, if any.
+    pub fn accept(
+        &self,
+        proof: &Proof,
+        mutant: MutantAt,
+        target: &Target,
+    ) -> Option<Option<(TestName, Outcome)>> {
+        let kill = match &proof.kill {
+            Some(_) if self.court.context.project.args.matrix => return None,
+            Some((signature, outcome)) => Some((
+                *target
+                    .tests
+                    .iter()
+                    .find(|&&test| self.signatures[test] == *signature)?,
+                outcome,
+            )),
+            None => None,
+        };
+        let killer = kill.map(|(test, _)| test);
+        let is_trusted = killer.is_none_or(|test| !self.court.experience().flaky.contains(&test));
+        (is_trusted && proof.basis == self.proof_basis(mutant, target, &proof.entered, killer))
+            .then(|| kill.map(|(test, outcome)| (self.court.name(test), outcome.clone())))
+    }
+
+    fn proof_basis(
+        &self,
+        mutant: MutantAt,
+        target: &Target,
+        entered: &BTreeSet<u32>,
+        killer: Option<usize>,
+    ) -> Digest {
+        let Court {
+            context,
+            suite,
+            inputs,
+            invocations,
+            ..
+        } = self.court;
+        let tests = if killer.is_some() {
+            killer.as_slice()
+        } else {
+            &target.tests
+        };
+        let signatures: BTreeSet<Digest> =
+            tests.iter().map(|&test| self.signatures[test]).collect();
+        // What such tests read under the mutant was not watched.
+        let reads_project = tests
+            .iter()
+            .flat_map(|&test| &suite.baselines[test].reads)
+            .any(|path| inputs.is_in_project(path));
+        let own = mutant
+            .function(&context.sources)
+            .map(|function| context.prints.function(function));
+        let invocation = &invocations[target.invocation];
+        let identity = (invocation.package, invocation.kind, &invocation.target);
+        Digest::of((
+            self.foundation,
+            own,
+            identity,
+            signatures,
+            self.functions(entered),
+            reads_project.then_some(self.everything),
+        ))
+    }
+
     fn basis(
         &self,
         switches: &[Switch],
@@ -210,7 +307,12 @@ impl<'a> Present<'a> {
         let text = test.libtest_name().map(|name| context.prints.test(name));
         let unknowns =
             (baseline.is_opaque || test.bare_name.is_none()).then_some(context.prints.everything);
-        let identity = (origin.package, origin.kind, origin.target, origin.filter);
+        let identity = (
+            origin.package,
+            origin.kind,
+            origin.target,
+            suite.steady_name(index),
+        );
         Digest::of((
             identity,
             text,

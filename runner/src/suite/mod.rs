@@ -122,6 +122,29 @@ impl Suite {
         })
     }
 
+    /// A test's bare name, where a doctest's line gives way to its rank among its item's doctests.
+    pub fn steady_name(&self, index: usize) -> Option<(&str, usize)> {
+        fn parts(test: &Test) -> Option<(&str, usize)> {
+            let (item, line) = test
+                .bare_name
+                .as_ref()
+                .filter(|_| test.doctest.is_some())?
+                .rsplit_once("(line ")?;
+            Some((item, line.strip_suffix(')')?.parse().ok()?))
+        }
+        let Some((item, line)) = parts(&self.tests[index]) else {
+            return Some((self.tests[index].bare_name.as_ref()?, 0));
+        };
+        Some((
+            item,
+            self.tests
+                .iter()
+                .filter_map(parts)
+                .filter(|other| other.0 == item && other.1 < line)
+                .count(),
+        ))
+    }
+
     /// Returns the tests that are red.
     fn add(
         &mut self,

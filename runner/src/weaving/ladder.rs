@@ -209,17 +209,12 @@ impl<'a> Ladder<'a> {
                 frames: self.plan(file, None).frames,
                 ..Plan::default()
             };
-            (file, weave(&source.text, &source.survey, &plan))
+            weave(&source.text, &source.survey, &plan)
         };
-        (!self.framed.is_empty()).then(|| {
-            Counters(
-                self.context
-                    .sources
-                    .iter()
-                    .enumerate()
-                    .map(insertions)
-                    .collect(),
-            )
+        let sources = self.context.sources.iter().enumerate();
+        (!self.framed.is_empty()).then(|| Counters {
+            slots: self.slots.count as usize,
+            insertions: sources.map(insertions).collect(),
         })
     }
 

@@ -27,8 +27,11 @@ pub struct Plain<'a> {
 }
 
 /// What makes the functions of each source count their steps, as they do in the woven build.
-#[derive(Default)]
-pub struct Counters(pub HashMap<usize, Vec<Insertion>>);
+pub struct Counters {
+    pub slots: usize,
+    /// By source.
+    pub insertions: Vec<Vec<Insertion>>,
+}
 
 pub enum Built {
     Tests(Box<Build>),
@@ -52,7 +55,9 @@ impl<'a> Plain<'a> {
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
         let workshop = Workshop::open(context, &format!("{name}-{number}"), runtime)?;
         Ok(Self {
-            lane: workshop.lanes(1, 0)?.remove(0),
+            lane: workshop
+                .lanes(1, counters.map_or(0, |counters| counters.slots))?
+                .remove(0),
             workshop,
             builds: 0,
             counters,
@@ -151,7 +156,7 @@ impl<'a> Plain<'a> {
         {
             let insertions = self
                 .counters
-                .and_then(|counters| counters.0.get(&index))
+                .and_then(|counters| counters.insertions.get(index))
                 .map_or(&[][..], Vec::as_slice);
             let text = if source.path == file.path {
                 edited(&source.text, insertions, bytes.clone(), replacement)

@@ -133,6 +133,31 @@ fn a_new_impl_makes_an_unviable_mutant_viable() {
     assert_eq!(verdict(&project, defaulted), "missed");
 }
 
+#[test]
+fn a_rebuilt_mutant_is_built_again_only_if_its_tests_ran_what_changed() {
+    let source = format!(
+        "{TWO_FUNCTIONS}pub enum Level {{ High = 1 << 3 }}
+        pub fn high() -> u8 {{ Level::High as u8 }}
+        #[test] fn levels() {{ assert_eq!(high(), 8); }}"
+    );
+    let (project, shifted) = (Project::library(&source), "replace << with >>");
+    project.mutate(COMPAT).exits(0);
+    assert_eq!(cost(&project).0, 2);
+    project
+        .write("src/lib.rs", source.replace("a + b", "b + a"))
+        .mutate(COMPAT)
+        .exits(0);
+    assert_eq!(
+        (cost(&project).0, verdict(&project, shifted)),
+        (1, "caught".into())
+    );
+    project
+        .write("src/lib.rs", source.replace("Level::High as u8", "8"))
+        .mutate(COMPAT)
+        .exits(2);
+    assert_eq!(verdict(&project, shifted), "missed");
+}
+
 /// The numbers that the crate below is made from. Any values give a green suite.
 #[derive(Clone, Debug)]
 struct Knobs([u32; 7]);
