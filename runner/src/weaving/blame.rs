@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{RUNTIME, Rung, Tag};
 
+use super::cascade::Cascades;
 use super::ladder::{Ladder, Standing};
 use super::origin::Locator;
 use crate::discover::{FunctionAt, MutantAt};
@@ -28,13 +29,19 @@ pub fn demote(ladder: &mut Ladder, workshop: &Workshop, errors: &[Diagnostic]) -
     let (mut demotions, mut unwoven, mut untagged) =
         (Vec::new(), BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
     let mut locator = Locator::new(ladder, workshop);
-    for error in errors {
-        let origin = locator.origin(error);
+    let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
+    let cascades = Cascades::of(ladder, &origins);
+    for (error, origin) in errors.iter().zip(origins) {
         if evaluates_a_switch(error) {
             let functions = origin.places.iter().map(|(function, _)| *function);
             unwoven.extend(functions.filter(|function| function.get(sources).is_const));
         } else if let Some((mutant, tag)) = origin.inside {
-            demotions.push((mutant, standing_after(ladder, mutant, tag, error)));
+            if !cascades.may_reach(ladder, mutant) {
+                demotions.push((mutant, standing_after(ladder, mutant, tag, error)));
+            } else if !mutant.get(sources).has_sealed_switch() {
+                // A sealed switch harms no other, so it waits for the next round.
+                demotions.push((mutant, ladder.below(mutant)));
+            }
         } else if !origin.involved.is_empty() {
             demotions.extend(
                 origin

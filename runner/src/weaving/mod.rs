@@ -2,6 +2,7 @@
 
 mod bisect;
 mod blame;
+mod cascade;
 mod ladder;
 mod mentions;
 mod origin;

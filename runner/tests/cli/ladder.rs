@@ -90,3 +90,25 @@ fn a_const_fn_that_a_doctest_evaluates_is_rebuilt() {
         "caught via switch"
     );
 }
+
+#[test]
+fn an_ill_typed_copy_costs_no_later_mutant_its_verdict() {
+    let project = Project::library(
+        r#"pub fn is_named(line: Option<&str>, wanted: String) -> bool {
+            let line = match line { Some(found) => found, None => return false };
+            let boxed = Box::new(1u8);
+            match line.parse::<String>().ok() { Some(name) => wanted == name, None => *boxed > 0 }
+        }
+        #[test] fn t() { assert!(is_named(Some("a"), "a".into())); }"#,
+    );
+    project.mutate(&["--preset", "all"]).exits(2);
+    let report = project.report();
+    assert_eq!(
+        fate(&report, "replace found with line in is_named"),
+        "unviable"
+    );
+    assert_eq!(
+        fate(&report, "replace == with != in is_named"),
+        "caught via switch"
+    );
+}
