@@ -1,9 +1,13 @@
 //! Tests of the real binary on real crates.
 
+mod cases;
 mod coverage;
 mod fronts;
 mod kills;
+mod known;
 mod ladder;
+mod misbehaviour;
+mod projects;
 mod reports;
 mod reuse;
 mod support;

@@ -1,0 +1,7 @@
+//! If `cargo test` passes, `cargo mutate` runs, and says what `cargo test` would.
+
+mod building;
+mod configuration;
+mod surroundings;
+mod targets;
+mod workspaces;
