@@ -2,7 +2,9 @@
 
 use crate::wire;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeSet, ffi::OsString, fmt, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeSet, ffi::OsString, fmt, path::PathBuf, process::Command, time::Duration,
+};
 
 /// A program to run. The job ends when that first process does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,6 +23,24 @@ pub struct Job {
     pub record_access: bool,
     /// No other job under the same [`Guard`] runs meanwhile.
     pub alone: bool,
+}
+
+impl Job {
+    /// Its program, arguments, environment and folder.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args);
+        if !self.cwd.as_os_str().is_empty() {
+            command.current_dir(&self.cwd);
+        }
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
 }
 
 /// Each limit is on the sum over all processes of a job.
@@ -121,9 +141,12 @@ pub struct Access {
 ///
 /// A job that is about to collide is ended, undone and started again once the way is clear.
 /// What a job creates in a temporary folder is removed after it.
+///
+/// Where the kernel will not let jobs be observed, only a job that runs alone is isolated: before
+/// and after it, the restored folders are put back as they were when its lane started.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
-    /// Writes under these folders, or through symlinks in them, are undone after each job.
+    /// Writes to these files, under these folders or through symlinks in them, are undone after each job.
     #[serde(with = "wire::paths")]
     pub restored: Vec<PathBuf>,
     /// A private folder, the same for all lanes.

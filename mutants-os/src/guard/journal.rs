@@ -63,6 +63,11 @@ impl<'a> Journal<'a> {
         self.paths.entry(path.into()).or_insert(Before::Left);
     }
 
+    /// Notes that a path was not there, unless it is known already.
+    pub fn save_as_new(&mut self, path: &Path) {
+        self.paths.entry(path.into()).or_insert(Before::Absent);
+    }
+
     pub fn save_time(&mut self, folder: &Path) {
         if !self.times.contains_key(folder)
             && !self.paths.contains_key(folder)
@@ -121,11 +126,15 @@ impl<'a> Journal<'a> {
         })
     }
 
-    /// Puts back all that it can, and returns the first failure.
     pub fn undo(self) -> io::Result<()> {
         if self.paths.is_empty() {
             return Ok(());
         }
+        self.restore().and(self.stash.set_len(0))
+    }
+
+    /// Puts back all that it can, and returns the first failure.
+    pub fn restore(&self) -> io::Result<()> {
         let undone = |(_, before): &(_, &Before)| !matches!(before, Before::Left);
         let saved = || self.paths.iter().filter(undone);
         saved().for_each(|(path, _)| unlock(path));
@@ -149,7 +158,7 @@ impl<'a> Journal<'a> {
         for (folder, metadata) in &self.times {
             _ = set_time(folder, metadata);
         }
-        outcome.and(self.stash.set_len(0))
+        outcome
     }
 
     fn put_back(&self, path: &Path, before: &Before) -> io::Result<()> {

@@ -13,9 +13,11 @@ mod journal;
 mod locks;
 mod resolve;
 mod seccomp;
+mod snapshot;
 
 pub use locks::Claim;
 pub use seccomp::Listener;
+pub use snapshot::Snapshot;
 
 use crate::system::while_trying;
 use crate::{Access, Guard, Job, create_private_dir};
@@ -70,6 +72,11 @@ impl Keeper {
             })
         };
         open().map_err(while_trying("keep locks in", &guard.locks))
+    }
+
+    /// Only for a lane that observes nothing, since this takes over the stash.
+    pub fn snapshot(&self) -> io::Result<Snapshot<'_>> {
+        Snapshot::take(&self.restored, &self.stash)
     }
 }
 

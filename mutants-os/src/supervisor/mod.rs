@@ -12,7 +12,7 @@ pub mod processes;
 mod spawn;
 mod templates;
 
-use crate::guard::{Keeper, Observation, Sight};
+use crate::guard::{Keeper, Observation, Sight, Snapshot};
 use crate::{Board, End, Finished, Guard, Job, interrupt, system, wire};
 use processes::Family;
 use rustix::process::{self, Resource};
@@ -34,7 +34,12 @@ pub fn serve_if_supervisor() {
 
 fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdout().as_fd().try_clone_to_owned()?);
-    let mut supervisor = match Supervisor::new(&socket, wire::receive(&socket)?) {
+    let guard: Option<Guard> = wire::receive(&socket)?;
+    let keeper = match guard.as_ref().map(Keeper::new).transpose() {
+        Ok(keeper) => keeper,
+        Err(error) => return reply::<()>(&socket, Err(error)),
+    };
+    let mut supervisor = match Supervisor::new(&socket, keeper.as_ref()) {
         Ok(supervisor) => supervisor,
         Err(error) => return reply::<()>(&socket, Err(error)),
     };
@@ -61,14 +66,16 @@ struct Supervisor<'a> {
     board: Board,
     templates: Templates,
     family: Family,
-    keeper: Option<Keeper>,
+    keeper: Option<&'a Keeper>,
+    /// Only where the kernel will not let us observe.
+    snapshot: Option<Snapshot<'a>>,
     /// Each is `None` where the kernel will not let us observe.
     observer_of_writes: LazyCell<Option<Observer>>,
     observer_of_everything: LazyCell<Option<Observer>>,
 }
 
-impl Supervisor<'_> {
-    fn new(socket: &UnixStream, guard: Option<Guard>) -> io::Result<Supervisor<'_>> {
+impl<'a> Supervisor<'a> {
+    fn new(socket: &'a UnixStream, keeper: Option<&'a Keeper>) -> io::Result<Self> {
         process::setsid()?;
         process::set_child_subreaper(Some(process::getpid()))?;
         rustix::thread::set_name(NAME)?;
@@ -77,13 +84,16 @@ impl Supervisor<'_> {
         let mut core = process::getrlimit(Resource::Core);
         core.current = Some(core.maximum.unwrap_or(1).min(1));
         process::setrlimit(Resource::Core, core)?;
+        let observer_of_writes: LazyCell<_> = LazyCell::new(|| Observer::start(Sight::Writes).ok());
+        let blind = keeper.filter(|_| observer_of_writes.is_none());
         Ok(Supervisor {
             socket,
             board: Board::open(io::stdin().as_fd().try_clone_to_owned()?.into())?,
             templates: Templates::default(),
             family: Family::default(),
-            keeper: guard.as_ref().map(Keeper::new).transpose()?,
-            observer_of_writes: LazyCell::new(|| Observer::start(Sight::Writes).ok()),
+            keeper,
+            snapshot: blind.map(Keeper::snapshot).transpose()?,
+            observer_of_writes,
             observer_of_everything: LazyCell::new(|| Observer::start(Sight::Everything).ok()),
         })
     }
@@ -92,11 +102,13 @@ impl Supervisor<'_> {
     fn run(&mut self, job: &Job) -> io::Result<Finished> {
         let mut contested = Vec::new();
         loop {
-            let mut observation = Observation::begin(job, self.keeper.as_ref(), &contested)?;
+            let mut observation = Observation::begin(job, self.keeper, &contested)?;
             let observer = observation.sight.and_then(|sight| match sight {
                 Sight::Writes => self.observer_of_writes.as_ref(),
                 Sight::Everything => self.observer_of_everything.as_ref(),
             });
+            let mut snapshot = self.snapshot.as_mut().filter(|_| job.alone);
+            snapshot.as_mut().map_or(Ok(()), |it| it.restore())?;
             self.board.clear_results()?;
             let attempt = attempt::Attempt {
                 job,
@@ -108,6 +120,7 @@ impl Supervisor<'_> {
                 observation: &mut observation,
             };
             let outcome = attempt.run();
+            snapshot.map_or(Ok(()), Snapshot::restore)?;
             let (access, isolated) = observation.finish(observer.is_some())?;
             match outcome? {
                 Err(claim) => contested.push(claim),

@@ -14,20 +14,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::{fs::File, thread};
 
 pub fn command(job: &Job, output: PipeWriter) -> io::Result<Command> {
-    let mut command = Command::new(&job.program);
+    let mut command = job.command();
     // In a group of its own, a job that signals its group misses the supervisor.
-    command.args(&job.args).process_group(0);
+    command.process_group(0);
     command.stdin(input(&job.stdin)?);
     command.stdout(output.try_clone()?).stderr(output);
-    if !job.cwd.as_os_str().is_empty() {
-        command.current_dir(&job.cwd);
-    }
-    for (name, value) in &job.env {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
     Ok(command)
 }
 

@@ -244,11 +244,13 @@ fn access_is_recorded_with_or_without_a_guard() {
 }
 
 #[test]
-fn under_another_observer_a_lane_owns_up_to_seeing_nothing() {
+fn under_another_observer_only_a_job_that_runs_alone_is_isolated() {
     let world = World::new();
+    let before = world.state();
+    let damage = "set -e; mkdir new; touch new/file; rm -r src link; echo x >> a";
     let job = Job {
         program: mutants_os::own_executable(),
-        args: vec!["--as-runner".into(), world.path("").into(), "true".into()],
+        args: vec!["--as-runner".into(), world.path("").into(), damage.into()],
         record_access: true,
         ..shell("")
     };
@@ -257,4 +259,5 @@ fn under_another_observer_a_lane_owns_up_to_seeing_nothing() {
         output,
         "Exited(0) access=false isolated=false\nExited(0) access=false isolated=true\n"
     );
+    assert_eq!(world.state(), before);
 }
