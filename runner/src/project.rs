@@ -100,6 +100,21 @@ impl Project {
         }
     }
 
+    /// The packages to build for [`judges`](Self::judges). Cargo refuses a feature that none of them has.
+    pub fn built_for(&self, owners: &BTreeSet<Member>) -> BTreeSet<Member> {
+        let (flags, _) = self.args.cargo.for_cargo_and_tests();
+        let names_some = |flag: &String| {
+            ["--features", "--test", "--bin", "--example"]
+                .iter()
+                .any(|name| flag.split('=').next() == Some(name))
+        };
+        if flags.iter().any(names_some) {
+            self.tested.clone()
+        } else {
+            self.judges(owners)
+        }
+    }
+
     /// The members that run inside the compiler or a build script, where no switch can be set.
     pub fn run_at_build_time(&self) -> BTreeSet<Member> {
         let dependencies = |member: Member, kind: DependencyKind| {

@@ -95,6 +95,7 @@ impl<'a> Session<'a> {
             .for_each(|test| suite.baselines[test].is_flaky = true);
         if experience.has_blind_spots {
             weaver.workshop.distrust();
+            catalog.notes.push("the tests' use of files and ports could not be watched here, so each test that failed was run again by itself".to_owned());
         }
         catalog.run.builds += weaver.builds;
         if let unseen @ 1.. = woven.units.unseen_files {

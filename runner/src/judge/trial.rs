@@ -25,8 +25,6 @@ const BRIEF_DISCOUNT: u64 = 25;
 #[derive(Clone, Copy, PartialEq)]
 enum Manner {
     Usual,
-    /// With no other job beside it.
-    Alone,
     /// On a small step budget. For a batch, whose tests are tried one by one if it fails.
     Brief,
 }
@@ -211,18 +209,10 @@ impl<'a> Trial<'a> {
         if self.court.experience().flaky.contains(&index) {
             return Ok(false);
         }
-        let is_suspect = baseline.is_unsteady || baseline.has_effects || !failure.isolated;
+        let is_suspect = baseline.is_unsteady || baseline.has_effects;
         let is_runaway = matches!(failure.end, End::Exceeded(_));
         if (is_suspect && !is_runaway || failure.wall < QUICK && (is_suspect || !is_runaway))
-            && test.passed(&self.run(
-                &[index],
-                self.switches,
-                if failure.isolated {
-                    Manner::Usual
-                } else {
-                    Manner::Alone
-                },
-            )?)
+            && test.passed(&self.run(&[index], self.switches, Manner::Usual)?)
         {
             let controls = if baseline.is_cheap() { CONTROLS } else { 1 };
             for _ in 0..controls {
@@ -256,7 +246,6 @@ impl<'a> Trial<'a> {
                 && baselines().any(|baseline| !baseline.reads.contains(*path))
         });
         self.findings.also_read.extend(read.cloned());
-        self.court.experience().has_blind_spots |= !finished.isolated;
         if self.court.is_verbose {
             terminal::print(&finished.output)?;
         }
@@ -301,14 +290,17 @@ impl<'a> Trial<'a> {
         switches
             .iter()
             .for_each(|switch| board.arm(switch.frame, switch.slot));
-        suite::run(
-            self.lane,
-            &Job {
-                limits,
-                record_access,
-                alone: manner == Manner::Alone,
-                ..job
-            },
-        )
+        let job = Job {
+            limits,
+            record_access,
+            ..job
+        };
+        let finished = suite::run(self.lane, &job)?;
+        self.court.experience().has_blind_spots |= !finished.isolated;
+        if finished.isolated || first.passed(&finished) {
+            return Ok(finished);
+        }
+        // The failure may be the doing of a neighbour, or of what one left behind.
+        suite::run(self.lane, &Job { alone: true, ..job })
     }
 }

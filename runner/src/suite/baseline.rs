@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use mutants_os::{End, Finished, Job, Lane, Limits};
+use mutants_os::{End, Finished, Job, Lane, Limit, Limits};
 use serde::{Deserialize, Serialize};
 
 use super::Test;
@@ -40,8 +40,10 @@ impl Baseline {
         lane: &mut Lane,
         test: &Test,
         invocations: &[Invocation],
+        patience: Option<Duration>,
     ) -> Result<Result<Self, String>> {
         let limits = Limits {
+            wall: patience.filter(|_| test.libtest_name().is_some()),
             deadlock: true,
             ..Limits::default()
         };
@@ -52,9 +54,13 @@ impl Baseline {
         };
         let (mut baseline, mut failures) = (None::<Self>, Vec::new());
         lane.board().record();
-        while failures.len() < ATTEMPTS {
+        let mut attempts = if test.is_verbatim { 1 } else { ATTEMPTS };
+        while failures.len() < attempts {
             let finished = run(lane, &job)?;
             if !test.passed(&finished) {
+                if finished.end == End::Exceeded(Limit::Wall) {
+                    attempts = 1;
+                }
                 // If the guard was blind, a neighbour may be to blame.
                 let was_fair = finished.isolated || job.alone;
                 failures.extend(was_fair.then_some(finished.output));
@@ -139,4 +145,19 @@ pub fn run(lane: &mut Lane, job: &Job) -> Result<Finished> {
         bail!(Failure::Interrupted);
     }
     Ok(finished)
+}
+
+/// Like [`run`], and again alone if the guard was blind, so that the job neither meets another nor leaves anything behind.
+pub fn run_isolated(lane: &mut Lane, job: &Job) -> Result<Finished> {
+    let finished = run(lane, job)?;
+    if finished.isolated {
+        return Ok(finished);
+    }
+    run(
+        lane,
+        &Job {
+            alone: true,
+            ..job.clone()
+        },
+    )
 }

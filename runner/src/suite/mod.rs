@@ -7,6 +7,7 @@ mod test;
 pub mod transcript;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
 use mutants_os::Lane;
@@ -20,12 +21,14 @@ use crate::limits::Cost;
 use crate::project::Project;
 use crate::timings::Stopwatch;
 use crate::workshop::{Build, Invocation, Workshop};
-pub use baseline::{Baseline, run};
+pub use baseline::{Baseline, run, run_isolated};
 pub use inputs::Inputs;
 pub use list::list;
 pub use test::Test;
 
 const MEMORY: &str = "suite";
+/// A test that takes longer by itself may be waiting for another, so its whole target is tried.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Suite {
@@ -89,25 +92,29 @@ impl Suite {
             doctest_build: listing.doctest_build,
             ..Self::default()
         };
-        let mut red = suite.add(listing.tests, invocations, lanes)?;
         let project = &workshop.context.project;
+        let patience = PATIENCE.max(project.args.limits.timeout.unwrap_or_default());
+        let patience = Some(patience).filter(|_| !project.args.cargo.is_nextest());
+        let mut red = suite.add(listing.tests, invocations, lanes, patience)?;
         if !project.args.cargo.is_nextest() {
             // Tests that pass only together run as one unit.
-            let targets: BTreeSet<usize> = red
-                .iter()
-                .filter(|(test, _)| test.libtest_name().is_some())
-                .map(|(test, _)| test.invocation)
-                .collect();
-            let units = targets
-                .iter()
-                .map(|&invocation| Test::new(invocation, None, None))
-                .collect();
-            let failed = suite.add(units, invocations, lanes)?;
-            let is_red = |invocation| {
-                !targets.contains(&invocation)
-                    || failed.iter().any(|(unit, _)| unit.invocation == invocation)
-            };
-            red.retain(|(test, _)| is_red(test.invocation));
+            for is_verbatim in [false, true] {
+                let retried = red
+                    .iter()
+                    .filter(|(test, _)| is_verbatim || test.libtest_name().is_some());
+                let mut targets: BTreeSet<usize> =
+                    retried.map(|(test, _)| test.invocation).collect();
+                let unit = |&invocation| Test {
+                    is_verbatim,
+                    ..Test::new(invocation, None, None)
+                };
+                for (failed, _) in
+                    suite.add(targets.iter().map(unit).collect(), invocations, lanes, None)?
+                {
+                    targets.remove(&failed.invocation);
+                }
+                red.retain(|(test, _)| !targets.contains(&test.invocation));
+            }
             list::name(&mut suite.tests, project, invocations);
         }
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
@@ -151,9 +158,10 @@ impl Suite {
         tests: Vec<Test>,
         invocations: &[Invocation],
         lanes: &mut [Lane],
+        patience: Option<Duration>,
     ) -> Result<Vec<(Test, String)>> {
         let results = lanes::for_each(lanes, &tests, |lane, test| {
-            Baseline::record(lane, test, invocations)
+            Baseline::record(lane, test, invocations, patience)
         })?;
         let mut red = Vec::new();
         for (test, result) in tests.into_iter().zip(results) {

@@ -18,6 +18,8 @@ pub struct Test {
     /// An index into the build's invocations.
     pub invocation: usize,
     pub doctest: Option<Doctest>,
+    /// It is a whole target that passes only as [`Invocation::verbatim`] runs it.
+    pub is_verbatim: bool,
 }
 
 /// A doctest that has been compiled and kept.
@@ -42,6 +44,7 @@ impl Test {
             bare_name: bare_name.map(str::to_owned),
             invocation,
             doctest,
+            is_verbatim: false,
         }
     }
 
@@ -63,6 +66,7 @@ impl Test {
                 }
             }
             (None, Some(name)) => invocation.named([name.as_str()]),
+            (None, None) if self.is_verbatim => invocation.verbatim(invocations),
             (None, None) => invocation.whole(),
         }
     }

@@ -164,6 +164,11 @@ impl Workshop<'_> {
                 _ => {}
             }
         }
+        let programs = build
+            .artifacts
+            .iter()
+            .flat_map(|built| built.executable.clone());
+        self.programs = programs.map(Into::into).collect();
         for (_, mut record) in shim::read_records(&records)? {
             record
                 .env

@@ -10,7 +10,7 @@ use mutants_os::Job;
 use mutants_report::TargetKind;
 
 use super::Workshop;
-use super::shim::Record;
+use super::shim::{self, Record};
 use crate::project::Member;
 
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Invocation {
     pub args: Vec<OsString>,
     pub cwd: PathBuf,
     env: Vec<(OsString, Option<OsString>)>,
+    /// Changes to `env` that take back what was set only for speed.
+    verbatim_env: Vec<(OsString, Option<OsString>)>,
     runner: Vec<OsString>,
 }
 
@@ -87,6 +89,7 @@ impl Invocation {
             args,
             cwd: record.cwd,
             env,
+            verbatim_env: verbatim_env(workshop),
             runner,
         })
     }
@@ -101,6 +104,24 @@ impl Invocation {
             return self.job(&self.program, self.args.clone());
         }
         self.rustdoc_through(&self.runner)
+    }
+
+    /// All its tests, as near to `cargo test` as can be: after those of its package's earlier
+    /// targets, whose files they may expect, and with the user's own variables.
+    pub fn verbatim(&self, all: &[Self]) -> Job {
+        let earlier = all.iter().take_while(|other| !other.is_same_target(self));
+        let targets = earlier
+            .filter(|other| other.package == self.package)
+            .chain([self]);
+        let mut jobs: Vec<Job> = targets.map(Self::whole).collect();
+        jobs.iter_mut()
+            .for_each(|job| job.env.extend(self.verbatim_env.clone()));
+        Job {
+            program: mutants_os::own_executable(),
+            args: vec![shim::IN_TURN.into()],
+            stdin: serde_json::to_vec(&jobs).expect("a job is plain data"),
+            ..Job::default()
+        }
     }
 
     /// These tests of a libtest program, one after the other.
@@ -161,6 +182,32 @@ impl Invocation {
             ..Job::default()
         }
     }
+}
+
+fn verbatim_env(workshop: &Workshop) -> Vec<(OsString, Option<OsString>)> {
+    let super::Context {
+        project, toolchain, ..
+    } = workshop.context;
+    let users = |name: &str| {
+        let configured = toolchain.variables.iter().find(|(other, _)| other == name);
+        std::env::var_os(name).or(configured.map(|(_, value)| value.clone()))
+    };
+    let names = [
+        "RUST_BACKTRACE",
+        "INSTA_UPDATE",
+        "CARGO_TERM_COLOR",
+        "CARGO_TERM_QUIET",
+    ];
+    let mut env: Vec<_> = names.map(|name| (name.into(), users(name))).into();
+    // Any other target folder may be the user's real one.
+    if project.target == project.root.join("target") {
+        env.push(("CARGO_TARGET_DIR".into(), None));
+        env.push((
+            "CARGO_BUILD_BUILD_DIR".into(),
+            Some("{workspace-root}/target".into()),
+        ));
+    }
+    env
 }
 
 fn without_recorder(args: Vec<OsString>) -> Vec<OsString> {

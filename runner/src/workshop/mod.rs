@@ -69,6 +69,8 @@ pub struct Workshop<'a> {
     pub has_debug_info: bool,
     /// Has no guard, so that what a build writes stays.
     lane: Lane,
+    /// The executables of the last build.
+    programs: Vec<PathBuf>,
     is_sealable: bool,
 }
 
@@ -84,8 +86,13 @@ impl<'a> Workshop<'a> {
             context,
             folder,
             shadow,
-            has_debug_info: false,
+            // A test may expect lines in a backtrace.
+            has_debug_info: context
+                .sources
+                .iter()
+                .any(|file| file.text.contains("Backtrace")),
             lane: Lane::start(0, None)?,
+            programs: Vec::new(),
             is_sealable: false,
         };
         let setup = format!(
@@ -185,9 +192,10 @@ impl<'a> Workshop<'a> {
         self.folder.join("target")
     }
 
-    /// Lanes for this workshop's tests.
+    /// Lanes for the tests of the last build.
     pub fn lanes(&self, count: usize, slots: usize) -> Result<Vec<Lane>> {
-        let restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
+        let mut restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
+        restored.extend(self.programs.iter().cloned());
         let guard = Guard {
             restored,
             locks: self.context.cache.folder.join("locks"),
@@ -227,12 +235,21 @@ impl<'a> Workshop<'a> {
     /// What every cargo in the shadow needs, one that a test starts included.
     fn environment(&self) -> Vec<(OsString, Option<OsString>)> {
         let toolchain = &self.context.toolchain;
+        let project = &self.context.project;
+        let manifests = project.members().map(|member| {
+            self.shadow
+                .path(project.package(member).manifest_path.as_std_path())
+        });
+        let members: Vec<_> = manifests
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect();
         let variables = [
             ("CARGO_TARGET_DIR", Some(self.target())),
             ("CARGO_BUILD_BUILD_DIR", Some(self.target())),
             ("RUSTC_WRAPPER", Some(self.folder.join(shim::RUSTC))),
             ("RUSTDOC", Some(self.folder.join(shim::RUSTDOC))),
             (shim::WORKSHOP, Some(self.folder.clone())),
+            (shim::MEMBERS, Some(members.join("\n").into())),
             (shim::USER_WRAPPER, toolchain.wrapper.clone()),
             (shim::USER_RUSTDOC, Some(toolchain.rustdoc.clone())),
             (PLANS_VARIABLE, Some(self.folder.join("plans"))),

@@ -18,6 +18,7 @@ const SPARE_TIME: Duration = Duration::from_secs(10);
 const MIN_MEMORY: u64 = 4 << 30;
 
 pub struct Plain<'a> {
+    /// For the tests of the last build.
     pub lane: Lane,
     pub workshop: Workshop<'a>,
     pub builds: u32,
@@ -55,9 +56,7 @@ impl<'a> Plain<'a> {
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
         let workshop = Workshop::open(context, &format!("{name}-{number}"), runtime)?;
         Ok(Self {
-            lane: workshop
-                .lanes(1, counters.map_or(0, |counters| counters.slots))?
-                .remove(0),
+            lane: Lane::start(0, None)?,
             workshop,
             builds: 0,
             counters,
@@ -166,7 +165,12 @@ impl<'a> Plain<'a> {
             self.workshop.lay(source, &text)?;
         }
         self.builds += 1;
-        self.workshop.build(&project.judges(&file.owners), limits)
+        let build = self
+            .workshop
+            .build(&project.built_for(&file.owners), limits)?;
+        let slots = self.counters.map_or(0, |counters| counters.slots);
+        self.lane = self.workshop.lanes(1, slots)?.remove(0);
+        Ok(build)
     }
 }
 

@@ -17,6 +17,8 @@ use crate::project::Project;
 enum Item {
     Folder,
     Copy,
+    /// A file that names the project by its absolute path, with the shadow's in its place.
+    Redirected(String),
     Link(PathBuf),
     /// A repository's objects, which are borrowed and not copied.
     GitObjects,
@@ -99,13 +101,11 @@ impl Shadow {
             .filter(|dir| !dir.starts_with(&project.root))
             .collect();
         trees.insert(project.root.clone());
-        trees.extend(
-            project
-                .root
-                .ancestors()
-                .map(|folder| folder.join(".git"))
-                .find(|git| git.exists()),
-        );
+        let mut gits = project.root.ancestors().map(|folder| folder.join(".git"));
+        if let Some(git) = gits.find(|git| git.exists()) {
+            trees.extend(linked_repository(&git));
+            trees.insert(git);
+        }
         for entry in trees
             .iter()
             .flat_map(|tree| project_entries(project, tree, &self.base))
@@ -116,7 +116,9 @@ impl Shadow {
                 Ok(to) => Item::Link(to),
                 Err(_) if is_git_objects(entry.path()) => Item::GitObjects,
                 Err(_) if kind.is_dir() => Item::Folder,
-                Err(_) if kind.is_file() => Item::Copy,
+                Err(_) if kind.is_file() => self
+                    .redirected(project, entry.path())
+                    .map_or(Item::Copy, Item::Redirected),
                 Err(_) => continue,
             };
             items.entry(entry.into_path()).or_insert(item);
@@ -149,11 +151,31 @@ impl Shadow {
         Ok(items)
     }
 
+    fn redirected(&self, project: &Project, file: &Path) -> Option<String> {
+        let leads: &[&str] = match file.file_name()?.to_str()? {
+            "Cargo.toml" => &["\"", "'"],
+            "config.toml" if file.parent()?.ends_with(".cargo") => &["\"", "'"],
+            ".git" => &["gitdir: "],
+            _ => return None,
+        };
+        let place = if file.ends_with(".git") {
+            "/"
+        } else {
+            project.root.to_str()?
+        };
+        let (text, base) = (fs::read_to_string(file).ok()?, self.base.to_str()?);
+        let redirect = |text: String, lead| {
+            text.replace(&format!("{lead}{place}"), &format!("{lead}{base}{place}"))
+        };
+        Some(leads.iter().fold(text.clone(), redirect)).filter(|redirected| *redirected != text)
+    }
+
     fn place(&self, original: &Path, item: &Item) -> Result<()> {
         let copy = self.path(original);
         let present = fs::symlink_metadata(&copy).ok();
         match item {
             Item::Source => {}
+            Item::Redirected(text) => self.write(original, text)?,
             Item::Folder if present.as_ref().is_some_and(fs::Metadata::is_dir) => {}
             Item::Folder => files::empty_folder(&copy)?,
             Item::Link(to) if fs::read_link(&copy).is_ok_and(|present| present == *to) => {}
@@ -214,6 +236,16 @@ pub fn project_entries(project: &Project, tree: &Path, cache: &Path) -> Vec<DirE
         .filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry.path()) && !is_cache(entry))
         .flatten()
         .collect()
+}
+
+/// The repository that the `.git` file of a worktree or a submodule leads to.
+fn linked_repository(git: &Path) -> Option<PathBuf> {
+    let pointer = fs::read_to_string(git).ok()?;
+    let own = git
+        .parent()?
+        .join(pointer.strip_prefix("gitdir: ")?.trim_end());
+    let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
+    own.join(common.trim_end()).canonicalize().ok()
 }
 
 fn is_git_objects(path: &Path) -> bool {

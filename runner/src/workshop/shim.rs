@@ -19,10 +19,13 @@ pub const RUSTDOC: &str = "mutants-rustdoc";
 pub const DOCTEST: &str = "mutants-doctest";
 pub const RECORD_TEST: &str = "__record-test";
 pub const KEEP_DOCTEST: &str = "__keep-doctest";
+pub const IN_TURN: &str = "__in-turn";
 pub const PRINT_TO: &str = "__print-to";
 
 /// Where the wrapper finds the shadow and the runtime.
 pub const WORKSHOP: &str = "CARGO_MUTATE_WORKSHOP";
+/// The manifest of each member in the shadow, a line each.
+pub const MEMBERS: &str = "CARGO_MUTATE_MEMBERS";
 pub const USER_WRAPPER: &str = "CARGO_MUTATE_WRAPPER";
 pub const USER_RUSTDOC: &str = "CARGO_MUTATE_RUSTDOC";
 /// The folder to write records in. Set only for the call of cargo or rustdoc that is recorded.
@@ -56,6 +59,7 @@ pub fn serve() -> Option<Result<ExitCode>> {
         }
         (_, Some(KEEP_DOCTEST), [_, doctest, ..]) => keep_doctest(doctest.as_ref()),
         (_, Some(PRINT_TO), [_, file, program, rest @ ..]) => print_to(file, program, rest),
+        (_, Some(IN_TURN), _) => in_turn(),
         _ => return None,
     })
 }
@@ -86,11 +90,10 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     command.args(args);
     if args.iter().any(|arg| arg == "--crate-name") {
         command.args(runtime_flags(args));
-        // Cargo caps the lints of all packages but local ones.
         if !args
             .iter()
             .any(|arg| arg.to_string_lossy().starts_with("--cap-lints"))
-            && is_unit_of_cargo(args)
+            && is_unit_of_member(args)
         {
             return run_with_capped_lints(command);
         }
@@ -124,9 +127,15 @@ fn run_with_capped_lints(mut command: Command) -> Result<ExitCode> {
     ))
 }
 
-/// A build script's probe of the compiler may depend on a lint.
-fn is_unit_of_cargo(args: &[OsString]) -> bool {
+/// A build script's probe of the compiler may depend on a lint, and so may a crate that a test builds.
+fn is_unit_of_member(args: &[OsString]) -> bool {
+    let folder = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let manifest = Path::new(&folder).join("Cargo.toml").canonicalize().ok();
+    let members = env::var(MEMBERS).unwrap_or_default();
     args.iter().any(|arg| arg == "--error-format=json")
+        && members
+            .lines()
+            .any(|member| Path::new(member).canonicalize().ok() == manifest)
 }
 
 fn runtime_flags(args: &[OsString]) -> Vec<OsString> {
@@ -206,6 +215,16 @@ fn unique_name() -> Result<String> {
 
 fn print_to(file: &OsStr, program: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     become_program(Command::new(program).args(args).stdout(File::create(file)?))
+}
+
+/// Runs the jobs on standard input one after the other, up to the first that fails.
+fn in_turn() -> Result<ExitCode> {
+    for job in serde_json::from_reader::<_, Vec<mutants_os::Job>>(io::stdin().lock())? {
+        if !job.command().stdin(Stdio::null()).status()?.success() {
+            return Ok(ExitCode::FAILURE);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn become_program(command: &mut Command) -> Result<ExitCode> {

@@ -176,7 +176,7 @@ impl Args {
 impl<'a> Checker<'a> {
     fn verdict(&mut self, file: &'a SourceFile, mutant: &Mutant) -> Result<Verdict> {
         let project = &self.plain.workshop.context.project;
-        let packages = project.judges(&file.owners);
+        let packages = project.built_for(&file.owners);
         let command: &[&str] = if project.args.cargo.is_nextest() {
             &["nextest", "run", "--no-tests=pass"]
         } else {
@@ -185,7 +185,7 @@ impl<'a> Checker<'a> {
         let job = self.plain.workshop.cargo(command, &packages);
         if !self.usual.contains_key(&packages) {
             self.plain.build_unmutated(file)?;
-            let finished = suite::run(&mut self.plain.lane, &job)?;
+            let finished = suite::run_isolated(&mut self.plain.lane, &job)?;
             if finished.end != End::Exited(0) {
                 let output = abridged(suite::transcript::gist(&finished.output), 4000);
                 bail!(Failure::Baseline(format!(
@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
         }
         let limits: Limits = project.args.limits.rebuilt(self.usual[&packages]);
         Ok(
-            match suite::run(&mut self.plain.lane, &Job { limits, ..job })?.end {
+            match suite::run_isolated(&mut self.plain.lane, &Job { limits, ..job })?.end {
                 End::Exited(0) => Verdict::Missed,
                 End::Exceeded(_) => Verdict::Timeout,
                 _ => Verdict::Caught,

@@ -115,6 +115,7 @@ impl<'a> Case<'a> {
                 lane: &mut plain.lane,
                 target,
                 edited,
+                invocations: &build.invocations,
                 minutes: Minutes::default(),
             };
             let mut minutes = sitting.hold()?;

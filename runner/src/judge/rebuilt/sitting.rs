@@ -34,6 +34,8 @@ pub struct Sitting<'a> {
     pub lane: &'a mut Lane,
     pub target: &'a Target,
     pub edited: &'a Invocation,
+    /// All of the edited build.
+    pub invocations: &'a [Invocation],
     pub minutes: Minutes,
 }
 
@@ -47,8 +49,8 @@ impl Control {
         if let Some(&is_green) = known.get(&invocation) {
             return Ok(is_green);
         }
-        let is_green =
-            suite::run(lane, &court.invocations[invocation].whole())?.end == End::Exited(0);
+        let is_green = suite::run_isolated(lane, &court.invocations[invocation].whole())?.end
+            == End::Exited(0);
         known.insert(invocation, is_green);
         Ok(is_green)
     }
@@ -82,7 +84,13 @@ impl Sitting<'_> {
     }
 
     fn whole(&mut self, has_names: bool) -> Result<()> {
-        let (job, target) = (self.edited.whole(), self.target);
+        let (tests, target) = (&self.court.suite.tests, self.target);
+        let is_verbatim = target.tests.iter().any(|&test| tests[test].is_verbatim);
+        let job = if is_verbatim {
+            self.edited.verbatim(self.invocations)
+        } else {
+            self.edited.whole()
+        };
         let finished = self.run(&job, target.cost)?;
         if finished.end == End::Exited(0) {
             let has_exited = self.edited.is_libtest && !transcript::is_complete(&finished.output);
@@ -171,11 +179,12 @@ impl Sitting<'_> {
     /// A slow failure is taken at its word.
     fn repeats(&mut self, job: &Job, usual: Cost, failure: &Finished) -> Result<bool> {
         let is_quick = failure.wall < QUICK && !matches!(failure.end, End::Exceeded(_));
-        Ok(!is_quick || suite::run(self.lane, &self.limited(job, usual))?.end != End::Exited(0))
+        Ok(!is_quick
+            || suite::run_isolated(self.lane, &self.limited(job, usual))?.end != End::Exited(0))
     }
 
     fn run(&mut self, job: &Job, usual: Cost) -> Result<Finished> {
-        let finished = suite::run(self.lane, &self.limited(job, usual))?;
+        let finished = suite::run_isolated(self.lane, &self.limited(job, usual))?;
         self.minutes.entered.extend(self.lane.board().seen());
         if self.court.is_verbose {
             terminal::print(&finished.output)?;
