@@ -135,6 +135,8 @@ pub struct Access {
     pub written: BTreeSet<PathBuf>,
     /// It bound or connected a socket.
     pub network: bool,
+    /// How many threads it started.
+    pub threads: u32,
 }
 
 /// Keeps the jobs of several lanes from colliding over a file or a port.

@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 /// A mutant may do this many times the usual work before it is a timeout.
 const WORK_FACTOR: u32 = 100;
 const MIN_STEPS: u64 = 2_000_000;
+/// A thread may spin for as long as another waits for a processor.
+const MIN_STEPS_WITH_THREADS: u64 = 100 * MIN_STEPS;
+/// No flag sets a limit below this multiple of the usual, or every mutant would pass it.
+const LEAST_FACTOR: u32 = 2;
 const SPARE_CPU: Duration = Duration::from_secs(3);
 const WALL_FACTOR: u32 = 20;
 const SPARE_WALL: Duration = Duration::from_secs(10);
@@ -55,6 +59,7 @@ pub struct Cost {
     pub steps: u64,
     pub memory: u64,
     pub output: u64,
+    pub has_threads: bool,
 }
 
 impl From<&Finished> for Cost {
@@ -65,6 +70,7 @@ impl From<&Finished> for Cost {
             steps: run.steps,
             memory: run.peak_memory,
             output: run.output_bytes,
+            has_threads: false,
         }
     }
 }
@@ -78,6 +84,7 @@ impl Cost {
             steps: self.steps + other.steps,
             memory: self.memory.max(other.memory),
             output: self.output + other.output,
+            has_threads: self.has_threads || other.has_threads,
         }
     }
 }
@@ -100,21 +107,31 @@ impl LimitArgs {
     /// Rebuilt code may have no steps to count, and then the clock must not take long to end a runaway.
     pub fn rebuilt(&self, usual: Cost) -> Limits {
         let (wall, cpu) = (usual.wall / CLOCK_DISCOUNT, usual.cpu / CLOCK_DISCOUNT);
-        self.given(Cost { wall, cpu, ..usual })
+        let limits = self.given(Cost { wall, cpu, ..usual });
+        Limits {
+            wall: limits.wall.max(Some(usual.wall * LEAST_FACTOR)),
+            ..limits
+        }
     }
 
     pub fn given(&self, usual: Cost) -> Limits {
         let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
         let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
+        let steps = if usual.has_threads {
+            MIN_STEPS_WITH_THREADS
+        } else {
+            MIN_STEPS
+        };
         Limits {
-            wall: Some(self.timeout.unwrap_or(wall)),
+            wall: Some(self.timeout.unwrap_or(wall).max(usual.wall * LEAST_FACTOR)),
             cpu: self.timeout.is_none().then_some(cpu),
             memory: Some(
                 self.memory_limit
-                    .unwrap_or(MIN_MEMORY.max(usual.memory * MEMORY_FACTOR)),
+                    .unwrap_or(MIN_MEMORY.max(usual.memory * MEMORY_FACTOR))
+                    .max(usual.memory * u64::from(LEAST_FACTOR)),
             ),
             output: Some(MIN_OUTPUT.max(usual.output * u64::from(WORK_FACTOR))),
-            steps: Some(MIN_STEPS.max(usual.steps.saturating_mul(WORK_FACTOR.into()))),
+            steps: Some(steps.max(usual.steps.saturating_mul(WORK_FACTOR.into()))),
             deadlock: true,
         }
     }

@@ -49,6 +49,7 @@ pub enum Event {
         name: Option<Vec<u8>>,
         bind: bool,
     },
+    Thread,
     /// A call that is of no interest, or is bound to fail.
     Nothing,
     /// A call whose effect cannot be known.
@@ -87,6 +88,10 @@ pub enum Shape {
     Rename(Place, Place),
     Bind,
     Connect,
+    /// Observed only if it starts a thread.
+    Clone,
+    /// `clone3`, whose flags are in memory.
+    CloneHow,
     /// Lets the job reach files with no call that we could see.
     Opaque,
 }
@@ -122,6 +127,8 @@ pub fn observed() -> impl Iterator<Item = (c_long, Shape)> {
         (SYS_renameat2, Shape::Rename(At(0), At(2))),
         (SYS_bind, Shape::Bind),
         (SYS_connect, Shape::Connect),
+        (SYS_clone, Shape::Clone),
+        (SYS_clone3, Shape::CloneHow),
         (SYS_io_uring_setup, Shape::Opaque),
         (SYS_chroot, Shape::Opaque),
         (SYS_pivot_root, Shape::Opaque),
@@ -189,11 +196,9 @@ impl Call {
                 Act::Read,
             ),
             Shape::Open(place, flags) => self.open(place, self.args[flags] as i32)?,
-            Shape::OpenHow => {
-                let mut flags = [0; 8];
-                read_memory(self.thread, self.args[2], &mut flags)?;
-                self.open(Place::At(0), u64::from_ne_bytes(flags) as i32)?
-            }
+            Shape::OpenHow => self.open(Place::At(0), self.flags_at(2)?)?,
+            Shape::CloneHow if self.flags_at(0)? & libc::CLONE_THREAD == 0 => Event::Nothing,
+            Shape::Clone | Shape::CloneHow => Event::Thread,
             Shape::Link(from, to) => {
                 let (from, to) = (target(from)?, target(to)?);
                 Event::Link { from, to }
@@ -206,6 +211,13 @@ impl Call {
             Shape::Connect => self.socket(false)?,
             Shape::Opaque => Event::Unknown,
         })
+    }
+
+    /// The flags at the start of the structure that an argument points to.
+    fn flags_at(&self, argument: usize) -> io::Result<i32> {
+        let mut flags = [0; 8];
+        read_memory(self.thread, self.args[argument], &mut flags)?;
+        Ok(u64::from_ne_bytes(flags) as i32)
     }
 
     fn open(&self, place: Place, flags: i32) -> io::Result<Event> {

@@ -187,6 +187,10 @@ impl<'a> Observation<'a> {
     fn see(&mut self, event: Event) -> Result<(), Halt> {
         match event {
             Event::Nothing => {}
+            Event::Thread => self
+                .access
+                .iter_mut()
+                .for_each(|access| access.threads += 1),
             Event::Unknown => self.blind = true,
             Event::Path(target, act) => _ = self.touch(&target, act)?,
             Event::Link { from, to } => {

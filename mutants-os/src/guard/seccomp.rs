@@ -123,14 +123,10 @@ fn filter(sight: Sight) -> Vec<sock_filter> {
     let report = op(BPF_RET, libc::SECCOMP_RET_USER_NOTIF, 0, 0);
     let allow = op(BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0);
 
-    let by_flags = |argument: usize, flags: i32, with, without| {
+    let argument = |index: usize| load(offset_of!(seccomp_data, args) + 8 * index);
+    let by_flags = |index: usize, flags: i32, with, without| {
         let test = op(BPF_JMP | BPF_JSET, flags as u32, 0, 1);
-        vec![
-            load(offset_of!(seccomp_data, args) + 8 * argument),
-            test,
-            with,
-            without,
-        ]
+        vec![argument(index), test, with, without]
     };
     let writing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
 
@@ -140,9 +136,21 @@ fn filter(sight: Sight) -> Vec<sock_filter> {
         report,
         load(offset_of!(seccomp_data, nr)),
     ];
+    // A mutant can turn a process id into -1, into 1 or into its parent's. Under cargo the first and
+    // the last would end the test run. Signal zero only looks.
+    let end = op(BPF_RET, libc::SECCOMP_RET_KILL_PROCESS, 0, 0);
+    let refuse = op(BPF_RET, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32, 0, 0);
+    let mut kill = vec![argument(1), if_equal(0, 1), allow, argument(0)];
+    for (pid, answer) in [(u32::MAX, end), (std::process::id(), end), (1, refuse)] {
+        kill.extend([if_equal(pid, 1), answer]);
+    }
+    kill.push(allow);
+    program.push(if_equal(libc::SYS_kill as u32, kill.len() as u8));
+    program.extend(kill);
     for (number, shape) in calls::observed() {
         let body = match (shape, sight) {
-            (Shape::Stat(_), Sight::Writes) => continue,
+            (Shape::Stat(_) | Shape::Clone | Shape::CloneHow, Sight::Writes) => continue,
+            (Shape::Clone, _) => by_flags(0, libc::CLONE_THREAD, report, allow),
             (Shape::Path(_, act, _), Sight::Writes) if !act.writes() => continue,
             (Shape::Open(_, flags), Sight::Writes) => by_flags(flags, writing, report, allow),
             (Shape::Stat(flags), _) => by_flags(flags, libc::AT_EMPTY_PATH, allow, report),

@@ -261,3 +261,35 @@ fn under_another_observer_only_a_job_that_runs_alone_is_isolated() {
     );
     assert_eq!(world.state(), before);
 }
+
+#[test]
+fn a_job_cannot_signal_everybody_or_its_supervisor_or_init() {
+    let world = World::new();
+    let mut lane = world.lane();
+    for words in ["misaim -1", "misaim parent"] {
+        assert_eq!(
+            lane.run(&subject(words)).unwrap().end,
+            End::Signalled(libc::SIGSYS)
+        );
+    }
+    assert_eq!(
+        passes(&mut lane, &subject("misaim 1")).output,
+        "PermissionDenied"
+    );
+    assert_eq!(
+        passes(&mut lane, &subject("misaim 0")).output,
+        "InvalidInput"
+    );
+    passes(&mut lane, &shell("kill -0 $PPID"));
+}
+
+#[test]
+fn threads_are_counted_and_processes_are_not() {
+    for (words, threads) in [("join-sleeper", 1), ("output-of switch", 0)] {
+        let job = Job {
+            record_access: true,
+            ..subject(words)
+        };
+        assert_eq!(passes(&mut lane(), &job).access.unwrap().threads, threads);
+    }
+}

@@ -63,6 +63,11 @@ fn main() {
         ),
         // SAFETY: `AT_RANDOM` is the address of sixteen bytes.
         ["load"] => println!("{:?}", unsafe { *(getauxval(25) as *const [u8; 16]) }),
+        // SAFETY: there is no such signal, so nothing is sent even if the call goes through.
+        ["misaim", pid] => {
+            unsafe { kill(pid.parse().unwrap_or(parent_id() as i32), 1000) };
+            print!("{:?}", std::io::Error::last_os_error().kind());
+        }
         ["describe"] => describe(),
         _ => panic!("unknown request {words:?}"),
     }
@@ -70,6 +75,7 @@ fn main() {
 
 extern "C" {
     fn getauxval(kind: u64) -> u64;
+    fn kill(pid: i32, signal: i32) -> i32;
     fn getpgrp() -> u32;
     fn pthread_self() -> usize;
     fn pthread_kill(thread: usize, signal: i32) -> i32;

@@ -152,6 +152,22 @@ impl<'a> Present<'a> {
         present
     }
 
+    /// The slots of the library functions that may end their process with success.
+    pub fn exits(&self) -> Vec<u32> {
+        let sources = &self.court.context.sources;
+        let exits = |function: &FunctionAt| {
+            let file = &sources[function.file];
+            let mut calls = file.text[function.get(sources).content.clone()]
+                .split("exit(")
+                .skip(1);
+            let is_program = file.path.ends_with("main.rs") || file.name.contains("src/bin/");
+            !is_program
+                && calls.any(|rest| !rest.starts_with(|first| matches!(first, '1'..='9' | ')')))
+        };
+        let exiting = self.frames.iter().filter(|(_, function)| exits(function));
+        exiting.map(|(slot, _)| *slot).collect()
+    }
+
     /// What is still known of these tests.
     pub fn recall(&self, evidence: &Evidence, switches: &[Switch], tests: &[usize]) -> Findings {
         if evidence.basis != self.basis(switches, &evidence.strayed_to, &evidence.also_read) {

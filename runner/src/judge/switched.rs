@@ -35,7 +35,9 @@ pub fn decide(
     cases: &[Case],
     progress: &Progress,
 ) -> Result<Vec<Option<Decision>>> {
-    let hear = |lane: &mut Lane, case: &Case| unless_interrupted(hear(court, present, lane, case));
+    let exits = present.exits();
+    let hear =
+        |lane: &mut Lane, case: &Case| unless_interrupted(hear(court, present, &exits, lane, case));
     let first = lanes::for_each(lanes, cases, |lane, case| {
         Ok(hear(lane, case)?.inspect(|decision| progress.advance(decision.ruling.verdict)))
     })?;
@@ -73,13 +75,25 @@ pub fn decide(
     }
 }
 
-fn hear(court: &Court, present: &Present, lane: &mut Lane, case: &Case) -> Result<Decision> {
+fn hear(
+    court: &Court,
+    present: &Present,
+    exits: &[u32],
+    lane: &mut Lane,
+    case: &Case,
+) -> Result<Decision> {
     let reaching = court.reaching(case.mutant, &case.switches);
     let earlier = case.earlier.filter(|_| !court.is_verbose);
     let mut findings = earlier
         .map(|evidence| present.recall(evidence, &case.switches, &reaching))
         .unwrap_or_default();
-    let is_exhaustive = court.context.project.args.matrix || may_exit(court, case.mutant);
+    let passes_an_exit = |&test: &usize| {
+        let reached = &court.suite.baselines[test].reached;
+        exits.iter().any(|slot| reached.binary_search(slot).is_ok())
+    };
+    let is_exhaustive = court.context.project.args.matrix
+        || may_exit(court, case.mutant)
+        || reaching.iter().any(passes_an_exit);
     let is_settled = !is_exhaustive
         && findings
             .outcomes

@@ -67,7 +67,10 @@ impl Baseline {
                 job.alone = true;
                 continue;
             }
+            let threads = finished.access.as_ref().map_or(0, |access| access.threads);
             let mut latest = Self::of(&job, finished, lane.board().seen());
+            // Libtest starts one thread itself.
+            latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {
                 Some(first) => return Ok(Ok(first.merged(latest))),

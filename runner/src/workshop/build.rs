@@ -168,7 +168,12 @@ impl Workshop<'_> {
             .artifacts
             .iter()
             .flat_map(|built| built.executable.clone());
-        self.programs = programs.map(Into::into).collect();
+        let scripts = build
+            .scripts
+            .iter()
+            .filter(|script| script.package_id.repr.starts_with("path+"));
+        let generated = scripts.map(|script| script.out_dir.clone());
+        self.products = programs.chain(generated).map(Into::into).collect();
         for (_, mut record) in shim::read_records(&records)? {
             record
                 .env

@@ -69,8 +69,8 @@ pub struct Workshop<'a> {
     pub has_debug_info: bool,
     /// Has no guard, so that what a build writes stays.
     lane: Lane,
-    /// The executables of the last build.
-    programs: Vec<PathBuf>,
+    /// What tests use of the last build: executables, and what build scripts wrote.
+    products: Vec<PathBuf>,
     is_sealable: bool,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Workshop<'a> {
                 .iter()
                 .any(|file| file.text.contains("Backtrace")),
             lane: Lane::start(0, None)?,
-            programs: Vec::new(),
+            products: Vec::new(),
             is_sealable: false,
         };
         let setup = format!(
@@ -195,7 +195,8 @@ impl<'a> Workshop<'a> {
     /// Lanes for the tests of the last build.
     pub fn lanes(&self, count: usize, slots: usize) -> Result<Vec<Lane>> {
         let mut restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
-        restored.extend(self.programs.iter().cloned());
+        restored.extend(self.products.iter().cloned());
+        restored.push(self.folder.join("doctests"));
         let guard = Guard {
             restored,
             locks: self.context.cache.folder.join("locks"),

@@ -71,3 +71,47 @@ fn a_mutant_that_hangs_the_build_or_a_rebuilt_test_is_ended() {
     );
     project.holds(r"--timeout 2 -F '\+ with (-$|\* in count)'");
 }
+
+#[test]
+fn an_exit_with_success_hides_the_failure_of_another_test() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn left(a: u8) -> u8 { a + 1 } // expect: + to - missed
+        pub fn serve(a: u8) { if left(a) == 0 { std::process::exit(0) } }
+        #[test] fn checks() { assert_eq!(left(1), 2) }
+        #[test] fn serves() { std::thread::sleep(std::time::Duration::from_millis(150)); serve(1) }
+        "#,
+    );
+    let judged = project.holds("-F 'with - in' -- --lib");
+    assert!(
+        judged
+            .mutant("- in left")
+            .note
+            .as_ref()
+            .unwrap()
+            .contains("exit(0)")
+    );
+}
+
+#[test]
+fn what_is_usual_for_a_test_is_never_past_a_limit() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        use std::{hint::black_box, thread, time::Duration};
+        pub fn heavy(a: u8) -> u8 { a + 0 } // expect: + to - missed
+        pub fn spins(a: u32) -> u32 { let mut n = 0; for _ in 0..a { n = black_box(n) } n }
+        pub fn waits(a: u32) -> u32 { a + 1 } // expect: + to - missed
+        #[test] fn is_heavy() {
+            let _held = black_box(vec![heavy(1); 30 << 20]);
+            thread::sleep(Duration::from_millis(700));
+        }
+        #[test] fn is_threaded() {
+            // As if the other thread had been kept waiting.
+            thread::spawn(|| spins(if waits(1) == 2 { 1 } else { 3_000_000 })).join().unwrap();
+        }
+        "#,
+    );
+    project.holds("-F 'with - in' --timeout 0.5 --memory-limit 10MiB -- --lib");
+}

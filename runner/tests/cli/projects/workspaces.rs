@@ -111,6 +111,10 @@ fn a_member_may_be_named_by_its_absolute_path() {
 fn a_member_may_be_a_shared_library() {
     let project = workspace();
     project.shell("printf '[lib]\\ncrate-type = [\"dylib\"]' >> crates/base/Cargo.toml");
+    project.write(
+        ".cargo/config.toml",
+        "build.rustflags = ['-Cprefer-dynamic']",
+    );
     let judged = project.judge(&mut project.run("--workspace --test-workspace -F 'with - in'"));
     assert_eq!(
         judged.verdicts(["here", "there", "own"]),
