@@ -19,7 +19,7 @@ fn project() -> Project {
     let harness = repository().join("mutants-harness");
     let manifest = format!(
         "{}[dev-dependencies]\nmutants-harness = {{ path = {harness:?} }}\n\
-         [[test]]\nname = \"mutants\"\nharness = false\n[profile.dev]\ndebug = false\n",
+         [[test]]\nname = \"mutants\"\nharness = false\ntest = false\n[profile.dev]\ndebug = false\n",
         project.read("Cargo.toml")
     );
     let main = r#"fn main() -> std::process::ExitCode {
@@ -78,6 +78,9 @@ fn cargo_test_and_nextest_list_filter_and_run_mutants_with_one_build() {
         .says("uncovered: no test reaches this mutant");
 
     project.mutate(&["accept"]).exits(0);
+    // The target now runs among the tests that judge the mutants, and must not recurse.
+    let manifest = project.read("Cargo.toml").replace("test = false\n", "");
+    project.write("Cargo.toml", manifest);
     cargo("test").exits(0).says("6 passed; 0 failed; 3 ignored");
     cargo("test --test mutants scale")
         .exits(0)
