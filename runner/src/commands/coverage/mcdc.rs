@@ -7,7 +7,7 @@ use anyhow::Result;
 use mutants_coverage::coverage::Coverage;
 use mutants_coverage::lcov;
 use mutants_coverage::logic::Form;
-use mutants_report::{Analysis, Language, Link, Report};
+use mutants_report::{Analysis, Language, Link, Mutant, Report, Verdict};
 
 use super::{Measured, tables};
 use crate::discover::SourceFile;
@@ -81,11 +81,12 @@ impl Args {
             true => terminal::json(&coverage)?,
             false => terminal::analysis(&analysis)?,
         }
-        let mut report = last_run(&context.project.args.output)?.unwrap_or(Report {
-            format: mutants_report::FORMAT,
-            run: catalog.run,
-            ..Report::default()
-        });
+        // Its mutants are pending, so that no other command takes it for a run without survivors.
+        let untested = || Report {
+            notes: vec!["no mutant has been tested yet; `cargo mutate` does that".to_owned()],
+            ..catalog.into_report(&context.sources)
+        };
+        let mut report = last_run(&context.project.args.output)?.unwrap_or_else(untested);
         add_to(&mut report, analysis, &context.sources);
         context.project.args.output.save(&report)?;
         if let Some(file) = &self.lcov {
@@ -126,12 +127,14 @@ impl Args {
     }
 }
 
-/// A report with no mutants holds only an earlier measurement.
+/// A report in which nothing was tested does not count.
 fn last_run(output: &OutputDir) -> Result<Option<Report>> {
     let folder = output.folder()?;
     let exists = outcome::report_file(&folder).exists();
     let report = exists.then(|| outcome::load(&folder)).transpose()?;
-    Ok(report.filter(|report| !report.mutants.is_empty()))
+    let was_tested =
+        |mutant: &Mutant| !matches!(mutant.verdict, Verdict::Pending | Verdict::Skipped);
+    Ok(report.filter(|report| report.mutants.iter().any(was_tested)))
 }
 
 /// Keeps a link only if the report's copy of the file is the one that was measured.

@@ -16,6 +16,7 @@ use crate::exit::Failure;
 use crate::suite::{Red, Suite, transcript};
 use crate::terminal;
 use crate::timings::Stopwatch;
+use crate::workshop::runtime::Unsupported;
 use crate::workshop::{Build, Context, Workshop};
 
 pub struct Measured {
@@ -31,7 +32,12 @@ impl Measured {
     pub fn of(context: &Context, catalog: &Catalog) -> Result<Self> {
         let runtime = [mutants_runtime::SOURCE, RUNTIME].concat();
         terminal::status("Building", "with coverage probes");
-        let mut workshop = Workshop::open(context, "coverage", Some(&runtime))?;
+        let mut workshop = match Workshop::open(context, "coverage", Some(&runtime)) {
+            Err(error) if error.is::<Unsupported>() => bail!(Failure::Usage(
+                "this toolchain cannot build coverage probes, which need Rust 1.86 or later on Linux".to_owned()
+            )),
+            opened => opened?,
+        };
         let built = Instrumented::build(&mut workshop, subjects(context, catalog)?)?;
         let invocations = &built.build.invocations;
         terminal::status("Measuring", "each test");

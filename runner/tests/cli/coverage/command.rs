@@ -50,6 +50,7 @@ fn the_scope_is_the_last_runs_unless_a_flag_sets_it() {
     let project = two_files();
     assert_eq!(measured_files(&project, &["-f", "lib.rs"]), "src/lib.rs");
     assert_eq!(measured_files(&project, &[]), "src/lib.rs src/other.rs");
+    assert_eq!(project.report()["mutants"][0]["verdict"], "pending");
     project.mutate(&["-F", "neither"]).exits(2);
     let mutants = project.report()["mutants"].clone();
     assert_eq!(measured_files(&project, &[]), "src/other.rs");
