@@ -21,6 +21,9 @@ pub fn reason(site: &Site, edit: &Edit) -> Option<Reason> {
     if swallows_a_formatter_error(site, edit) {
         return Some(Reason::FormatterError);
     }
+    if avoids_a_dead_end(site, edit) {
+        return Some(Reason::DeadEnd);
+    }
     let children = site
         .path
         .iter()
@@ -45,6 +48,44 @@ fn swallows_a_formatter_error(site: &Site, edit: &Edit) -> bool {
         signature.ident == "fmt" || pretty(&signature.output).ends_with("fmt::Result")
     };
     edit.replacement.starts_with("let _ =") && site.signature().is_some_and(formats)
+}
+
+/// No test can tell if `unreachable!()` or the handler of a failed allocation is passed over.
+fn avoids_a_dead_end(site: &Site, edit: &Edit) -> bool {
+    match (site.expr(), site.parent_expr()) {
+        (_, Some(Expr::If(choice))) if edit.replacement.trim() == "false" => {
+            is_dead_end_block(&choice.then_branch)
+        }
+        (Some(expr), _) => edit.replacement.is_empty() && is_dead_end(expr),
+        _ => false,
+    }
+}
+
+fn is_dead_end_block(block: &syn::Block) -> bool {
+    match block.stmts.as_slice() {
+        [Stmt::Expr(only, _)] => is_dead_end(only),
+        [Stmt::Macro(only)] => macros::name(&only.mac) == "unreachable",
+        _ => false,
+    }
+}
+
+fn is_dead_end(expr: &Expr) -> bool {
+    match expr {
+        Expr::Unsafe(inner) => is_dead_end_block(&inner.block),
+        Expr::Macro(call) => macros::name(&call.mac) == "unreachable",
+        _ => calls(expr, &["unreachable_unchecked", "handle_alloc_error"]),
+    }
+}
+
+/// `size_of::<usize>() < 8` has one value in a build.
+fn checks_the_target(site: &Site, condition: &Expr) -> bool {
+    let Expr::Binary(comparison) = condition else {
+        return false;
+    };
+    let width = site.text_of(&comparison.left);
+    matches!(*comparison.right, Expr::Lit(_))
+        && !matches!(*comparison.left, Expr::Binary(_))
+        && (width.ends_with("size_of::<usize>()") || width == "usize::BITS")
 }
 
 fn in_macro(site: &Site, call: &syn::Macro, argument: &Expr) -> Option<Reason> {
@@ -73,6 +114,9 @@ fn in_expression(site: &Site, expr: &Expr, child: Option<&Expr>) -> Option<Reaso
         _ if calls(expr, &["expect", "expect_err"]) && child.is_some() => Some(Reason::Message),
         Expr::Array(table) if table.elems.len() > TABLE_LENGTH && is_literal(site) => {
             Some(Reason::Table)
+        }
+        Expr::If(choice) if is_child(&choice.cond) && checks_the_target(site, &choice.cond) => {
+            Some(Reason::TargetCheck)
         }
         Expr::If(choice) if is_child(&choice.cond) && choice.else_branch.is_none() => {
             let mut kinds = choice.then_branch.stmts.iter().map(macro_kind);

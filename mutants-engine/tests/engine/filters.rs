@@ -115,6 +115,45 @@ fn capacity_hints_are_left_alone() {
 }
 
 #[test]
+fn what_no_test_can_reach_is_left_alone() {
+    let dead_end = Some(Reason::DeadEnd);
+    check(
+        "if a { unreachable!(); }",
+        "if false { unreachable!(); }",
+        dead_end,
+    );
+    check(
+        "if a { unreachable!() }",
+        "if false { unreachable!() }",
+        dead_end,
+    );
+    check(
+        "if a { unreachable!() }",
+        "if true { unreachable!() }",
+        None,
+    );
+    check("if a { panic!(); }", "if false { panic!(); }", None);
+    check(
+        "if a { unsafe { unreachable_unchecked() } }",
+        "if false { unsafe { unreachable_unchecked() } }",
+        dead_end,
+    );
+    check("handle_alloc_error(a); b", " b", dead_end);
+    check(
+        "if size_of::<usize>() < 8 {}",
+        "if false {}",
+        Some(Reason::TargetCheck),
+    );
+    check(
+        "if usize::BITS == 64 {}",
+        "if usize::BITS == 0 {}",
+        Some(Reason::TargetCheck),
+    );
+    check("if a * size_of::<usize>() < 8 {}", "if false {}", None);
+    check("if size_of::<usize>() < a {}", "if false {}", None);
+}
+
+#[test]
 fn tables_are_left_alone_and_listed_only_in_part() {
     let table =
         |open: &str, entries: usize| format!("fn f() -> ! {{ {open}{}] }}", "0,".repeat(entries));
