@@ -177,7 +177,7 @@ pub(super) fn one_line(text: &str, node: &impl ToTokens) -> String {
         let gap = &text[end.unwrap_or(start)..start];
         let token = text.get(start..piece.end).unwrap_or_default();
         let tight = line.ends_with(['(', '[']) || [".", ")", "]"].contains(&token);
-        if !gap.is_empty() && !(tight && gap.contains('\n')) {
+        if !(gap.is_empty() || tight && gap.contains('\n')) {
             line.push(' ');
         }
         line += &token.lines().collect::<Vec<_>>().join(" ");

@@ -44,7 +44,7 @@ impl Walker<'_> {
                 walker.block(body, None);
             }
             // No statement is sure to be the last, but the value is only `()`.
-            ReturnType::Default if last.is_some_and(|last| is_conditional(last)) => {
+            ReturnType::Default if last.is_some_and(is_conditional) => {
                 walker.block(body, None);
                 walker.edits.insert(brace, ";");
                 walker.mark_end(brace, "", end);
