@@ -6,6 +6,7 @@
 pub mod annotation;
 mod extent;
 mod filters;
+pub mod infection;
 pub mod macros;
 pub mod operators;
 mod pretty;

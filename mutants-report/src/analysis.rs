@@ -59,6 +59,8 @@ pub enum Reason {
     NotInfected,
     NotPropagated,
     Unchecked,
+    /// The value at the site changed, and the function's result cannot be compared.
+    Infected,
     #[default]
     Unknown,
 }

@@ -17,11 +17,17 @@
 #[allow(dead_code)]
 mod attach;
 #[cfg(not(woven))]
+pub mod glance;
+#[cfg(not(woven))]
 mod items;
 #[cfg(not(woven))]
 mod kernel;
 #[cfg(not(woven))]
+pub mod probe;
+#[cfg(not(woven))]
 mod template;
+#[cfg(not(woven))]
+mod thread;
 
 pub use items::{Items, stand_in};
 
@@ -33,6 +39,14 @@ pub const SOURCE: &str = concat!(
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
     concat!("mod kernel {\n", include_str!("kernel.rs"), "}\n"),
     concat!("mod template {\n", include_str!("template.rs"), "}\n"),
+);
+
+/// What follows [`SOURCE`] in a build with probes. This part uses `core::fmt`.
+#[cfg(not(woven))]
+pub const PROBE_SOURCE: &str = concat!(
+    concat!("pub mod glance {\n", include_str!("glance.rs"), "}\n"),
+    concat!("pub mod probe {\n", include_str!("probe.rs"), "}\n"),
+    concat!("mod thread {\n", include_str!("thread.rs"), "}\n"),
 );
 
 /// The name of a board's memfd. It is the standard input of an ancestor of every woven process.

@@ -2,7 +2,7 @@
 
 use clap::Parser;
 
-use crate::commands::{coverage, fronts, kills, reports, running};
+use crate::commands::{coverage, fronts, kills, reports, running, why};
 use crate::exit::Exit;
 use crate::options::RunArgs;
 
@@ -34,6 +34,7 @@ enum Command {
     Running(running::Command),
     #[command(flatten)]
     Reports(reports::Command),
+    Why(why::Args),
     #[command(flatten)]
     Kills(kills::Command),
     #[command(flatten)]
@@ -68,6 +69,7 @@ pub fn run() -> anyhow::Result<Exit> {
     match cli.command.unwrap_or_else(run) {
         Command::Running(command) => command.run(),
         Command::Reports(command) => command.run(),
+        Command::Why(args) => why::run(args),
         Command::Kills(command) => command.run(),
         Command::Coverage(command) => command.run(),
         Command::Fronts(command) => command.run(),

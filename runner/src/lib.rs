@@ -24,6 +24,7 @@ mod terminal;
 mod timings;
 mod toolchain;
 mod weaving;
+mod why;
 mod workshop;
 
 use std::process::ExitCode;

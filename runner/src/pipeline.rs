@@ -16,6 +16,7 @@ use crate::second_order;
 use crate::session::Session;
 use crate::terminal;
 use crate::timings::Stopwatch;
+use crate::why;
 use crate::workshop::Context;
 
 const ROWS_SHOWN: usize = 20;
@@ -26,6 +27,10 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let Project { args, root, .. } = &context.project;
     args.gate.check(root)?;
     let mut report = measure(&context, catalog, &mut stopwatch)?;
+    if args.matrix {
+        why::fill_infections(&context, &mut report);
+        stopwatch.lap("probe infections");
+    }
     analyse(&mut report);
     let timings = args.timings.then(|| stopwatch.analysis(&report));
     report.analyses.extend(timings);

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 
 pub(crate) use anchor::{Anchor, Switching, switching};
 use copy::DOLLAR;
-pub(crate) use copy::leaves;
+pub(crate) use copy::{flattened, leaves};
 pub use loom::weave;
-pub(crate) use temporaries::is_constant;
+pub(crate) use temporaries::{is_constant, is_place};
 
 /// The name under which woven code knows the runtime.
 pub const RUNTIME: &str = "__mutants";

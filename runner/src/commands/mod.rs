@@ -5,3 +5,4 @@ pub mod fronts;
 pub mod kills;
 pub mod reports;
 pub mod running;
+pub mod why;

@@ -34,7 +34,7 @@ pub struct Doctest {
 
 impl Test {
     /// It has no name until the whole suite is known.
-    pub(super) fn new(
+    pub fn new(
         invocation: usize,
         bare_name: Option<&str>,
         doctest: Option<Doctest>,

@@ -11,3 +11,4 @@ mod projects;
 mod reports;
 mod reuse;
 mod support;
+mod why;
