@@ -1,5 +1,7 @@
 //! The command line.
 
+use std::ffi::OsString;
+
 use clap::Parser;
 
 use crate::commands::{coverage, fronts, kills, reports, running, why};
@@ -47,15 +49,24 @@ pub fn command() -> clap::Command {
     <Cli as clap::CommandFactory>::command()
 }
 
+/// Clap suggests a command only where no positional argument could be meant.
+fn unknown_command(arguments: &[OsString]) -> Option<clap::Error> {
+    let bare = clap::Command::new("cargo-mutate").bin_name("cargo mutate");
+    let commands = <Command as clap::Subcommand>::augment_subcommands(bare);
+    let error = commands.try_get_matches_from(arguments).err()?;
+    (error.kind() == clap::error::ErrorKind::InvalidSubcommand).then_some(error)
+}
+
 pub fn run() -> anyhow::Result<Exit> {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Cargo passes the subcommand's own name first.
     if arguments.get(1).is_some_and(|first| first == "mutate") {
         arguments.remove(1);
     }
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(error) => {
+            let error = unknown_command(&arguments).unwrap_or(error);
             error.print()?;
             return Ok(if error.use_stderr() {
                 Exit::Usage

@@ -70,7 +70,10 @@ pub fn measure(
     };
     let mut second_order = None;
     stopwatch.lap("find mutants");
-    if catalog.entries.iter().any(discover::Entry::is_open)
+    // Only rustc can tell whether a file that we cannot parse is broken.
+    let is_unparsed = |file: &SourceFile| !file.owners.is_empty() && file.parse_error.is_some();
+    if (catalog.entries.iter().any(discover::Entry::is_open)
+        || context.sources.iter().any(is_unparsed))
         && let Some(mut session) = unless_interrupted(Session::start(context, &catalog, stopwatch))?
     {
         terminal::status(
