@@ -15,8 +15,18 @@ fn is_stuck(process: &Process) -> bool {
     let has_timer = fs::read(format!("/proc/{pid}/timers")).is_ok_and(|list| !list.is_empty());
     let mut threads = numbered(&format!("/proc/{pid}/task"));
     let exited = |thread| process.zombie && thread == pid;
+    let waits = |thread| Some(waits_for_job(pid, thread)? && is_asleep(pid, thread)?);
     !(process.handles_alarm || has_timer)
-        && threads.all(|(thread, _)| exited(thread) || waits_for_job(pid, thread) == Some(true))
+        && threads.all(|(thread, _)| exited(thread) || waits(thread) == Some(true))
+}
+
+/// A thread that is being ended, or that the kernel holds up, still shows the call that it was in.
+fn is_asleep(pid: u32, thread: u32) -> Option<bool> {
+    let stat = fs::read(format!("/proc/{pid}/task/{thread}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    let (state, flags) = (fields.next()?, fields.nth(5)?.parse::<u32>().ok()?);
+    Some(state == "S" && flags & libc::PF_EXITING as u32 == 0)
 }
 
 fn waits_for_job(pid: u32, thread: u32) -> Option<bool> {
