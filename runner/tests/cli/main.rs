@@ -10,5 +10,6 @@ mod misbehaviour;
 mod projects;
 mod reports;
 mod reuse;
+mod running;
 mod support;
 mod why;
