@@ -56,7 +56,7 @@ fn compile(folder: &Path, name: &str, source: &str, flags: &[&str]) {
 pub fn bench(criterion: &mut Criterion) {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
-    let as_runtime = ["-O", "--crate-type=rlib", "--cfg=woven"];
+    let as_runtime = mutants_runtime::FLAGS;
     compile(folder, RUNTIME, mutants_runtime::SOURCE, &as_runtime);
     let forms = [
         ("plain", HOT.to_owned()),

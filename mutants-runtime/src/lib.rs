@@ -4,7 +4,7 @@
 //! function and each mutant. A process that finds no board runs the original code.
 //!
 //! The runner compiles [`SOURCE`] with the project's own rustc, as edition 2021 and with
-//! `--cfg woven`. It must link into any crate, so it never panics and uses not even libc.
+//! [`FLAGS`]. It must link into any crate, so it never panics and uses not even libc.
 //!
 //! The switches are `const fn`, so that they can stand in one. That rules out atomics: threads
 //! that race can lose steps, which only makes a budget more generous. Evaluating a switch at
@@ -40,6 +40,16 @@ pub const SOURCE: &str = concat!(
     concat!("mod kernel {\n", include_str!("kernel.rs"), "}\n"),
     concat!("mod template {\n", include_str!("template.rs"), "}\n"),
 );
+
+/// The flags that [`SOURCE`] is compiled with. Every cold run waits for this, and the functions
+/// are too small to gain from more optimisation.
+#[cfg(not(woven))]
+pub const FLAGS: [&str; 4] = [
+    "-Copt-level=s",
+    "-Ccodegen-units=1",
+    "--crate-type=rlib",
+    "--cfg=woven",
+];
 
 /// What follows [`SOURCE`] in a build with probes. This part uses `core::fmt`.
 #[cfg(not(woven))]

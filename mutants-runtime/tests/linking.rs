@@ -8,8 +8,8 @@ struct Folder(TempDir);
 impl Folder {
     fn with_runtime() -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        let flags = "-O --crate-type=rlib --crate-name=__mutants --cfg=woven -Dwarnings";
-        folder.builds(mutants_runtime::SOURCE, flags);
+        let flags = mutants_runtime::FLAGS.join(" ") + " --crate-name=__mutants -Dwarnings";
+        folder.builds(mutants_runtime::SOURCE, &flags);
         folder
     }
 

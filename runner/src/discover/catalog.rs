@@ -68,7 +68,7 @@ impl Catalog {
         if opaque > 0 && !is_annotated {
             let macros = count(opaque, "macro");
             catalog.notes.push(format!(
-                "no mutants are made inside {macros} that define or stand for items"
+                "no mutants are made inside {macros} (definitions, and calls that stand for items)"
             ));
         }
         catalog.run = catalog.describe(project, sources, filter);

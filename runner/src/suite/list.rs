@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mutants_engine::weave::RUNTIME;
 use mutants_os::{End, Job};
 
 use super::test::{Doctest, Test};
@@ -23,6 +24,8 @@ pub struct Listing {
     /// What rustdoc read of the project besides its sources, such as an included README.
     pub documents: Vec<PathBuf>,
     pub doctest_build: Cost,
+    /// The doctest targets that do not compile because they evaluate a switch, each with the errors.
+    pub broken: Vec<(Test, String)>,
 }
 
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
@@ -161,6 +164,7 @@ fn doctests(
         read.filter(|path| path.starts_with(&workshop.shadow.base))
             .filter(is_document),
     );
+    listing.broken.extend(broken_by_weaving(index, &printed));
     let token = |output: &str| Some(output.split_once(shim::TOKEN)?.1.lines().next()?.to_owned());
     let mut names: HashMap<String, &str> = transcript::failures(&printed)
         .filter_map(|(name, output)| Some((token(output)?, name)))
@@ -193,4 +197,15 @@ fn doctests(
     }
     tests.sort_by(|a, b| a.bare_name.cmp(&b.bare_name));
     Ok((is_understood && passed.next().is_none()).then_some(tests))
+}
+
+/// Running such a target would compile all its doctests several times more, only to fail again.
+fn broken_by_weaving(invocation: usize, printed: &str) -> Option<(Test, String)> {
+    let failures = transcript::failures(printed).filter(|(_, errors)| errors.contains(RUNTIME));
+    let (names, errors): (Vec<_>, String) = failures.unzip();
+    let test = Test {
+        name: (*names.first()?).into(),
+        ..Test::new(invocation, None, None)
+    };
+    Some((test, errors))
 }

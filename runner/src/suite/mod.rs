@@ -88,6 +88,9 @@ impl Suite {
     ) -> Result<Result<Self, Red>> {
         let listing = list(workshop, invocations)?;
         stopwatch.lap("list tests, build doctests");
+        if !listing.broken.is_empty() {
+            return Ok(Err(Red(listing.broken)));
+        }
         let mut suite = Self {
             doctest_build: listing.doctest_build,
             ..Self::default()

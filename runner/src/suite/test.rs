@@ -34,11 +34,7 @@ pub struct Doctest {
 
 impl Test {
     /// It has no name until the whole suite is known.
-    pub fn new(
-        invocation: usize,
-        bare_name: Option<&str>,
-        doctest: Option<Doctest>,
-    ) -> Self {
+    pub fn new(invocation: usize, bare_name: Option<&str>, doctest: Option<Doctest>) -> Self {
         Self {
             name: TestName::default(),
             bare_name: bare_name.map(str::to_owned),

@@ -27,15 +27,10 @@ pub fn compile(workshop: &Path, toolchain: &Toolchain, source: &str) -> Result<(
     crate::files::empty_folder(&workshop.join("runtime"))?;
     fs::write(&file, source)?;
     let compile_for = |triple: &str, folder: &Path| {
-        let flags = [
-            "-O",
-            "--edition=2021",
-            "--crate-type=rlib",
-            "--cfg=woven",
-            "--cap-lints=allow",
-        ];
+        let fixed = ["--edition=2021", "--cap-lints=allow"];
         let more = ["--crate-name", RUNTIME, "--target", triple, "--out-dir"];
-        let words = flags.into_iter().chain(more).map(Path::new);
+        let flags = mutants_runtime::FLAGS.into_iter().chain(fixed);
+        let words = flags.chain(more).map(Path::new);
         match toolchain.rustc(words.chain([folder, &file])) {
             Err(error) if matches!(error.downcast_ref(), Some(Failure::Baseline(_))) => {
                 Err(Unsupported.into())

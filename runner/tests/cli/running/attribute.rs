@@ -102,7 +102,7 @@ fn the_attribute_its_cfg_attr_form_and_no_attribute_give_the_same_verdicts() {
     assert_eq!(shadow_source(&project), project.read("src/lib.rs"));
     for (mutant, expected) in [
         ("replace + with * in Cart::total", "caught"),
-        ("replace n >= 10 with true in digits", "timeout"),
+        ("replace condition n >= 10 with true in digits", "timeout"),
         ("replace > with >= in Load::is_heavy", "missed"),
         (
             "replace Cart::label -> String with String::new()",

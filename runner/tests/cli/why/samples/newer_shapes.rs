@@ -1,7 +1,5 @@
 pub fn chained(limit: Option<u32>) -> bool {
-    if let Some(n) = limit
-        && n > 3 //~ drop operand n > 3 => not-infected
-    {
+    if let Some(n) = limit && n > 3 { //~ drop operand n > 3 => not-infected
         return true;
     }
     false
