@@ -115,7 +115,9 @@ impl Loom<'_> {
             Form::Whole => (("", ""), ("(", ")"), ("(", ")")),
             Form::Statements => (("", ""), ("", ""), ("{ ", " }")),
         };
-        let opening = format!("{}if {off} {{ {}", outer.0, inner.0);
+        // The copies come before the original, which keeps their calls off the end of a vast line.
+        // For each operation that can panic, rustc counts the columns up to its outermost call.
+        let mut opening = format!("{}{{ ", outer.0);
         let mut closing = format!("{} }}", inner.1);
         for (index, &placement) in placements.iter().enumerate() {
             closing += " else ";
@@ -127,11 +129,16 @@ impl Loom<'_> {
                 .as_deref()
                 .filter(|_| replaces_body(placement))
                 .unwrap_or(copied.0);
-            closing += &Tag::Switch(placement.slot).around(&[lead, &copy, copied.1].concat());
+            let code = [lead, &copy, copied.1].concat();
+            let (definition, call) = Tag::Switch(placement.slot).defined_as(&code);
+            opening += &definition;
+            let _ = write!(closing, "{{ {call} }}");
         }
+        let _ = write!(opening, " if {off} {{ {}", inner.0);
         let closes = Order::Closing(Reverse(*depth), Reverse(bytes.start));
         self.pieces.push((bytes.start, opens, opening));
-        self.pieces.push((bytes.end, closes, closing + outer.1));
+        self.pieces
+            .push((bytes.end, closes, closing + " }" + outer.1));
     }
 
     /// The condition under which the original runs. Evaluating it records the reach of each

@@ -20,6 +20,10 @@ pub(crate) use temporaries::{is_constant, is_place};
 
 /// The name under which woven code knows the runtime.
 pub const RUNTIME: &str = "__mutants";
+const TAG_PREFIX: &str = "__mutant_";
+const DEFINITION: &str = "macro_rules! ";
+/// Stops a search backwards for [`TAG_PREFIX`].
+const END_OF_DEFINITION: &str = "/*__mutant_*/";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rung {
@@ -70,7 +74,7 @@ impl Tag {
     /// `name` is as rustc reports it, with the `!`.
     pub fn parse(name: &str) -> Option<Self> {
         let (kind, number) = name
-            .strip_prefix("__mutant_")?
+            .strip_prefix(TAG_PREFIX)?
             .strip_suffix('!')?
             .split_once('_')?;
         let tag = match kind {
@@ -82,19 +86,35 @@ impl Tag {
         number.parse().ok().map(tag)
     }
 
+    /// The tag whose definition holds this offset of woven text.
+    pub fn defined_at(woven: &str, offset: usize) -> Option<Self> {
+        let (before, rest) = woven.split_at(woven.get(..offset)?.rfind(TAG_PREFIX)?);
+        let (name, _) = rest.split_once(' ')?;
+        Self::parse(&format!("{name}!")).filter(|_| before.ends_with(DEFINITION))
+    }
+
     /// A block that evaluates `code`, which is one expression.
     fn around(self, code: &str) -> String {
+        let (definition, call) = self.defined_as(code);
+        format!("{{ {definition} {call} }}")
+    }
+
+    /// The macro that stands for `code`, and a call of it.
+    fn defined_as(self, code: &str) -> (String, String) {
         let name = match self {
             Self::Switch(slot) => format!("__mutant_switch_{slot}"),
             Self::Value(number) => format!("__mutant_value_{number}"),
             Self::SameValue(number) => format!("__mutant_same_{number}"),
         };
-        if code.contains(DOLLAR) {
-            return format!(
-                "{{ macro_rules! {name} {{ ({DOLLAR}:tt) => {{ {code} }} }} {name}!($) }}"
-            );
-        }
-        format!("{{ macro_rules! {name} {{ () => {{ {code} }} }} {name}!() }}")
+        let (parameter, argument) = if code.contains(DOLLAR) {
+            (format!("{DOLLAR}:tt"), "$")
+        } else {
+            (String::new(), "")
+        };
+        (
+            format!("{DEFINITION}{name} {{ ({parameter}) => {{ {code} }} }}{END_OF_DEFINITION}"),
+            format!("{name}!({argument})"),
+        )
     }
 }
 

@@ -201,3 +201,24 @@ fn a_tag_is_read_back_from_its_name() {
     assert_eq!(Tag::parse("__mutant_same_3!"), Some(Tag::SameValue(3)));
     assert_eq!(Tag::parse("vec!"), None);
 }
+
+#[test]
+fn only_an_offset_in_a_copy_belongs_to_its_tag() {
+    let woven = woven("fn f() { first(); g() }");
+    let tag_at = |code| Tag::defined_at(&woven, woven.rfind(code).unwrap());
+    assert!(matches!(tag_at("=> {"), Some(Tag::Switch(_))), "{woven}");
+    for original in ["__on &", "first()", "g()"] {
+        assert_eq!(tag_at(original), None, "{original} in {woven}");
+    }
+}
+
+#[test]
+fn no_copy_stands_before_the_calls_on_their_line() {
+    let woven = woven("fn f() -> u8 {\n A + B\n + C\n}");
+    let mut calling = woven.lines().filter(|line| line.contains("!()")).peekable();
+    assert!(calling.peek().is_some());
+    assert!(
+        calling.all(|line| !line.contains("macro_rules!")),
+        "{woven}"
+    );
+}

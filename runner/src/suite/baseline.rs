@@ -34,14 +34,21 @@ pub struct Baseline {
     pub is_opaque: bool,
 }
 
+/// The last run of a test that never passes.
+#[derive(Default)]
+pub struct Symptoms {
+    pub output: String,
+    /// Slots, in order.
+    pub reached: Vec<u32>,
+}
+
 impl Baseline {
-    /// The output of its last failure, if it never passes.
     pub fn record(
         lane: &mut Lane,
         test: &Test,
         invocations: &[Invocation],
         patience: Option<Duration>,
-    ) -> Result<Result<Self, String>> {
+    ) -> Result<Result<Self, Symptoms>> {
         let limits = Limits {
             wall: patience.filter(|_| test.libtest_name().is_some()),
             deadlock: true,
@@ -63,7 +70,10 @@ impl Baseline {
                 }
                 // If the guard was blind, a neighbour may be to blame.
                 let was_fair = finished.isolated || job.alone;
-                failures.extend(was_fair.then_some(finished.output));
+                failures.extend(was_fair.then(|| Symptoms {
+                    output: finished.output,
+                    reached: lane.board().seen(),
+                }));
                 job.alone = true;
                 continue;
             }

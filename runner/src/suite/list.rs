@@ -9,7 +9,7 @@ use mutants_engine::weave::RUNTIME;
 use mutants_os::{End, Job};
 
 use super::test::{Doctest, Test};
-use super::transcript;
+use super::{Symptoms, transcript};
 use crate::discover::SourceFile;
 use crate::files;
 use crate::limits::Cost;
@@ -24,8 +24,8 @@ pub struct Listing {
     /// What rustdoc read of the project besides its sources, such as an included README.
     pub documents: Vec<PathBuf>,
     pub doctest_build: Cost,
-    /// The doctest targets that do not compile because they evaluate a switch, each with the errors.
-    pub broken: Vec<(Test, String)>,
+    /// The doctest targets that do not compile because they evaluate a switch.
+    pub broken: Vec<(Test, Symptoms)>,
 }
 
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
@@ -200,12 +200,13 @@ fn doctests(
 }
 
 /// Running such a target would compile all its doctests several times more, only to fail again.
-fn broken_by_weaving(invocation: usize, printed: &str) -> Option<(Test, String)> {
+fn broken_by_weaving(invocation: usize, printed: &str) -> Option<(Test, Symptoms)> {
     let failures = transcript::failures(printed).filter(|(_, errors)| errors.contains(RUNTIME));
-    let (names, errors): (Vec<_>, String) = failures.unzip();
+    let (names, output): (Vec<_>, String) = failures.unzip();
     let test = Test {
         name: (*names.first()?).into(),
         ..Test::new(invocation, None, None)
     };
-    Some((test, errors))
+    let reached = Vec::new();
+    Some((test, Symptoms { output, reached }))
 }

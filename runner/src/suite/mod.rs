@@ -21,7 +21,7 @@ use crate::limits::Cost;
 use crate::project::Project;
 use crate::timings::Stopwatch;
 use crate::workshop::{Build, Invocation, Workshop};
-pub use baseline::{Baseline, run, run_isolated};
+pub use baseline::{Baseline, Symptoms, run, run_isolated};
 pub use inputs::Inputs;
 pub use list::list;
 pub use test::Test;
@@ -40,8 +40,8 @@ pub struct Suite {
     basis: Digest,
 }
 
-/// The tests that fail with no mutant active, each with its output. Never empty.
-pub struct Red(pub Vec<(Test, String)>);
+/// The tests that fail with no mutant active. Never empty.
+pub struct Red(pub Vec<(Test, Symptoms)>);
 
 impl Suite {
     /// The last run's suite, if this is the very same build and no input has changed.
@@ -162,7 +162,7 @@ impl Suite {
         invocations: &[Invocation],
         lanes: &mut [Lane],
         patience: Option<Duration>,
-    ) -> Result<Vec<(Test, String)>> {
+    ) -> Result<Vec<(Test, Symptoms)>> {
         let results = lanes::for_each(lanes, &tests, |lane, test| {
             Baseline::record(lane, test, invocations, patience)
         })?;
@@ -173,7 +173,7 @@ impl Suite {
                     self.tests.push(test);
                     self.baselines.push(baseline);
                 }
-                Err(output) => red.push((test, output)),
+                Err(symptoms) => red.push((test, symptoms)),
             }
         }
         Ok(red)
@@ -214,9 +214,9 @@ impl Red {
 
     pub fn failure(&self, workshop: &Workshop) -> Failure {
         let mut names: Vec<&str> = Vec::new();
-        for (test, output) in &self.0 {
+        for (test, symptoms) in &self.0 {
             let inner = if test.bare_name.is_none() {
-                transcript::culprits(output)
+                transcript::culprits(&symptoms.output)
             } else {
                 Vec::new()
             };
@@ -231,7 +231,10 @@ impl Red {
              make `cargo test` pass first, or leave a test out with `-- --skip NAME`\n\n{}",
             count(names.len(), "test") + if names.len() == 1 { " fails" } else { " fail" },
             some_of(&names, 20),
-            abridged(&workshop.unshadowed(transcript::gist(&self.0[0].1)), 4000)
+            abridged(
+                &workshop.unshadowed(transcript::gist(&self.0[0].1.output)),
+                4000
+            )
         ))
     }
 }

@@ -6,7 +6,15 @@ use mutants_engine::words;
 use super::Weaver;
 use super::ladder::Standing;
 use crate::discover::FunctionAt;
+use crate::suite::Symptoms;
 use crate::workshop::{Build, Workshop};
+
+/// Whatever is sensitive to this many functions of a file is likely to be so to all of them.
+const FAULTS_THAT_CONDEMN_A_FILE: u32 = 3;
+
+/// Tells whether a build that succeeded is as it should be.
+pub trait Check: FnMut(&mut Workshop, &Build) -> Result<bool> {}
+impl<F: FnMut(&mut Workshop, &Build) -> Result<bool>> Check for F {}
 
 impl Weaver<'_> {
     /// For errors that point at nothing woven.
@@ -18,21 +26,29 @@ impl Weaver<'_> {
         self.isolate(|_, _| Ok(true))
     }
 
-    /// For a test that fails woven with this output. False if it fails unwoven too.
+    /// For a test that fails woven. False if it fails unwoven too.
     pub fn isolate_test_failure(
         &mut self,
-        output: &str,
-        mut passes: impl FnMut(&mut Workshop, &Build) -> Result<bool>,
+        symptoms: &Symptoms,
+        mut passes: impl Check,
     ) -> Result<bool> {
         if self.ladder.framed.is_empty() {
             return Ok(false);
         }
-        if self.unweave_evaluated(output) {
+        if self.unweave_evaluated(&symptoms.output) {
             return Ok(true);
         }
-        let plain = self.build(Some(&[]))?;
-        if !plain.succeeded() || !passes(&mut self.workshop, &plain)? {
+        if !self.works_with(&[], &mut passes)? {
             return Ok(false);
+        }
+        // Builds with only these woven are fewer and quicker.
+        let mut entered: Vec<FunctionAt> = self.ladder.framed.iter().copied().collect();
+        let slots = &self.ladder.slots;
+        entered.retain(|&function| symptoms.reached.contains(&slots.frame(function)));
+        if !entered.is_empty() && !self.works_with(&entered, &mut passes)? {
+            let culprit = self.first_to_break(&entered, entered.len(), passes)?;
+            self.take_out(entered[culprit]);
+            return Ok(true);
         }
         self.isolate(passes).map(|()| true)
     }
@@ -64,34 +80,50 @@ impl Weaver<'_> {
     }
 
     /// Takes one culprit out. `works` must hold with nothing woven.
-    fn isolate(
-        &mut self,
-        mut works: impl FnMut(&mut Workshop, &Build) -> Result<bool>,
-    ) -> Result<()> {
+    fn isolate(&mut self, works: impl Check) -> Result<()> {
         let functions: Vec<FunctionAt> = self.ladder.framed.iter().copied().collect();
         // The position past the last function stands for the probes of constants.
-        let (mut good, mut bad) = (0, functions.len() + 1);
+        let position = self.first_to_break(&functions, functions.len() + 1, works)?;
+        match functions.get(position) {
+            Some(&culprit) => self.take_out(culprit),
+            None => self.drop_probes()?,
+        }
+        Ok(())
+    }
+
+    /// `works` must hold with none of `functions` woven, and not with the first `bad` of them.
+    fn first_to_break(
+        &mut self,
+        functions: &[FunctionAt],
+        mut bad: usize,
+        mut works: impl Check,
+    ) -> Result<usize> {
+        let mut good = 0;
         while good + 1 < bad {
             let middle = good.midpoint(bad);
-            let build = self.build(Some(&functions[..middle]))?;
-            if build.succeeded() && works(&mut self.workshop, &build)? {
+            if self.works_with(&functions[..middle], &mut works)? {
                 good = middle
             } else {
                 bad = middle
             }
         }
-        let Some(&culprit) = functions.get(good) else {
-            return self.drop_probes();
-        };
-        // Whatever is sensitive to two functions of a file is likely to be so to all of them.
-        let is_repeated = !self.suspect_files.insert(culprit.file);
-        for function in functions
-            .into_iter()
-            .filter(|function| *function == culprit || is_repeated && function.file == culprit.file)
-        {
+        Ok(good)
+    }
+
+    fn works_with(&mut self, woven: &[FunctionAt], mut works: impl Check) -> Result<bool> {
+        let build = self.build(Some(woven))?;
+        Ok(build.succeeded() && works(&mut self.workshop, &build)?)
+    }
+
+    fn take_out(&mut self, culprit: FunctionAt) {
+        let faults = self.faults_by_file.entry(culprit.file).or_default();
+        *faults += 1;
+        let is_contagious = *faults >= FAULTS_THAT_CONDEMN_A_FILE;
+        let mut functions = self.ladder.framed.clone();
+        functions.retain(|other| *other == culprit || is_contagious && other.file == culprit.file);
+        for function in functions {
             self.ladder.unweave(function);
         }
-        Ok(())
     }
 
     fn drop_probes(&mut self) -> Result<()> {

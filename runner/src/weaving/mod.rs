@@ -8,7 +8,7 @@ mod mentions;
 mod origin;
 mod slots;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -38,8 +38,8 @@ pub struct Weaver<'a> {
     pub builds: u32,
     ladder: Ladder<'a>,
     start: Start,
-    /// The files in which bisection has found a culprit.
-    suspect_files: HashSet<usize>,
+    /// How many culprits bisection has found in each file.
+    faults_by_file: HashMap<usize, u32>,
     /// How often bisection has found none.
     false_alarms: u32,
 }
@@ -79,7 +79,7 @@ impl<'a> Weaver<'a> {
             builds: 0,
             ladder: Ladder::new(context, catalog, start),
             start,
-            suspect_files: HashSet::new(),
+            faults_by_file: HashMap::new(),
             false_alarms: 0,
         })
     }

@@ -10,8 +10,6 @@ use super::ladder::Ladder;
 use crate::discover::{FunctionAt, MutantAt};
 use crate::workshop::Workshop;
 
-const TAG_PREFIX: &str = "__mutant_";
-
 #[derive(Default)]
 pub struct Origin {
     /// The copy that holds the primary span.
@@ -76,7 +74,8 @@ impl<'a> Locator<'a> {
             .expansion
             .as_ref()
             .and_then(|expansion| Tag::parse(&expansion.macro_decl_name));
-        if let Some(tag) = expanded.or_else(|| tag_around(text, span.byte_start as usize)) {
+        // Some errors name no expansion, but still point into the definition of a tag.
+        if let Some(tag) = expanded.or_else(|| Tag::defined_at(text, span.byte_start as usize)) {
             let mutant = match tag {
                 Tag::Switch(slot) => ladder.slots.mutant(slot),
                 Tag::Value(index) | Tag::SameValue(index) => Some(MutantAt {
@@ -105,13 +104,4 @@ impl<'a> Locator<'a> {
             .places
             .extend(innermost.map(|function| (function, span.line_start..=span.line_end)));
     }
-}
-
-/// Some errors name no expansion, but still point into the definition of a tag.
-fn tag_around(text: &str, offset: usize) -> Option<Tag> {
-    let (before, name) = text.split_at(text.get(..offset)?.rfind(TAG_PREFIX)?);
-    let (name, _) = name
-        .split_once(' ')
-        .filter(|_| before.ends_with("macro_rules! "))?;
-    Tag::parse(&format!("{name}!"))
 }

@@ -139,6 +139,9 @@ fn explain(red: &Red, instrumented: &Build, workshop: &mut Workshop) -> Result<F
         "{} failed with coverage probes in the code: {}\n{advice}\n\n{}",
         count(names.len(), "test"),
         some_of(&names, 20),
-        abridged(&workshop.unshadowed(transcript::gist(&red.0[0].1)), 4000)
+        abridged(
+            &workshop.unshadowed(transcript::gist(&red.0[0].1.output)),
+            4000
+        )
     )))
 }
