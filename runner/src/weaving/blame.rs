@@ -21,6 +21,7 @@ const OWN_FAULTS: &[&str] = &[
 /// Errors that any copy has if a macro in it defines an `impl` or another item that must be unique.
 const DUPLICATES: &[&str] = &["E0034", "E0119", "E0152", "E0428", "E0592"];
 const MISMATCH: &str = "E0308";
+const BRANCHES_DIFFER: &str = "incompatible types";
 const FAILED_EVALUATION: &str = "E0080";
 
 /// Tells whether anything moved.
@@ -38,6 +39,8 @@ pub fn demote(ladder: &mut Ladder, workshop: &Workshop, errors: &[Diagnostic]) -
         } else if let Some((mutant, tag)) = origin.inside {
             if !cascades.may_reach(ladder, mutant) {
                 demotions.push((mutant, standing_after(ladder, mutant, tag, error)));
+                let alike = sharing_the_fault(ladder, mutant, error).into_iter();
+                demotions.extend(alike.map(|other| (other, Standing::Rebuild)));
             } else if !mutant.get(sources).has_sealed_switch() {
                 // A sealed switch harms no other, so it waits for the next round.
                 demotions.push((mutant, ladder.below(mutant)));
@@ -95,6 +98,17 @@ fn evaluates_a_switch(error: &Diagnostic) -> bool {
             .any(|note| note.message.contains(&format!("{RUNTIME}::")))
 }
 
+/// No copy of a body can return the original's closure, and rustc would name only one in each round.
+fn sharing_the_fault(ladder: &Ladder, mutant: MutantAt, error: &Diagnostic) -> Vec<MutantAt> {
+    let copies_body = |mutant: &MutantAt| ladder.standings[mutant] == Standing::Body;
+    let is_about_closures = error.message.contains(BRANCHES_DIFFER)
+        && (error.children.iter()).any(|note| note.message.starts_with("no two "));
+    let function = mutant.function(&ladder.context.sources);
+    let function = function.filter(|_| is_about_closures && copies_body(&mutant));
+    let mutants = function.map(|function| ladder.switched_in(function));
+    mutants.into_iter().flatten().filter(copies_body).collect()
+}
+
 fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnostic) -> Standing {
     let sources = &ladder.context.sources;
     let is_fragile = mutant
@@ -102,7 +116,7 @@ fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnosti
         .is_some_and(|function| function.get(sources).is_fragile_under(mutant.get(sources)));
     let is_sealed_mismatch = code(error) == Some(MISMATCH)
         && mutant.get(sources).has_sealed_switch()
-        && !error.message.contains("incompatible types");
+        && !error.message.contains(BRANCHES_DIFFER);
     let is_certain = match (tag, &ladder.standings[&mutant]) {
         _ if error.message.starts_with("cannot find macro") => true,
         (Tag::SameValue(_), _) if code(error) == Some(FAILED_EVALUATION) => {

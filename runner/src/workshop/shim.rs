@@ -90,15 +90,16 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     command.args(args);
     if args.iter().any(|arg| arg == "--crate-name") {
         command.args(runtime_flags(args));
-        if !args
-            .iter()
-            .any(|arg| arg.to_string_lossy().starts_with("--cap-lints"))
-            && is_unit_of_member(args)
-        {
+        if !caps_lints(args) && is_unit_of_member(args) {
             return run_with_capped_lints(command);
         }
     }
     become_program(&mut command)
+}
+
+fn caps_lints(args: &[OsString]) -> bool {
+    args.iter()
+        .any(|arg| arg.as_encoded_bytes().starts_with(b"--cap-lints"))
 }
 
 /// One lint must stay an error: it is all that ends an endless loop at compile time.
@@ -152,8 +153,13 @@ fn runtime_flags(args: &[OsString]) -> Vec<OsString> {
 
 fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
     let program = env::var_os(USER_RUSTDOC).unwrap_or("rustdoc".into());
-    let args = [args, &runtime_flags(args)].concat();
-    if env::var_os(RECORDS).is_some() && args.iter().any(|arg| arg == "--test") {
+    let mut args = [args, &runtime_flags(args)].concat();
+    let runs_doctests = args.iter().any(|arg| arg == "--test");
+    if runs_doctests && !caps_lints(&args) {
+        // This is for the crate, which rustdoc lints as it looks for doctests. They keep their lints.
+        args.push("--cap-lints=allow".into());
+    }
+    if runs_doctests && env::var_os(RECORDS).is_some() {
         return record(true, program, &args).map(|_| ExitCode::SUCCESS);
     }
     become_program(Command::new(program).args(args))

@@ -112,3 +112,42 @@ fn an_ill_typed_copy_costs_no_later_mutant_its_verdict() {
         "caught via switch"
     );
 }
+
+#[test]
+fn a_lint_that_the_crate_denies_has_no_mutant_rebuilt_and_still_holds_in_doctests() {
+    let report = run(r#"#![forbid(unused_parens, unused_braces, unused_macros)]
+/// ```
+/// assert_eq!(sample::half(6), 3);
+/// ```
+/// ```compile_fail
+/// #![deny(unused_parens)]
+/// let _n = (1);
+/// ```
+pub fn half(n: u32) -> u32 { n / 2 }"#);
+    assert_eq!(
+        fate(&report, "replace / with * in half"),
+        "caught via switch"
+    );
+}
+
+#[test]
+fn only_the_function_that_a_switch_breaks_is_rebuilt() {
+    let report = run("pub fn half(n: u32) -> u32 { n / 2 }
+        pub fn double(n: u32) -> u32 { n * 2 }
+pub fn column(n: u32) -> u32 { column!() + half(n) }
+        #[test] fn t() { assert_eq!(column(6), 35); }
+        #[test] fn u() { assert_eq!(double(3), 6); }");
+    let edits = [
+        "/ with * in half",
+        "* with + in double",
+        "+ with - in column",
+    ];
+    assert_eq!(
+        edits.map(|edit| fate(&report, &format!("replace {edit}"))),
+        [
+            "caught via switch",
+            "caught via switch",
+            "caught via rebuild"
+        ]
+    );
+}
