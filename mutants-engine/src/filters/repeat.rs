@@ -1,4 +1,4 @@
-//! Edits that make the same program as another operator's.
+//! Edits that make the same program as another operator's, or ask the same of the tests.
 
 use syn::{BinOp, Expr, Lit};
 
@@ -8,7 +8,9 @@ use crate::site::{Edit, Node, Site, calls};
 pub fn is_repeat(site: &Site, edit: &Edit) -> bool {
     let new = edit.replacement.trim();
     match site.expr() {
-        Some(Expr::Lit(literal)) => repeats_an_operator(site, &literal.lit, new) == Some(true),
+        Some(Expr::Lit(literal)) => {
+            repeats_an_operator(site, &literal.lit, new) == Some(true) || is_in_a_formula(site)
+        }
         Some(expr) if new.is_empty() => is_whole_body(site, edit) || is_step_of_one(site, expr),
         Some(expr) => {
             new.starts_with('!') && calls(expr, &["is_some", "is_none", "is_ok", "is_err"])
@@ -23,6 +25,18 @@ fn is_whole_body(site: &Site, edit: &Edit) -> bool {
         return false;
     };
     block.stmts.len() == 1 && only.bytes() == edit.bytes
+}
+
+/// In `const DAY: u32 = 24 * 60 * 60`, the edits of the operators already ask whether the value is tested.
+fn is_in_a_formula(site: &Site) -> bool {
+    let mut around = site.path.iter().rev().skip(1).map(|node| node.expr());
+    let is_arithmetic = |expr: Option<&Expr>| {
+        matches!(
+            expr,
+            Some(Expr::Binary(_) | Expr::Paren(_) | Expr::Cast(_) | Expr::Unary(_))
+        )
+    };
+    around.clone().all(is_arithmetic) && around.any(|expr| matches!(expr, Some(Expr::Binary(_))))
 }
 
 /// Deleting `x += 1;` is `x *= 1;`.

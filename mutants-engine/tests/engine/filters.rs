@@ -274,3 +274,16 @@ fn other_edits_that_cannot_compile_are_not_made() {
         "loop { while a { break } }"
     ));
 }
+
+#[test]
+fn the_numbers_in_the_formula_of_a_constant_are_left_alone() {
+    let edit = "replace 24 with 25";
+    check_item(
+        "const A: u32 = (24 * 60) as u32;",
+        edit,
+        Some(Reason::Repeat),
+    );
+    check_item("const A: i32 = -24;", edit, None);
+    check_item("const A: u32 = f(24) * 2;", edit, None);
+    check_item("fn f() -> u32 { 24 * 60 }", edit, None);
+}

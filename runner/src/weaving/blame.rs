@@ -98,6 +98,13 @@ fn evaluates_a_switch(error: &Diagnostic) -> bool {
             .any(|note| note.message.contains(&format!("{RUNTIME}::")))
 }
 
+/// The generic arguments that a constant fails with may come from another mutant's copy.
+fn fails_for_an_instance(error: &Diagnostic) -> bool {
+    let labels = error.spans.iter().flat_map(|span| &span.label);
+    let mut texts = labels.chain([&error.message]);
+    code(error) == Some(FAILED_EVALUATION) && texts.any(|text| text.contains('<'))
+}
+
 /// No copy of a body can return the original's closure, and rustc would name only one in each round.
 fn sharing_the_fault(ladder: &Ladder, mutant: MutantAt, error: &Diagnostic) -> Vec<MutantAt> {
     let copies_body = |mutant: &MutantAt| ladder.standings[mutant] == Standing::Body;
@@ -124,6 +131,7 @@ fn standing_after(ladder: &Ladder, mutant: MutantAt, tag: Tag, error: &Diagnosti
         }
         (Tag::SameValue(_), _) => return Standing::Rebuild,
         (Tag::Value(_), _) => code(error).is_some(),
+        (Tag::Switch(_), _) if fails_for_an_instance(error) => return Standing::Rebuild,
         (Tag::Switch(_), Standing::Narrow) => {
             is_sealed_mismatch || code(error).is_some_and(|code| OWN_FAULTS.contains(&code))
         }

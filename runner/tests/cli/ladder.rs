@@ -151,3 +151,11 @@ pub fn column(n: u32) -> u32 { column!() + half(n) }
         ]
     );
 }
+
+#[test]
+fn generic_arguments_from_one_mutant_make_no_other_unviable() {
+    let report = run("fn next<const N: usize>() -> usize { const { N + 1 } }
+        pub fn five() -> usize { next::<{ 1 * 4 }>() }
+        #[test] fn t() { assert_eq!(five(), 5); }");
+    assert!(fate(&report, "replace + with - in next").starts_with("caught"));
+}
