@@ -118,6 +118,16 @@ pub fn error_text(diagnostic: &Diagnostic) -> String {
 impl Workshop<'_> {
     /// Builds the tests of these packages.
     pub fn build(&mut self, packages: &BTreeSet<Member>, limits: Limits) -> Result<Build> {
+        self.build_only(packages, &[], limits)
+    }
+
+    /// `targets` are cargo's flags that select some; with none, all are built.
+    pub fn build_only(
+        &mut self,
+        packages: &BTreeSet<Member>,
+        targets: &[&str],
+        limits: Limits,
+    ) -> Result<Build> {
         let records = self.folder.join("records");
         files::empty_folder(&records)?;
         let triple = self
@@ -132,10 +142,8 @@ impl Workshop<'_> {
             mutants_os::own_executable().display(),
             shim::RECORD_TEST
         );
-        let mut job = self.cargo(
-            &["test", "--message-format=json-diagnostic-short"],
-            packages,
-        );
+        let command = ["test", "--message-format=json-diagnostic-short"];
+        let mut job = self.cargo(&[&command, targets].concat(), packages);
         job.env
             .push((runner_variable.clone(), Some(recorder.into())));
         job.env

@@ -65,8 +65,24 @@ impl<'a> Plain<'a> {
     }
 
     pub fn build(&mut self, file: &'a SourceFile, mutant: &Mutant) -> Result<Built> {
+        self.build_only(file, mutant, &[])
+    }
+
+    /// As in [`Workshop::build_only`].
+    pub fn build_only(
+        &mut self,
+        file: &'a SourceFile,
+        mutant: &Mutant,
+        targets: &[&str],
+    ) -> Result<Built> {
         let limits = self.limits_for(file)?;
-        let build = self.build_edit(file, mutant.bytes.clone(), &mutant.replacement, limits)?;
+        let build = self.build_edit(
+            file,
+            mutant.bytes.clone(),
+            &mutant.replacement,
+            targets,
+            limits,
+        )?;
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Built::Runaway(limit));
         }
@@ -103,6 +119,7 @@ impl<'a> Plain<'a> {
             file,
             file.text.len()..file.text.len(),
             "\n",
+            &[],
             Limits::default(),
         )?;
         if !build.succeeded() {
@@ -143,6 +160,7 @@ impl<'a> Plain<'a> {
         file: &SourceFile,
         bytes: Range<usize>,
         replacement: &str,
+        targets: &[&str],
         limits: Limits,
     ) -> Result<Build> {
         let Context {
@@ -167,7 +185,7 @@ impl<'a> Plain<'a> {
         self.builds += 1;
         let build = self
             .workshop
-            .build(&project.built_for(&file.owners), limits)?;
+            .build_only(&project.built_for(&file.owners), targets, limits)?;
         let slots = self.counters.map_or(0, |counters| counters.slots);
         self.lane = self.workshop.lanes(1, slots)?.remove(0);
         Ok(build)

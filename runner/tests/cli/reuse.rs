@@ -158,6 +158,34 @@ fn a_rebuilt_mutant_is_built_again_only_if_its_tests_ran_what_changed() {
     assert_eq!(verdict(&project, shifted), "missed");
 }
 
+#[test]
+fn a_new_test_has_only_its_own_target_built_for_a_rebuilt_survivor() {
+    let source = "pub enum Level { High = 1 << 3 } pub fn idle() { BODY }";
+    let project = Project::library(&source.replace("BODY", ""));
+    let test = |name, check| {
+        format!("#[test] fn {name}() {{ assert!((sample::Level::High as u8) {check}); }}")
+    };
+    project
+        .write("tests/old.rs", test("old", "< 9"))
+        .write("tests/new.rs", test("new", "< 9"));
+    project.mutate(COMPAT).exits(2);
+    let builds_of_old = || {
+        let files = walkdir::WalkDir::new(project.cache()).into_iter().flatten();
+        let programs = files.filter(|file| {
+            file.file_name().to_string_lossy().starts_with("old-")
+                && file.path().extension() == Some("d".as_ref())
+        });
+        Vec::from_iter(programs.map(|file| file.metadata().unwrap().modified().unwrap()))
+    };
+    let before = builds_of_old();
+    // The edit of the library makes every earlier build of `old` stale.
+    project.write("src/lib.rs", source.replace("BODY", "let _n = 1;"));
+    project.write("tests/new.rs", test("new", "== 8"));
+    project.mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, "replace << with >>"), "caught");
+    assert!(builds_of_old().iter().any(|time| before.contains(time)));
+}
+
 /// The numbers that the crate below is made from. Any values give a green suite.
 #[derive(Clone, Debug)]
 struct Knobs([u32; 7]);

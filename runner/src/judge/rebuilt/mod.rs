@@ -87,19 +87,20 @@ impl<'a> Case<'a> {
                 proofs: Vec::new(),
             })
         };
-        let build = match plain.build(
-            &plain.workshop.context.sources[self.entry.at.file],
-            &self.entry.mutant,
-        )? {
-            Built::Tests(build) => build,
-            Built::Unviable(error) => return unrun(Ruling::unviable(error)),
-            Built::Runaway(limit) => {
-                return unrun(Ruling {
-                    via: Some(Via::Rebuild),
-                    ..Ruling::unrun(Verdict::Timeout, &format!("the build {limit}"))
-                });
-            }
-        };
+        let file = &plain.workshop.context.sources[self.entry.at.file];
+        // A proof shows that the other targets compile.
+        let targets = Target::selection(court, &self.untried).filter(|_| !self.proofs.is_empty());
+        let build =
+            match plain.build_only(file, &self.entry.mutant, &targets.unwrap_or_default())? {
+                Built::Tests(build) => build,
+                Built::Unviable(error) => return unrun(Ruling::unviable(error)),
+                Built::Runaway(limit) => {
+                    return unrun(Ruling {
+                        via: Some(Via::Rebuild),
+                        ..Ruling::unrun(Verdict::Timeout, &format!("the build {limit}"))
+                    });
+                }
+            };
         let (mut proofs, mut outcomes) = (self.proofs.clone(), self.outcomes.clone());
         for target in &self.untried {
             let edited = build

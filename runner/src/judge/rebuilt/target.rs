@@ -1,6 +1,6 @@
 //! The test targets that judge a rebuilt mutant.
 
-use mutants_report::TestName;
+use mutants_report::{TargetKind, TestName};
 
 use crate::discover::MutantAt;
 use crate::judge::Court;
@@ -55,5 +55,29 @@ impl Target {
             )
         });
         targets
+    }
+
+    /// Cargo's flags to build just these. None if it has none for that, or if a test could then
+    /// run a program that is left from another mutant.
+    pub fn selection<'a>(court: &Court<'a>, targets: &[Self]) -> Option<Vec<&'a str>> {
+        let project = &court.context.project;
+        let mut all = (project.tested.iter()).flat_map(|&member| &project.package(member).targets);
+        let has_programs = all.any(|target| target.is_bin() || target.is_example());
+        let cargo = &project.args.cargo;
+        let has_own_flags = !(cargo.cargo_arg.is_empty() && cargo.trailing.is_empty());
+        let needs_all = court.suite.tests.iter().any(|test| test.is_verbatim);
+        if has_programs || has_own_flags || needs_all || project.tested.len() > 1 {
+            return None;
+        }
+        let mut flags = Vec::new();
+        for target in targets {
+            let invocation = &court.invocations[target.invocation];
+            match invocation.kind {
+                TargetKind::Lib => flags.push("--lib"),
+                TargetKind::Test => flags.extend(["--test", &invocation.target]),
+                _ => return None,
+            }
+        }
+        Some(flags)
     }
 }
