@@ -35,8 +35,8 @@ impl Listener {
             | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW
             | libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
         let mode = libc::SECCOMP_SET_MODE_FILTER;
-        // SAFETY: `program` and its filter outlive the call.
         let install = |flags: libc::c_ulong| {
+            // SAFETY: `program` and its filter outlive the call.
             checked(unsafe { libc::syscall(libc::SYS_seccomp, mode, flags, &program) })
         };
         rustix::thread::set_no_new_privs(true)?;
