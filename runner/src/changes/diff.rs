@@ -126,7 +126,7 @@ fn numbered<'a>(hunk: &'a Hunk<str>) -> impl Iterator<Item = (usize, &'a Line<'a
     })
 }
 
-fn touched_lines<'a>(hunk: &'a Hunk<str>) -> impl Iterator<Item = RangeInclusive<usize>> {
+fn touched_lines(hunk: &Hunk<str>) -> impl Iterator<Item = RangeInclusive<usize>> {
     numbered(hunk).filter_map(|(number, line)| match line {
         Line::Insert(_) => Some(number..=number),
         Line::Delete(_) => Some(number.saturating_sub(1)..=number),

@@ -209,12 +209,10 @@ impl SourceFile {
     }
 }
 
-fn survey(
-    text: &str,
-    edition: Edition,
-    preset: Preset,
-    errors: &[String],
-) -> Result<Result<(Survey, Vec<Range<usize>>), String>> {
+/// A file's survey and the bytes of its tokens, or why it cannot be parsed.
+type Parsed = Result<(Survey, Vec<Range<usize>>), String>;
+
+fn survey(text: &str, edition: Edition, preset: Preset, errors: &[String]) -> Result<Parsed> {
     Ok(with_deep_stack(|| {
         let source = Source::parse(text, edition).map_err(|error| error.to_string())?;
         Ok((Survey::of(&source, preset, errors), source.tokens()))
