@@ -131,11 +131,13 @@ impl Project {
                 .iter()
                 .any(|target| target.is_proc_macro())
         };
-        let mut pending: Vec<Member> = self.members().filter(is_macro).collect();
-        pending.extend(
-            self.members()
-                .flat_map(|member| dependencies(member, DependencyKind::Build)),
-        );
+        let built = self
+            .needed_by_tests()
+            .unwrap_or_else(|| self.members().collect());
+        let mut pending: Vec<Member> = built.iter().copied().filter(is_macro).collect();
+        for &member in &built {
+            pending.extend(dependencies(member, DependencyKind::Build));
+        }
         let mut found = BTreeSet::new();
         while let Some(member) = pending.pop() {
             if found.insert(member) {
@@ -143,6 +145,24 @@ impl Project {
             }
         }
         found
+    }
+
+    /// The members that a build of the tests may hold. None if another package may lead back to one.
+    fn needed_by_tests(&self) -> Option<BTreeSet<Member>> {
+        let manifest = std::fs::read_to_string(self.root.join("Cargo.toml")).ok()?;
+        if manifest.contains("[patch") {
+            return None;
+        }
+        let (mut needed, mut pending) = (BTreeSet::new(), Vec::from_iter(self.tested.clone()));
+        while let Some(member) = pending.pop() {
+            if needed.insert(member) {
+                let dependencies = self.package(member).dependencies.iter();
+                for local in dependencies.filter(|dependency| dependency.path.is_some()) {
+                    pending.push(self.find(&local.name)?);
+                }
+            }
+        }
+        Some(needed)
     }
 
     pub fn find(&self, name: &str) -> Option<Member> {

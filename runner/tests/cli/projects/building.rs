@@ -132,6 +132,33 @@ fn code_that_a_build_script_runs_is_judged_by_what_it_generates() {
 }
 
 #[test]
+fn a_macro_that_the_tests_do_not_use_has_none_of_its_dependencies_rebuilt() {
+    let project = tree(
+        r#"
+        --- Cargo.toml
+        package sample
+        [workspace]
+        members = ["derive"]
+        --- src/lib.rs
+        pub fn size(a: u8) -> u8 { a + 1 } // expect: + to - caught
+        #[test] fn sized() { assert_eq!(size(3), 4) }
+        --- derive/Cargo.toml
+        package derive
+        [lib]
+        proc-macro = true
+        [dependencies]
+        sample = { path = ".." }
+        --- derive/src/lib.rs
+        "#,
+    );
+    let judged = project.holds("");
+    assert_eq!(
+        judged.mutant("+ with - in size").via,
+        Some(mutants_report::Via::Switch)
+    );
+}
+
+#[test]
 fn the_profile_is_the_one_asked_for() {
     let project = tree(
         r#"
