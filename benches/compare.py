@@ -110,7 +110,7 @@ def cold_compat(
 def cold(bench: Bench) -> Iterator[Line]:
     ratios = []
     for crate in (SEMVER, STRSIM, HUMANTIME):
-        ratio, lines = cold_compat(bench, crate, bench.rounds, shards=1, target=15)
+        ratio, lines = cold_compat(bench, crate, bench.rounds, bench.peer_shards, target=15)
         ratios.append(ratio)
         yield from lines
     yield faster("Geometric mean of these three", "", "cargo-mutants", geometric_mean(ratios), 30)
@@ -246,6 +246,13 @@ def main() -> int:
     )
     option("--rounds", type=positive, default=3, help="how many times a median is taken of [default: 3]")
     option(
+        "--peer-shards",
+        type=positive,
+        default=1,
+        metavar="N",
+        help="on the three small crates, time cargo-mutants on one shard of N, and scale",
+    )
+    option(
         "--thin", type=positive, default=1, metavar="N", help="run one mutant in N, only to try this script"
     )
     args = parser.parse_args()
@@ -261,9 +268,8 @@ def main() -> int:
     print("|---" * 6 + "|")
     failures = 0
     with tempfile.TemporaryDirectory(prefix="cargo-mutate-bench-") as scratch:
-        bench = Bench(
-            args.binary.resolve(), args.peers, Path(scratch), Journal(args.raw), args.rounds, args.thin
-        )
+        binary, journal = args.binary.resolve(), Journal(args.raw)
+        bench = Bench(binary, args.peers, Path(scratch), journal, args.rounds, args.peer_shards, args.thin)
         for name in args.row or ROWS:
             try:
                 for line in ROWS[name](bench):

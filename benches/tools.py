@@ -34,6 +34,7 @@ class Bench:
     scratch: Path
     journal: Journal
     rounds: int
+    peer_shards: int
     thinning: int
     """One mutant in this many is run."""
     originals: dict[Published | Generated, Path] = field(default_factory=dict)
