@@ -287,3 +287,19 @@ fn the_numbers_in_the_formula_of_a_constant_are_left_alone() {
     check_item("const A: u32 = f(24) * 2;", edit, None);
     check_item("fn f() -> u32 { 24 * 60 }", edit, None);
 }
+
+#[test]
+fn an_edit_of_an_identity_is_equivalent_in_each_family() {
+    for (old, new) in [
+        ("a += 0;", "a -= 0;"),
+        ("a << 0", "a >> 0"),
+        ("a *= 1;", "a /= 1;"),
+    ] {
+        let text = format!("unsafe fn f() {{ {old} }}");
+        let mutants = survey(Default, &text).mutants;
+        let found = mutants
+            .iter()
+            .find(|m| m.applied(&text, 0..text.len()).contains(new));
+        assert_eq!(found.unwrap().left_alone, Some(Reason::Equivalent), "{old}");
+    }
+}

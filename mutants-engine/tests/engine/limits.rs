@@ -98,3 +98,22 @@ fn the_values_of_a_deep_return_type_are_bounded() {
     let text = format!("fn f() -> {} {{ g() }}", nested("Option<", "u8", ">", 900));
     assert_eq!(outcome(&text).unwrap(), 14);
 }
+
+#[test]
+fn the_limits_on_depth_are_where_they_are_said_to_be() {
+    let parse =
+        |text: String| with_deep_stack(|| Source::parse(&text, Edition::E2018).map(drop)).unwrap();
+    // The braces of the function are a level.
+    let brackets = |depth| parse(function(&nested("(", "a", ")", depth)));
+    assert!(brackets(399).is_ok());
+    assert!(matches!(brackets(400), Err(ParseError::TooDeep)));
+    let chain = |links| format!("a{}", " + a".repeat(links));
+    assert!(parse(function(&chain(999))).is_ok());
+    for text in [
+        function(&chain(1000)),
+        function(&format!("vec![{}]", chain(1000))),
+        format!("type T = {}u8;", "&".repeat(1000)),
+    ] {
+        assert!(matches!(parse(text), Err(ParseError::TooManyLevels)));
+    }
+}

@@ -427,3 +427,19 @@ fn values_are_zeroed_and_swapped() {
         &["g(2, 1, \"c\", || a); max(a, b)"],
     );
 }
+
+#[test]
+fn a_letter_is_always_replaced_by_another() {
+    for (old, new) in [
+        ("'a'", "'x'"),
+        ("'x'", "'y'"),
+        ("b'a'", "b'x'"),
+        ("b'x'", "b'y'"),
+    ] {
+        let edited = mutants_of(All, &format!("g({old})"));
+        assert!(
+            edited.iter().any(|(body, _)| *body == format!("g({new})")),
+            "{old}"
+        );
+    }
+}

@@ -1,4 +1,5 @@
 use mutants_engine::operators::Preset::{All, Compat, Default};
+use mutants_engine::weave::{Plan, render, weave};
 use mutants_engine::{Edition, Lines, Source};
 
 use crate::support::{listed, survey, survey_in};
@@ -243,4 +244,79 @@ fn a_syntax_error_names_its_line() {
         let error = Source::parse(text, Edition::E2024).err().unwrap();
         assert!(error.to_string().starts_with("line 2: "), "{error}");
     }
+}
+
+#[test]
+fn closure_types_and_dyn_of_2015_are_read_in_every_place() {
+    for ty in [
+        "&mut FnMut()",
+        "*const Fn()",
+        "dyn 'static + T",
+        "&'a mut Fn()",
+    ] {
+        let text = format!("fn f(a: Box<{ty}>) {{}}");
+        assert!(Source::parse(&text, Edition::E2015).is_ok(), "{text}");
+    }
+}
+
+#[test]
+fn only_a_plain_constant_with_one_value_is_compared_with_its_mutant() {
+    let is_compared = |text: &str| {
+        let found = survey(Compat, text);
+        let probes = vec![(0, 0)];
+        let plan = Plan {
+            probes,
+            ..Plan::default()
+        };
+        render(text, &weave(text, &found, &plan)).contains("__mutant_same_0")
+    };
+    assert!(is_compared("const A: u8 = B + 1; const B: u8 = 1;"));
+    assert!(!is_compared("const A: f32 = B + 1.0;"));
+    assert!(!is_compared("const _: u8 = B + 1;"));
+    assert!(!is_compared("const A: u8 = cfg!(test) as u8 + 1;"));
+    assert!(!is_compared(
+        "const A: u8 = B + 1; #[cfg(x)] const B: u8 = 1; #[cfg(y)] const B: u8 = 2;"
+    ));
+}
+
+#[test]
+fn in_a_type_or_a_discriminant_only_operators_are_edited() {
+    for text in [
+        "enum E { A = g(7 + 8) }",
+        "struct S { a: [u8; g(7 + 8)] }",
+        "type T = S<{ g(7 + 8) }>;",
+        "struct S<const N: u8 = { g(7 + 8) }>;",
+        "trait T { const A: [u8; g(7 + 8)]; }",
+    ] {
+        assert_eq!(
+            listed(Default, text),
+            ["replace + with -", "replace + with *"],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_copy_of_the_body_is_in_doubt_under_an_opaque_type_or_a_foreign_macro() {
+    let is_in_doubt = |text: &str| {
+        let found = survey(Compat, text);
+        let function = &found.functions[0];
+        let ends = [found.mutants.first(), found.mutants.last()].map(Option::unwrap);
+        assert_eq!(ends.map(|mutant| mutant.replaces_body()), [true, false]);
+        ends.map(|mutant| function.is_fragile_under(mutant))
+    };
+    assert_eq!(is_in_doubt("fn f() -> u8 { a + b }"), [false, false]);
+    assert_eq!(is_in_doubt("#[trace] fn f() -> u8 { a + b }"), [true, true]);
+    let iterator = "fn f() -> impl Iterator<Item = u8> { g(a + b) }";
+    assert_eq!(is_in_doubt(iterator), [false, true]);
+}
+
+#[test]
+fn the_context_of_a_mutant_tells_it_from_an_equal_edit() {
+    let text = "fn f() { g(a + b); h(c + d); }";
+    let mutants = survey(Compat, text).mutants;
+    let subtractions = mutants.iter().filter(|mutant| mutant.replacement == "-");
+    let contexts = Vec::from_iter(subtractions.map(|mutant| &text[mutant.context.clone()]));
+    assert!(contexts[0].contains("a + b") && !contexts[0].contains("c + d"));
+    assert!(contexts[1].contains("c + d") && !contexts[1].contains("a + b"));
 }

@@ -222,3 +222,82 @@ fn no_copy_stands_before_the_calls_on_their_line() {
         "{woven}"
     );
 }
+
+#[test]
+fn syntax_tells_which_operands_leave_a_temporary() {
+    use Edition::{E2021, E2024};
+    let leaves_one = |edition, operand: &str| {
+        let body = format!("g(); match a + {operand} {{ _ => g() }} a");
+        let (enclosed, _) = switch_in(edition, &body, &body.replacen('+', "-", 1)).unwrap();
+        enclosed.starts_with("match")
+    };
+    let always = "h().0; *h(); m!(); h()[a]; k(&h()); k(h() == b); k(b == h()); k(h().0 -= b); \
+        k(match h() { _ => b }); k(S { ..h() }); (1 << b).0; A(b).0; (S { x: b }).0";
+    let never = "(*m).0; k(|| h().0); k(h().0 && b); k(if h().0 { b } else { b }); A.k(); \
+        A(1).0; (1 << B).0; (-1).k(); (S { x: 1 }).0; k(h() - b); -h()";
+    for (operands, expected) in [(always, true), (never, false)] {
+        for operand in operands.split("; ") {
+            let found = [E2021, E2024].map(|edition| leaves_one(edition, operand));
+            assert_eq!(found, [expected; 2], "{operand}");
+        }
+    }
+    for operand in ["k({ h().0 })", "k(if let A = h() { b } else { b })"] {
+        let found = [E2021, E2024].map(|edition| leaves_one(edition, operand));
+        assert_eq!(found, [true, false], "{operand}");
+    }
+}
+
+#[test]
+fn a_use_that_may_settle_a_type_is_deleted_in_a_copy_of_the_body() {
+    let may_settle = |value: &str| {
+        let body = format!("let d = 1; let c = {value}; c.push(a); g()");
+        let (enclosed, _) =
+            switch_in(Edition::E2024, &body, &body.replace("c.push(a);", "")).unwrap();
+        enclosed == body
+    };
+    let open = "1 , 1.0 , None , d , 1 + 2 , 1 << a , (1) , -1 , [1, 2] , (a, 1) , 0..1 , { 1 } , \
+        if a { 1 } else { return a; } , match a { _ => 1 } , |x| x , vec![] , vec![1] , m!() , \
+        { m!(); } , Vec::new() , Ok(a) , Some(1) , h.parse().unwrap() , h.collect()";
+    let settled = "1u8 , 1.0f32 , a , 1 + a , 1 < 2 , 1 && 2 , a << 1 , [a, 1] , (a, b) , 0..a , { a } , \
+        { g(); } , if a { 1 } else { a } , if a { a } else { 1 } , match a { 0 => 1, _ => a } , \
+        |x: u8| x , vec![a] , format!(\"\") , String::new() , Vec::<u8>::new() , Some(a) , h(1) , \
+        h.parse::<u8>() , h.len() , h.len().unwrap()";
+    for (values, expected) in [(open, true), (settled, false)] {
+        for value in values.split(" , ") {
+            assert_eq!(may_settle(value), expected, "{value}");
+        }
+    }
+}
+
+#[test]
+fn a_guard_deletes_an_arm_only_where_the_match_stays_exhaustive() {
+    encloses("g(); match a { 0 «»=> g(), _ => h() } a", "0 => g(),", "");
+    let conditional = "g(); «match a { 0 => g(), #[cfg(x)] _ => h() }» a";
+    encloses(conditional, "0 => g(),", "");
+}
+
+#[test]
+fn a_switch_stops_where_temporaries_end() {
+    encloses("g(c && «k(h().0 + a)»)", "+", "-");
+    encloses("g(match a { _ if «k(h().0 + a)» => b, _ => a })", "+", "-");
+    encloses("g(match a { _ => «k(h().0 + a)» })", "+", "-");
+    encloses("g(async move { «a + b» })", "+", "-");
+    encloses("«g(); g(async move { a && c })»", "a && ", "");
+    encloses_in(Edition::E2021, "g(|| { «h().0 + a» })", "+", "-");
+}
+
+#[test]
+fn each_loop_that_runs_counts_its_turns() {
+    let steps = |body: &str| {
+        let (text, mut plan) = (function(body), Plan::default());
+        plan.frames.insert(0, 0);
+        let woven = render(&text, &weave(&text, &survey(All, &text), &plan));
+        assert!(woven.contains("::enter(0)"));
+        woven.matches("::step();").count()
+    };
+    assert_eq!(steps("for _ in c { while d { loop {} } } a"), 3);
+    assert_eq!(
+        steps("const { loop {} }; [0; loop {}]; vec![loop {}]; a"),
+        0
+    );
+}
