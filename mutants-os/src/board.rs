@@ -1,10 +1,8 @@
 //! The runner's side of the memory that it shares with woven code.
 
-use memmap2::MmapMut;
-use mutants_runtime::{BOARD_NAME, Layout, TRACE_BYTES};
-use rustix::fs::{FallocateFlags, MemfdFlags, SealFlags};
+use crate::sys::SharedMemory;
+use mutants_runtime::{Layout, TRACE_BYTES};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{fs::File, io, os::fd::RawFd};
 
 /// Says which mutants are on, and records what a job reached.
 ///
@@ -12,34 +10,19 @@ use std::{fs::File, io, os::fd::RawFd};
 ///
 /// [`reset`]: Board::reset
 pub struct Board {
-    file: File,
-    memory: MmapMut,
+    memory: SharedMemory,
     layout: Layout,
 }
 
 impl Board {
-    pub(crate) fn create(slots: usize) -> io::Result<Board> {
-        let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-        let file = File::from(rustix::fs::memfd_create(BOARD_NAME, flags)?);
-        file.set_len(Layout { slots }.size() as u64)?;
-        rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::GROW)?;
-        Board::open(file)
+    pub(crate) fn size(slots: usize) -> usize {
+        Layout { slots }.size()
     }
 
-    pub(crate) fn open(file: File) -> io::Result<Board> {
-        // SAFETY: the size is sealed. Other processes write only while a job runs, and the one
-        // thing that is read then is the step count, atomically.
-        let memory = unsafe { MmapMut::map_mut(&file)? };
-        let layout = Layout::of_size(memory.len());
-        Ok(Board {
-            file,
-            memory,
-            layout,
-        })
-    }
-
-    pub(crate) fn file(&self) -> &File {
-        &self.file
+    pub(crate) fn new(mut memory: SharedMemory, slots: usize) -> Board {
+        memory[Layout::SLOTS..][..4].copy_from_slice(&(slots as u32).to_ne_bytes());
+        let layout = Layout { slots };
+        Board { memory, layout }
     }
 
     /// Arms nothing, and stops recording.
@@ -84,17 +67,15 @@ impl Board {
         counter.load(Ordering::Relaxed)
     }
 
-    /// Names the pipes through which a job's first process may become a template.
-    pub(crate) fn offer(&mut self, descriptors: [RawFd; 2]) {
-        let bytes = descriptors.map(RawFd::to_ne_bytes);
-        self.memory[Layout::OFFER..][..size_of_val(&bytes)].copy_from_slice(bytes.as_flattened());
+    pub(crate) fn has_handshake(&self) -> bool {
+        self.memory[Layout::HANDSHAKE] != 0
     }
 
-    pub(crate) fn clear_results(&mut self) -> io::Result<()> {
-        self.memory[Layout::STEPS..Layout::MASKS].fill(0);
+    pub(crate) fn clear_results(&mut self) {
+        if self.memory[Layout::HAS_TRACE] != 0 {
+            self.memory.zero(Layout::TRACE..Layout::TRACE + TRACE_BYTES);
+        }
+        self.memory[Layout::STEPS..Layout::SLOTS].fill(0);
         self.memory[self.layout.seen()..].fill(0);
-        let punch = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
-        rustix::fs::fallocate(&self.file, punch, Layout::TRACE as u64, TRACE_BYTES as u64)?;
-        Ok(())
     }
 }

@@ -1,34 +1,28 @@
 //! Ctrl-C and its kin.
 
-use crate::system::checked;
-use rustix::event::{EventfdFlags, eventfd};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::sync::OnceLock;
+use crate::sys;
+use std::io;
+use std::process::ChildStdin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::{io, mem, ptr};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+/// The pipe to a supervisor, which ends its job and exits when this is closed.
+pub type Line = Mutex<Option<ChildStdin>>;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-static BELL: OnceLock<OwnedFd> = OnceLock::new();
+static LINES: Mutex<Vec<Weak<Line>>> = Mutex::new(Vec::new());
 
 /// From now on, Ctrl-C, SIGTERM and SIGHUP end every running and later job as
 /// [`End::Interrupted`](crate::End::Interrupted), and do not end this process.
 pub fn watch_interrupts() -> io::Result<()> {
-    let bell = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
-    BELL.get_or_init(|| bell);
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        // SAFETY: all zeroes is a valid `sigaction`, and `ring` is async-signal-safe.
-        unsafe {
-            let mut action: libc::sigaction = mem::zeroed();
-            checked(libc::sigaction(signal, ptr::null(), &mut action))?;
-            let under_nohup = signal == libc::SIGHUP && action.sa_sigaction == libc::SIG_IGN;
-            if !under_nohup {
-                action.sa_sigaction = ring as *const () as usize;
-                action.sa_flags = libc::SA_RESTART;
-                checked(libc::sigaction(signal, &action, ptr::null_mut()))?;
-            }
+    let interrupt = || {
+        INTERRUPTED.store(true, Ordering::SeqCst);
+        let lines = LINES.lock().unwrap_or_else(PoisonError::into_inner);
+        for line in lines.iter().filter_map(Weak::upgrade) {
+            hang_up(&line);
         }
-    }
-    Ok(())
+    };
+    sys::keeping_nohup(|| ctrlc::set_handler(interrupt)).map_err(io::Error::other)
 }
 
 /// Whether one of the watched signals has come.
@@ -36,14 +30,15 @@ pub fn interrupted() -> bool {
     INTERRUPTED.load(Ordering::SeqCst)
 }
 
-/// Becomes readable at an interrupt, and stays so.
-pub(crate) fn bell() -> Option<BorrowedFd<'static>> {
-    BELL.get().map(AsFd::as_fd)
+/// A line that an interrupt closes.
+pub fn line(pipe: Option<ChildStdin>) -> Arc<Line> {
+    let line = Arc::new(Mutex::new(pipe));
+    let mut lines = LINES.lock().unwrap_or_else(PoisonError::into_inner);
+    lines.retain(|line| line.strong_count() > 0);
+    lines.push(Arc::downgrade(&line));
+    line
 }
 
-extern "C" fn ring(_signal: libc::c_int) {
-    INTERRUPTED.store(true, Ordering::SeqCst);
-    if let Some(bell) = bell() {
-        _ = rustix::io::write(bell, &1u64.to_ne_bytes());
-    }
+pub fn hang_up(line: &Line) {
+    line.lock().unwrap_or_else(PoisonError::into_inner).take();
 }

@@ -59,7 +59,7 @@ pub struct Limits {
     pub deadlock: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Finished {
     pub end: End,
     /// Stdout and stderr as they were written; only the head and tail if over 256 KiB.
@@ -73,31 +73,18 @@ pub struct Finished {
     pub access: Option<Access>,
     /// The [`Guard`] saw all that the job did, or the job ran alone.
     pub isolated: bool,
+    /// The runtime found the board in some process of the job.
+    pub has_handshake: bool,
 }
 
-impl Finished {
-    pub(crate) fn interrupted() -> Finished {
-        Finished {
-            end: End::Interrupted,
-            output: String::new(),
-            wall: Duration::ZERO,
-            cpu: Duration::ZERO,
-            peak_memory: 0,
-            output_bytes: 0,
-            steps: 0,
-            access: None,
-            isolated: false,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     Exited(i32),
     Signalled(i32),
     /// Also for a job that went past its steps or output and then ended by itself, so that the
     /// result does not depend on when the supervisor happened to look.
     Exceeded(Limit),
+    #[default]
     Interrupted,
 }
 
@@ -144,8 +131,8 @@ pub struct Access {
 /// A job that is about to collide is ended, undone and started again once the way is clear.
 /// What a job creates in a temporary folder is removed after it.
 ///
-/// Where the kernel will not let jobs be observed, only a job that runs alone is isolated: before
-/// and after it, the restored folders are put back as they were when its lane started.
+/// With no tracer, only a job that runs alone is isolated: before and after it,
+/// the restored folders are put back as they were when its lane started.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
     /// Writes to these files, under these folders or through symlinks in them, are undone after each job.

@@ -1,22 +1,24 @@
-//! Runs tests under limits and keeps them apart, internal to cargo-mutate. Linux only.
+//! Runs tests under limits and keeps them apart, internal to cargo-mutate.
 //!
 //! A [`Lane`] is a supervisor process that runs one [`Job`] at a time and leaves no process of
 //! it behind. Its [`Board`] switches mutants on and records what a job reached. Lanes that share
 //! a [`Guard`] never see each other's files and ports, nor what an earlier job left.
+//!
+//! All that differs between systems is in `sys`.
 
 mod board;
-mod guard;
+mod error;
 mod interrupt;
 mod job;
 mod lane;
+mod snapshot;
 mod supervisor;
-mod system;
+mod sys;
 mod wire;
 
 pub use board::Board;
 pub use interrupt::{interrupted, watch_interrupts};
 pub use job::{Access, End, Finished, Guard, Job, Limit, Limits};
-pub use lane::Lane;
-pub use std::os::unix::fs::symlink;
+pub use lane::{Lane, has_tracer};
 pub use supervisor::serve_if_supervisor;
-pub use system::{create_private_dir, exec, own_executable};
+pub use sys::{create_private_dir, exec, own_executable, symlink};

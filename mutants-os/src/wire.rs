@@ -3,23 +3,23 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 /// A supervisor's answer: the value, or the text of an error.
 pub type Reply<T> = Result<T, String>;
 
-pub fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let body = postcard::to_stdvec(message).map_err(io::Error::other)?;
-    socket.write_all(&[&body.len().to_ne_bytes()[..], &body].concat())
+    pipe.write_all(&[&body.len().to_ne_bytes()[..], &body].concat())?;
+    pipe.flush()
 }
 
-pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<T> {
+pub fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<T> {
     let mut length = [0; size_of::<usize>()];
-    socket.read_exact(&mut length)?;
+    pipe.read_exact(&mut length)?;
     let mut body = Vec::with_capacity(4096);
     let length = usize::from_ne_bytes(length) as u64;
-    socket.take(length).read_to_end(&mut body)?;
+    pipe.take(length).read_to_end(&mut body)?;
     postcard::from_bytes(&body).map_err(io::Error::other)
 }
 

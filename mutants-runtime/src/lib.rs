@@ -21,11 +21,9 @@ pub mod glance;
 #[cfg(not(woven))]
 mod items;
 #[cfg(not(woven))]
-mod kernel;
+mod linux;
 #[cfg(not(woven))]
 pub mod probe;
-#[cfg(not(woven))]
-mod template;
 #[cfg(not(woven))]
 mod thread;
 
@@ -37,8 +35,7 @@ pub const SOURCE: &str = concat!(
     include_str!("lib.rs"),
     concat!("mod attach {\n", include_str!("attach.rs"), "}\n"),
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
-    concat!("mod kernel {\n", include_str!("kernel.rs"), "}\n"),
-    concat!("mod template {\n", include_str!("template.rs"), "}\n"),
+    concat!("mod linux {\n", include_str!("linux.rs"), "}\n"),
 );
 
 /// The flags that [`SOURCE`] is compiled with. Every cold run waits for this, and the functions
@@ -59,8 +56,15 @@ pub const PROBE_SOURCE: &str = concat!(
     concat!("mod thread {\n", include_str!("thread.rs"), "}\n"),
 );
 
-/// The name of a board's memfd. It is the standard input of an ancestor of every woven process.
+/// What the name of a board's memory begins with.
 pub const BOARD_NAME: &str = "mutants-board";
+
+/// Holds the process id of the supervisor, in the environment of each job.
+pub const LANE_VARIABLE: &str = "CARGO_MUTATE_LANE";
+
+/// Is in the file of every program that will look for a board. It is written in two parts, so
+/// that [`SOURCE`] does not hold it.
+pub const MARK: &[u8] = concat!("<mutants-runtime:", "attaches-before-main>").as_bytes();
 
 /// The size of the trace area. Only the pages that are touched take memory.
 pub const TRACE_BYTES: usize = 64 << 20;
@@ -74,19 +78,16 @@ pub struct Layout {
 impl Layout {
     /// A `u64`, alone in its cache line.
     pub const STEPS: usize = TRACE_BYTES;
-    /// Two `u32`, zero unless the supervisor wants a template: its descriptors for the pipe that
-    /// brings requests, and for the one that takes process ids.
-    pub const OFFER: usize = Self::STEPS + 64;
+    /// A byte that each process sets when it finds the board.
+    pub const HANDSHAKE: usize = Self::STEPS + 64;
+    /// A byte that is set once the trace area may have been written.
+    pub const HAS_TRACE: usize = Self::STEPS + 65;
+    /// A `u32`: the number of slots.
+    pub const SLOTS: usize = Self::STEPS + 72;
     /// A `u64` for each slot: which mutants of that function are armed.
     pub const MASKS: usize = Self::STEPS + 128;
     /// [`TRACE_BYTES`] bytes for analyses.
     pub const TRACE: usize = 0;
-
-    /// The layout of a board that is `bytes` long.
-    pub const fn of_size(bytes: usize) -> Layout {
-        let slots = bytes.saturating_sub(Self::MASKS) / 10;
-        Layout { slots }
-    }
 
     /// A byte for each slot: whether that mutant is on.
     pub const fn switches(self) -> usize {
@@ -199,6 +200,11 @@ pub const fn reach(slots: &[u32]) {
 /// zero when a job starts and shared by all of the job's processes.
 #[inline(never)]
 pub const fn trace() -> *mut u8 {
-    // SAFETY: `BOARD` is written only before `main`.
-    unsafe { BOARD.trace }
+    // SAFETY: `BOARD` is written only before `main`, and the trace area is the start of the board.
+    unsafe {
+        if !BOARD.trace.is_null() {
+            *BOARD.trace.add(Layout::HAS_TRACE) = 1;
+        }
+        BOARD.trace
+    }
 }

@@ -1,5 +1,6 @@
 //! The runtime, compiled as the runner compiles it, in crates of every kind.
 
+use mutants_runtime::MARK;
 use std::{fs, process::Command, process::Output};
 use tempfile::TempDir;
 
@@ -52,6 +53,21 @@ fn it_links_with_neither_std_nor_libc() {
             folder.builds(NO_STD, &format!("-Cpanic=abort {profile} {kind}"));
         }
     }
+}
+
+#[test]
+fn only_a_program_that_links_it_has_the_mark() {
+    let folder = Folder::with_runtime();
+    let has_mark = |bytes: &[u8]| bytes.windows(MARK.len()).any(|part| part == MARK);
+    for (body, is_marked) in [("__mutants::step()", true), ("", false)] {
+        folder.builds(
+            &format!("fn main() {{ {body} }}"),
+            "-O -Cstrip=symbols -oprogram",
+        );
+        let program = fs::read(folder.0.path().join("program")).unwrap();
+        assert_eq!(has_mark(&program), is_marked);
+    }
+    assert!(!has_mark(mutants_runtime::SOURCE.as_bytes()));
 }
 
 #[test]

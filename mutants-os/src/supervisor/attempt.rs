@@ -1,192 +1,113 @@
 //! One run of a job, from its start until its last process is gone.
 
-use super::templates::{Key, Offer, Template, Templates};
-use super::{meter::Meter, output::Output, processes::Family, spawn, spawn::Observer};
-use crate::guard::{Claim, Observation};
-use crate::system::{ready, while_trying};
-use crate::{Board, End, Finished, Job, Limit, interrupt};
-use rustix::process::{Pid, PidfdFlags, pidfd_open};
-use std::io;
-use std::os::{fd::AsFd, unix::net::UnixStream};
+use super::{meter::Meter, output::Output};
+use crate::board::Board;
+use crate::error::while_trying;
+use crate::interrupt::interrupted;
+use crate::job::{End, Finished, Job, Limit, Limits};
+use crate::sys::{self, ProcessTree, Trace};
+use mutants_runtime::LANE_VARIABLE;
+use std::io::{self, PipeReader, PipeWriter, Seek, Write};
+use std::process::{self, Stdio};
 use std::time::{Duration, Instant};
 
 /// How often steps and output are checked.
 const TICK: Duration = Duration::from_millis(2);
 
-/// `Err` is something that the job needs and a job of another lane has.
-pub type Outcome<T> = Result<T, Claim>;
-
-pub struct Attempt<'a, 'k> {
-    pub job: &'a Job,
-    pub socket: &'a UnixStream,
-    pub board: &'a mut Board,
-    pub family: &'a mut Family,
-    pub templates: &'a mut Templates,
-    pub observer: Option<&'a Observer>,
-    pub observation: &'a mut Observation<'k>,
+pub struct Supervisor {
+    pub requests: PipeReader,
+    pub tree: ProcessTree,
+    pub board: Board,
 }
 
-/// A job that has started.
-struct Running {
-    first: Pid,
-    output: Output,
-    offer: Option<Offer>,
-    /// What `first` was forked from.
-    template: Option<Template>,
-}
-
-impl Attempt<'_, '_> {
-    pub fn run(mut self) -> io::Result<Outcome<Finished>> {
-        let mut meter = Meter::start(self.job.limits);
-        let mut running = match self.start() {
-            Ok(Ok(running)) => running,
-            Ok(Err(claim)) => return self.family.end_all(false).and(Ok(Err(claim))),
-            Err(error) => return self.family.end_all(false).and(Err(error)),
-        };
+impl Supervisor {
+    pub fn attempt(&mut self, job: &Job, mut trace: Option<&mut Trace>) -> io::Result<Finished> {
+        self.board.clear_results();
+        let mut meter = Meter::start(job.limits);
+        let (mut output, sink) = Output::open()?;
+        let started = self.start(job, sink, trace.as_deref_mut());
         meter.excuse(meter.elapsed());
-        let outcome = self.watch(&mut running, &mut meter);
+        let end = started
+            .map_err(while_trying("run", &job.program))
+            .and_then(|()| self.watch(job.limits, &mut output, &mut meter, trace));
         let wall = meter.elapsed();
-        let is_reaped = matches!(outcome, Ok(Ok(End::Exited(_) | End::Signalled(_))));
-        let usage = self.family.end_all(is_reaped)?;
-        let mut output = running.output;
+        let usage = self.tree.end_all()?;
         output.drain()?;
-        let (overrun, output_bytes) = (self.overrun(&output), output.bytes);
-        let text = output.take_text();
-        if let Some(template) = running.template {
-            self.templates.put(template, output);
-        }
-        Ok(outcome?.map(|end| Finished {
-            end: match overrun {
-                Some(limit) if end != End::Interrupted => End::Exceeded(limit),
-                _ => end,
+        Ok(Finished {
+            end: match (end?, self.overrun(job.limits, &output)) {
+                (end @ End::Interrupted, _) | (end, None) => end,
+                (_, Some(limit)) => End::Exceeded(limit),
             },
             wall,
-            cpu: usage.cpu.max(meter.cpu),
-            peak_memory: usage.peak_memory.max(meter.peak_memory),
-            output_bytes,
-            output: text,
+            cpu: usage.cpu.max(meter.peak.cpu),
+            peak_memory: usage.memory.max(meter.peak.memory),
+            output_bytes: output.bytes,
+            output: output.into_text(),
             steps: self.board.steps(),
             access: None,
-            isolated: false,
-        }))
+            isolated: job.alone,
+            has_handshake: self.board.has_handshake(),
+        })
     }
 
-    fn start(&mut self) -> io::Result<Outcome<Running>> {
-        // Only an observer starts processes from a thread of its own, as a template must be.
-        let sight = self.observer.and(self.observation.sight);
-        let Some(key) = sight.and_then(|sight| Key::of(self.job, sight)) else {
-            return self.spawn(None);
-        };
-        if let Some((mut template, output)) = self.templates.take(key) {
-            if let Some(claim) = self.observation.see_start(self.job)? {
-                self.templates.put(template, output);
-                return Ok(Err(claim));
-            }
-            if let Some(first) = template.fork() {
-                let (offer, template) = (None, Some(template));
-                return Ok(Ok(Running {
-                    first,
-                    output,
-                    offer,
-                    template,
-                }));
-            }
-            self.family.end_all(false)?;
-        }
-        let offer = self.templates.offer(key)?;
-        self.spawn(offer)
-    }
-
-    fn spawn(&mut self, offer: Option<Offer>) -> io::Result<Outcome<Running>> {
-        self.board
-            .offer(offer.as_ref().map_or([0; 2], Offer::descriptors));
-        let (output, sink) = Output::open()?;
-        let command = spawn::command(self.job, sink)?;
-        let started = match self.observer {
-            Some(observer) => observer.spawn(command, self.observation),
-            None => spawn::start(command).map(Ok),
-        };
-        let started = started.map_err(while_trying("run", &self.job.program))?;
-        Ok(started.map(|first| Running {
-            first,
-            output,
-            offer,
-            template: None,
-        }))
-    }
-
-    /// If the first process will do as a template, parks it and goes on with a fork.
-    fn settle_offer(&mut self, running: &mut Running) -> io::Result<()> {
-        self.board.offer([0; 2]);
-        let settle = |offer: &mut Offer| offer.settle(running.first, &self.job.program);
-        if let Some(mut template) = running.offer.as_mut().and_then(settle) {
-            running.offer = None;
-            let failure = || {
-                io::Error::other("cannot fork a test; is the machine out of memory or processes?")
-            };
-            let fork = template.fork().ok_or_else(failure)?;
-            self.family
-                .templates
-                .insert(running.first.as_raw_pid() as u32);
-            (running.first, running.template) = (fork, Some(template));
-        }
+    fn start(&mut self, job: &Job, sink: PipeWriter, trace: Option<&mut Trace>) -> io::Result<()> {
+        let mut command = job.command();
+        command.env(LANE_VARIABLE, process::id().to_string());
+        command.stdin(input(&job.stdin)?);
+        command.stdout(sink.try_clone()?).stderr(sink);
+        self.tree.prepare(&mut command)?;
+        self.tree.follow(match trace {
+            Some(trace) => trace.spawn(command)?,
+            None => command.spawn()?,
+        });
         Ok(())
     }
 
-    fn watch(&mut self, running: &mut Running, meter: &mut Meter) -> io::Result<Outcome<End>> {
-        // With no pidfd, the next tick sees the exit.
-        let exit_of = |pid| pidfd_open(pid, PidfdFlags::empty()).ok();
-        let mut exit = exit_of(running.first);
+    fn watch(
+        &mut self,
+        limits: Limits,
+        output: &mut Output,
+        meter: &mut Meter,
+        mut trace: Option<&mut Trace>,
+    ) -> io::Result<End> {
         let mut next_tick = TICK;
         loop {
-            // Most jobs are over within a tick, and waking for each line would slow them.
-            let listening = next_tick > TICK;
             let sources = [
-                Some(self.socket.as_fd()),
-                interrupt::bell(),
-                exit.as_ref().map(AsFd::as_fd),
-                self.observer.map(|observer| observer.listener.as_fd()),
-                running.output.source().filter(|_| listening),
-                running.offer.as_ref().and_then(Offer::source),
+                self.tree.exit_source(),
+                trace.as_deref().map(Trace::source),
+                // Most jobs are over within a tick, and waking for each line would slow them.
+                output.source().filter(|_| next_tick > TICK),
             ];
             let timeout = next_tick.saturating_sub(meter.elapsed());
-            let [hung_up, signalled, exited, called, printed, offered] =
-                ready(sources, Some(timeout))?;
-            if hung_up || signalled {
-                return Ok(Ok(End::Interrupted));
-            }
-            if printed {
-                running.output.read_some()?;
-            }
-            if offered {
-                self.settle_offer(running)?;
-                exit = exit_of(running.first);
-            }
-            if let Some(observer) = self.observer.filter(|_| called) {
+            let [exited, called, printed] = sys::ready(sources, Some(timeout))?;
+            if let Some(trace) = trace.as_mut().filter(|_| called) {
                 let began = Instant::now();
-                if let Some(claim) = observer.listener.serve(self.observation)? {
-                    return Ok(Err(claim));
-                }
+                trace.serve()?;
                 meter.excuse(began.elapsed());
             }
-            if exited || meter.elapsed() >= next_tick {
-                if let Some(end) = self.family.reap(running.first) {
-                    return Ok(Ok(end));
-                }
-                if let Some(limit) = self
-                    .overrun(&running.output)
-                    .or_else(|| meter.check(self.family))
-                {
-                    return Ok(Ok(End::Exceeded(limit)));
-                }
-                next_tick = meter.elapsed() + TICK;
+            let is_tick = exited || meter.elapsed() >= next_tick;
+            if printed || is_tick {
+                output.read_some()?;
             }
+            if !is_tick {
+                continue;
+            }
+            if interrupted() || sys::is_closed(&self.requests) {
+                return Ok(End::Interrupted);
+            }
+            if let Some(end) = self.tree.end_of_first()? {
+                return Ok(end);
+            }
+            let overrun = self.overrun(limits, output);
+            if let Some(limit) = overrun.or_else(|| meter.check(&mut self.tree)) {
+                return Ok(End::Exceeded(limit));
+            }
+            next_tick = meter.elapsed() + TICK;
         }
     }
 
     /// The limits that are counted exactly.
-    fn overrun(&self, output: &Output) -> Option<Limit> {
-        let limits = self.job.limits;
+    fn overrun(&self, limits: Limits, output: &Output) -> Option<Limit> {
         if limits.steps.is_some_and(|most| self.board.steps() > most) {
             Some(Limit::Steps)
         } else if limits.output.is_some_and(|most| output.bytes > most) {
@@ -195,4 +116,14 @@ impl Attempt<'_, '_> {
             None
         }
     }
+}
+
+fn input(bytes: &[u8]) -> io::Result<Stdio> {
+    if bytes.is_empty() {
+        return Ok(Stdio::null());
+    }
+    let mut file = tempfile::tempfile()?;
+    file.write_all(bytes)?;
+    file.rewind()?;
+    Ok(file.into())
 }

@@ -1,13 +1,10 @@
 //! Collects what a job prints, in bounded memory.
 
-use rustix::{buffer::spare_capacity, io::Errno};
+use crate::sys::{self, Source};
 use std::io::{self, PipeReader, PipeWriter};
-use std::mem;
-use std::os::fd::{AsFd, BorrowedFd};
 
 /// How much is kept from each end.
 const KEPT: usize = 128 << 10;
-const CHUNK: usize = 64 << 10;
 
 pub struct Output {
     /// `None` once every writer has closed it.
@@ -19,8 +16,7 @@ pub struct Output {
 
 impl Output {
     pub fn open() -> io::Result<(Output, PipeWriter)> {
-        let (reader, writer) = io::pipe()?;
-        rustix::io::ioctl_fionbio(&reader, true)?;
+        let (reader, writer) = sys::output_pipe()?;
         let output = Output {
             pipe: Some(reader),
             kept: Vec::new(),
@@ -29,8 +25,8 @@ impl Output {
         Ok((output, writer))
     }
 
-    pub fn source(&self) -> Option<BorrowedFd<'_>> {
-        self.pipe.as_ref().map(AsFd::as_fd)
+    pub fn source(&self) -> Option<Source<'_>> {
+        self.pipe.as_ref().and_then(sys::pipe_source)
     }
 
     /// Never blocks. Tells whether there was anything to read.
@@ -41,12 +37,11 @@ impl Output {
         if self.kept.len() > 8 * KEPT {
             self.kept.drain(KEPT..self.kept.len() - KEPT);
         }
-        self.kept.reserve(CHUNK);
-        match rustix::io::read(pipe, spare_capacity(&mut self.kept)) {
+        match sys::read_ready(pipe, &mut self.kept) {
             Ok(0) => self.pipe = None,
             Ok(count) => self.bytes += count as u64,
-            Err(Errno::AGAIN) => return Ok(false),
-            Err(error) => return Err(error.into()),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(false),
+            Err(error) => return Err(error),
         }
         Ok(true)
     }
@@ -56,12 +51,11 @@ impl Output {
         Ok(())
     }
 
-    /// Leaves it as new, for the next fork of a template.
-    pub fn take_text(&mut self) -> String {
-        if let left_out @ 1.. = mem::take(&mut self.bytes).saturating_sub(2 * KEPT as u64) {
+    pub fn into_text(mut self) -> String {
+        if let left_out @ 1.. = self.bytes.saturating_sub(2 * KEPT as u64) {
             let mark = format!("\n[{left_out} bytes left out]\n");
             self.kept.splice(KEPT..self.kept.len() - KEPT, mark.bytes());
         }
-        String::from_utf8_lossy(&mem::take(&mut self.kept)).into_owned()
+        String::from_utf8_lossy(&self.kept).into_owned()
     }
 }

@@ -51,6 +51,13 @@ fn a_descendant_with_no_environment_and_its_own_session_finds_the_board() {
 }
 
 #[test]
+fn only_a_job_that_has_the_runtime_in_some_process_shakes_hands() {
+    let mut lane = lane();
+    assert!(passes(&mut lane, &subject("output-of switch")).has_handshake);
+    assert!(!passes(&mut lane, &shell("true")).has_handshake);
+}
+
+#[test]
 fn each_job_gets_a_zeroed_trace() {
     let mut lane = lane();
     for _ in 0..2 {

@@ -6,7 +6,6 @@ mod limits;
 mod runner;
 mod running;
 mod support;
-mod templates;
 
 // The test harness owns `main`, so the other roles of this program start ahead of it.
 #[used]

@@ -2,7 +2,7 @@
 
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::{net::UnixListener, process::parent_id};
-use std::process::{self, Command};
+use std::process::Command;
 use std::sync::{Mutex, mpsc};
 use std::{env, fs, hint::black_box, thread, time::Duration};
 
@@ -55,55 +55,15 @@ fn main() {
         }
         ["unix", path] => drop(UnixListener::bind(path).unwrap()),
         ["remove-tree", path] => fs::remove_dir_all(path).unwrap(),
-        ["daemon"] => drop(
-            Command::new("setsid")
-                .args(["sleep", "300"])
-                .spawn()
-                .unwrap(),
-        ),
-        // SAFETY: `AT_RANDOM` is the address of sixteen bytes.
-        ["load"] => println!("{:?}", unsafe { *(getauxval(25) as *const [u8; 16]) }),
         // SAFETY: there is no such signal, so nothing is sent even if the call goes through.
         ["misaim", pid] => {
             unsafe { kill(pid.parse().unwrap_or(parent_id() as i32), 1000) };
             print!("{:?}", std::io::Error::last_os_error().kind());
         }
-        ["describe"] => describe(),
         _ => panic!("unknown request {words:?}"),
     }
 }
 
 extern "C" {
-    fn getauxval(kind: u64) -> u64;
     fn kill(pid: i32, signal: i32) -> i32;
-    fn getpgrp() -> u32;
-    fn pthread_self() -> usize;
-    fn pthread_kill(thread: usize, signal: i32) -> i32;
-}
-
-/// All that should be the same in every run of a job.
-fn describe() {
-    // SAFETY: the main thread lives on, and signal zero only looks for it.
-    let (group, main) = unsafe { (getpgrp(), pthread_self()) };
-    let is_found = thread::spawn(move || unsafe { pthread_kill(main, 0) == 0 })
-        .join()
-        .unwrap();
-    let parent = fs::read_to_string(format!("/proc/{}/comm", parent_id())).unwrap();
-    println!(
-        "{} {is_found} {}",
-        group == process::id(),
-        parent == "mutants-lane\n"
-    );
-    let descriptors = fs::read_dir("/proc/self/fd").unwrap().count();
-    println!(
-        "{descriptors} {:?} {:?}",
-        env::current_dir(),
-        env::var("NEWS")
-    );
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let wanted = ["SigBlk", "SigIgn", "Umask", "Name"];
-    status
-        .lines()
-        .filter(|line| wanted.iter().any(|it| line.starts_with(it)))
-        .for_each(|line| println!("{line}"));
 }

@@ -1,30 +1,12 @@
-//! Keeps jobs from colliding, and from leaving anything behind.
-//!
-//! The kernel holds each of a job's calls on a path or a socket address until the supervisor has
-//! seen it (`seccomp`, `calls`). The supervisor claims the path or port against the other lanes
-//! (`locks`) and saves what is about to be overwritten (`journal`). This is no sandbox: it guards
-//! against accidents, and a job can do all that its user can.
-//!
-//! Seeing reads is what costs time, and most test suites write nothing. So a lane leaves reads
-//! unseen until it learns that some job writes; no job writes beside one whose reads are unseen.
+//! What each call of a job claims, saves and adds to the record of its access.
 
-mod calls;
-mod journal;
-mod locks;
-mod resolve;
-mod seccomp;
-mod snapshot;
-
-pub use locks::Claim;
-pub use seccomp::Listener;
-pub use snapshot::Snapshot;
-
-use crate::system::while_trying;
-use crate::{Access, Guard, Job, create_private_dir};
-use calls::{Act, Event, Target};
-use journal::Journal;
-use locks::{Claims, LockFile};
-use resolve::{Resolved, Resolver};
+use super::calls::{Act, Event, Target};
+use super::journal::Journal;
+use super::locks::{Claim, Claims, Halt, LockFile};
+use super::resolve::{Resolved, Resolver};
+use crate::error::while_trying;
+use crate::job::{Access, Guard, Job};
+use crate::sys::unix::create_private_dir;
 use std::path::{Path, PathBuf};
 use std::{cell::Cell, collections::HashSet, env, ffi::OsString, fs, io};
 
@@ -32,7 +14,7 @@ use std::{cell::Cell, collections::HashSet, env, ffi::OsString, fs, io};
 const MOST_COLLISIONS: usize = 4;
 
 /// Which of a job's calls come to the supervisor.
-#[derive(Clone, Copy, PartialEq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Sight {
     /// Those that change a file or use a socket address.
     Writes,
@@ -73,37 +55,11 @@ impl Keeper {
         };
         open().map_err(while_trying("keep locks in", &guard.locks))
     }
-
-    /// Only for a lane that observes nothing, since this takes over the stash.
-    pub fn snapshot(&self) -> io::Result<Snapshot<'_>> {
-        Snapshot::take(&self.restored, &self.stash)
-    }
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     Some(Resolver::default().resolve(&path, true)?.path)
-}
-
-/// Why a call cannot go ahead.
-enum Halt {
-    Collision(Claim),
-    Failure(io::Error),
-}
-
-impl Halt {
-    fn into_claim(self) -> io::Result<Option<Claim>> {
-        match self {
-            Halt::Collision(claim) => Ok(Some(claim)),
-            Halt::Failure(error) => Err(error),
-        }
-    }
-}
-
-impl From<io::Error> for Halt {
-    fn from(error: io::Error) -> Halt {
-        Halt::Failure(error)
-    }
 }
 
 /// All that is known about one attempt at a job.
@@ -113,8 +69,7 @@ pub struct Observation<'a> {
     own_temporary: Option<PathBuf>,
     resolver: Resolver,
     alone: bool,
-    /// `None` if nobody needs to see what the job does.
-    pub sight: Option<Sight>,
+    pub sight: Sight,
     /// The job did something that we cannot see into.
     blind: bool,
 }
@@ -145,9 +100,8 @@ impl<'a> Observation<'a> {
         let tmpdir = job.env.iter().rfind(|(name, _)| name == "TMPDIR");
         let mut guarded = keeper.map(guard).transpose()?;
         let sight = match &mut guarded {
-            _ if job.record_access => Some(Sight::Everything),
-            Some(guarded) => Some(guarded.least_sight()?),
-            None => None,
+            Some(guarded) if !job.record_access => guarded.least_sight()?,
+            _ => Sight::Everything,
         };
         Ok(Observation {
             guarded,
@@ -162,8 +116,8 @@ impl<'a> Observation<'a> {
 
     /// Undoes the job's writes and gives up its claims. Returns its access, and whether it was
     /// isolated.
-    pub fn finish(self, observed: bool) -> io::Result<(Option<Access>, bool)> {
-        let complete = observed && !self.blind;
+    pub fn finish(self) -> io::Result<(Option<Access>, bool)> {
+        let complete = !self.blind;
         let isolated = self.alone || complete && self.guarded.is_some();
         if let Some(guarded) = self.guarded {
             guarded.journal.undo()?;
@@ -171,20 +125,7 @@ impl<'a> Observation<'a> {
         Ok((self.access.filter(|_| complete), isolated))
     }
 
-    /// For a job that is forked from a template: sees the calls that would have started it.
-    pub fn see_start(&mut self, job: &Job) -> io::Result<Option<Claim>> {
-        if self.sight != Some(Sight::Everything) {
-            return Ok(None);
-        }
-        let mut calls = [(&job.cwd, Act::Enter), (&job.program, Act::Read)].into_iter();
-        let seen = calls.try_for_each(|(path, act)| {
-            let (path, follow) = (path.clone(), true);
-            self.see(Event::Path(Target { path, follow }, act))
-        });
-        seen.map_or_else(Halt::into_claim, |()| Ok(None))
-    }
-
-    fn see(&mut self, event: Event) -> Result<(), Halt> {
+    pub fn see(&mut self, event: Event) -> Result<(), Halt> {
         match event {
             Event::Nothing => {}
             Event::Thread => self
@@ -250,7 +191,7 @@ impl<'a> Observation<'a> {
         if let Some(guarded) = &mut self.guarded {
             if act.writes() && !in_own_temporary {
                 guarded.keeper.knows_of_writes.set(true);
-                if self.sight == Some(Sight::Writes) {
+                if self.sight == Sight::Writes {
                     return Err(Halt::Collision(Claim::WRITES));
                 }
                 guarded.claims.take(Claim::WRITES)?;

@@ -1,8 +1,9 @@
 //! Has the kernel hold the observed calls until the supervisor has seen them.
 
 use super::calls::{self, Call, Event, Shape};
-use super::{Claim, Observation, Sight};
-use crate::system::checked;
+use super::locks::Halt;
+use super::observation::{Observation, Sight};
+use crate::sys::unix::{checked, kill};
 use libc::{seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
 use std::io;
 use std::mem::{self, offset_of};
@@ -51,10 +52,10 @@ impl Listener {
         }
     }
 
-    /// Lets one waiting call go ahead. If it would collide, kills the caller and returns the claim.
-    pub fn serve(&self, observation: &mut Observation) -> io::Result<Option<Claim>> {
+    /// Lets one waiting call go ahead. If it would collide, kills the caller.
+    pub fn serve(&self, observation: &mut Observation) -> Result<(), Halt> {
         let Some(notice) = self.receive() else {
-            return Ok(None);
+            return Ok(());
         };
         let call = Call {
             thread: notice.pid,
@@ -65,12 +66,9 @@ impl Listener {
             NATIVE => call.event(),
             _ => Event::Unknown,
         };
-        let Err(halt) = observation.see(event) else {
-            self.proceed(notice.id);
-            return Ok(None);
-        };
-        end_caller(notice.pid);
-        halt.into_claim()
+        observation.see(event).inspect_err(|_| kill(notice.pid))?;
+        self.proceed(notice.id);
+        Ok(())
     }
 
     /// `None` if the caller was interrupted or killed meanwhile.
@@ -99,13 +97,6 @@ impl Listener {
 impl AsFd for Listener {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
-    }
-}
-
-/// Kills the process of a thread that is waiting for our answer, and so still has its id.
-fn end_caller(thread: u32) {
-    if let Some(thread) = rustix::process::Pid::from_raw(thread as i32) {
-        _ = rustix::process::kill_process(thread, rustix::process::Signal::KILL);
     }
 }
 

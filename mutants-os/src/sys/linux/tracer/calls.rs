@@ -1,6 +1,6 @@
 //! The system calls that are observed, and what each one means.
 
-use crate::system::read_memory;
+use crate::sys::linux::memory::read_memory;
 use libc::c_long;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};

@@ -4,12 +4,15 @@
 //! named are ever changed.
 
 use super::resolve::Resolver;
-use crate::{symlink, system::while_trying};
-use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT};
+use crate::{
+    error::while_trying,
+    sys::unix::{open_up, symlink},
+};
+use filetime::FileTime;
 use std::collections::BTreeMap;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -61,11 +64,6 @@ impl<'a> Journal<'a> {
     /// Notes a write that is not to be undone, so that the path never passes for a new one.
     pub fn leave(&mut self, path: &Path) {
         self.paths.entry(path.into()).or_insert(Before::Left);
-    }
-
-    /// Notes that a path was not there, unless it is known already.
-    pub fn save_as_new(&mut self, path: &Path) {
-        self.paths.entry(path.into()).or_insert(Before::Absent);
     }
 
     pub fn save_time(&mut self, folder: &Path) {
@@ -134,7 +132,7 @@ impl<'a> Journal<'a> {
     }
 
     /// Puts back all that it can, and returns the first failure.
-    pub fn restore(&self) -> io::Result<()> {
+    fn restore(&self) -> io::Result<()> {
         let undone = |(_, before): &(_, &Before)| !matches!(before, Before::Left);
         let saved = || self.paths.iter().filter(undone);
         saved().for_each(|(path, _)| unlock(path));
@@ -173,7 +171,7 @@ impl<'a> Journal<'a> {
                     if self.is_intact(path, then, &now, stashed)? {
                         return Ok(());
                     }
-                    _ = fs::set_permissions(path, Permissions::from_mode(now.mode() | 0o600));
+                    _ = open_up(path);
                 }
                 io::copy(&mut self.contents(stashed)?, &mut File::create(path)?).map(drop)
             }
@@ -224,8 +222,8 @@ fn current(path: &Path) -> Option<Metadata> {
 
 /// Lets us into a folder whose permissions the job took away.
 fn unlock(path: &Path) {
-    if let Some(now) = current(path).filter(|now| now.is_dir() && now.mode() & 0o700 != 0o700) {
-        _ = fs::set_permissions(path, Permissions::from_mode(now.mode() | 0o700));
+    if current(path).is_some_and(|now| now.is_dir()) {
+        _ = open_up(path);
     }
 }
 
@@ -259,12 +257,12 @@ fn set_attributes(path: &Path, then: &Metadata) -> io::Result<()> {
 
 fn set_time(path: &Path, then: &Metadata) -> io::Result<()> {
     if current(path).is_some_and(|now| now.modified().ok() != then.modified().ok()) {
-        let time = |tv_sec, tv_nsec| Timespec { tv_sec, tv_nsec };
-        let times = Timestamps {
-            last_access: time(0, UTIME_OMIT),
-            last_modification: time(then.mtime(), then.mtime_nsec()),
-        };
-        rustix::fs::utimensat(CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?;
+        let accessed = FileTime::from_last_access_time(then);
+        filetime::set_symlink_file_times(
+            path,
+            accessed,
+            FileTime::from_last_modification_time(then),
+        )?;
     }
     Ok(())
 }

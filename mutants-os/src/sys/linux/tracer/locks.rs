@@ -4,8 +4,7 @@
 //! ended, and waits before its next attempt. Only one job waits at a time, and only for jobs that
 //! are running, so there is no deadlock and no starvation.
 
-use super::Halt;
-use crate::system::checked;
+use crate::sys::unix::checked;
 use libc::{F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_RDLCK, F_UNLCK, F_WRLCK, c_int};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,6 +20,18 @@ const FIRST_CLAIM: i64 = 6;
 
 /// The kernel searches a list for each lock, so a job with more claims than this runs alone.
 const MOST_CLAIMS: usize = 4000;
+
+/// Why a call cannot go ahead.
+pub enum Halt {
+    Collision(Claim),
+    Failure(io::Error),
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Halt {
+        Halt::Failure(error)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Claim {
@@ -151,7 +162,7 @@ pub struct Claims<'a> {
 
 impl Claims<'_> {
     /// Never waits.
-    pub(super) fn take(&mut self, claim: Claim) -> Result<(), Halt> {
+    pub fn take(&mut self, claim: Claim) -> Result<(), Halt> {
         if self.covers(claim) {
             return Ok(());
         }

@@ -1,4 +1,7 @@
-//! System calls, with no libc.
+//! Finds the board with no libc, as the standard input of an ancestor. The supervisor adopts
+//! orphans, so it is one whatever a process does to its environment, descriptors or session.
+
+use super::BOARD_NAME;
 
 #[cfg(not(all(
     target_os = "linux",
@@ -21,30 +24,64 @@ const fn number(x86_64: usize, aarch64: usize) -> usize {
 }
 
 const READ: usize = number(0, 63);
-const WRITE: usize = number(1, 64);
 const CLOSE: usize = number(3, 57);
-pub const LSEEK: usize = number(8, 62);
-pub const MMAP: usize = number(9, 222);
-pub const GETPID: usize = number(39, 172);
-pub const CLONE: usize = number(56, 220);
-pub const SETPGID: usize = number(109, 154);
-pub const GETPPID: usize = number(110, 173);
-pub const PRCTL: usize = number(157, 167);
-pub const EXIT_GROUP: usize = number(231, 94);
+const LSEEK: usize = number(8, 62);
+const MMAP: usize = number(9, 222);
+const GETPPID: usize = number(110, 173);
+const PRCTL: usize = number(157, 167);
 const OPENAT: usize = number(257, 56);
 const READLINKAT: usize = number(267, 78);
-pub const SET_ROBUST_LIST: usize = number(273, 99);
-pub const GET_ROBUST_LIST: usize = number(274, 100);
+const GETSID: usize = number(124, 156);
 
-pub const O_RDONLY: usize = 0;
-pub const O_WRONLY: usize = 1;
-pub const O_RDWR: usize = 2;
+const O_RDONLY: usize = 0;
+const O_RDWR: usize = 2;
 const AT_FDCWD: usize = -100isize as usize;
 const PR_SET_PDEATHSIG: usize = 1;
 const SIGKILL: usize = 9;
+const SEEK_END: usize = 2;
+const PROT_READ_WRITE: usize = 3;
+const MAP_SHARED: usize = 1;
+const STDIN: &[u8] = b"/fd/0";
+
+pub fn map_board() -> Option<*mut u8> {
+    // SAFETY: neither takes a pointer.
+    let (parent, session) = unsafe { (call(GETPPID, []), call(GETSID, [0])) };
+    let ancestors = core::iter::successors(parent, |&pid| parent_of(pid));
+    // Where a sandbox lets it adopt no orphans, it still leads their session.
+    let supervisor = ancestors.chain(session).find(|&pid| has_board(pid))?;
+    let board = ProcPath::of(supervisor, STDIN).open(O_RDWR)?;
+    // SAFETY: takes no pointer, and the mapping is a new one.
+    unsafe {
+        if Some(supervisor) == parent {
+            // A runaway must not outlive a supervisor that is killed outright.
+            call(PRCTL, [PR_SET_PDEATHSIG, SIGKILL]);
+        }
+        let size = call(LSEEK, [board.0, 0, SEEK_END])?;
+        Some(call(MMAP, [0, size, PROT_READ_WRITE, MAP_SHARED, board.0])? as *mut u8)
+    }
+}
+
+fn has_board(pid: usize) -> bool {
+    let expected = "/memfd:".bytes().chain(BOARD_NAME.bytes()).chain([b' ']);
+    expected
+        .zip(&ProcPath::of(pid, STDIN).link())
+        .all(|(want, &got)| want == got)
+}
+
+/// Reads `PID (NAME) STATE PARENT ...`, where only the name can hold a parenthesis.
+fn parent_of(pid: usize) -> Option<usize> {
+    let mut text = [0u8; 64];
+    ProcPath::of(pid, b"/stat")
+        .open(O_RDONLY)?
+        .read(&mut text)?;
+    let name_end = text.iter().rposition(|&byte| byte == b')')?;
+    let rest = text.get(name_end + ") S ".len()..)?;
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit());
+    Some(digits.fold(0, |pid, digit| pid * 10 + usize::from(digit - b'0')))
+}
 
 /// A system call, or `None` if it fails. The arguments must be valid for it; the rest are zero.
-pub unsafe fn call<const N: usize>(number: usize, arguments: [usize; N]) -> Option<usize> {
+unsafe fn call<const N: usize>(number: usize, arguments: [usize; N]) -> Option<usize> {
     let [a, b, c, d, e, f] = core::array::from_fn(|n| arguments.get(n).copied().unwrap_or(0));
     let result: usize;
     // SAFETY: the kernel's calling convention.
@@ -60,22 +97,12 @@ pub unsafe fn call<const N: usize>(number: usize, arguments: [usize; N]) -> Opti
     (result as isize >= 0).then_some(result)
 }
 
-pub fn die_with_parent() {
-    // SAFETY: takes no pointer.
-    unsafe { call(PRCTL, [PR_SET_PDEATHSIG, SIGKILL]) };
-}
-
-pub struct Descriptor(pub usize);
+struct Descriptor(usize);
 
 impl Descriptor {
-    pub fn read(&self, buffer: &mut [u8]) -> Option<usize> {
+    fn read(&self, buffer: &mut [u8]) -> Option<usize> {
         // SAFETY: the buffer is as long as the call is told.
         unsafe { call(READ, [self.0, buffer.as_mut_ptr() as usize, buffer.len()]) }
-    }
-
-    pub fn write(&self, bytes: &[u8]) -> Option<usize> {
-        // SAFETY: the buffer is as long as the call is told.
-        unsafe { call(WRITE, [self.0, bytes.as_ptr() as usize, bytes.len()]) }
     }
 }
 
@@ -87,23 +114,18 @@ impl Drop for Descriptor {
 }
 
 /// `/proc/PID/...`. There is room for the longest, and for a zero after it.
-pub struct ProcPath {
+struct ProcPath {
     bytes: [u8; 32],
     length: usize,
 }
 
 impl ProcPath {
-    pub fn stat(pid: usize) -> ProcPath {
-        ProcPath::of(pid).text(b"/stat")
-    }
-
-    pub fn descriptor(pid: usize, fd: usize) -> ProcPath {
-        ProcPath::of(pid).text(b"/fd/").number(fd)
-    }
-
-    fn of(pid: usize) -> ProcPath {
+    fn of(pid: usize, file: &[u8]) -> ProcPath {
         let (bytes, length) = ([0; 32], 0);
-        ProcPath { bytes, length }.text(b"/proc/").number(pid)
+        ProcPath { bytes, length }
+            .text(b"/proc/")
+            .number(pid)
+            .text(file)
     }
 
     fn text(mut self, text: &[u8]) -> ProcPath {
@@ -126,7 +148,7 @@ impl ProcPath {
     }
 
     /// The start of where it leads; zeroes if it is no link.
-    pub fn link(&self) -> [u8; 32] {
+    fn link(&self) -> [u8; 32] {
         let mut link = [0; 32];
         let (path, start) = (self.bytes.as_ptr() as usize, link.as_mut_ptr() as usize);
         // SAFETY: the path ends in a zero, and the buffer is as long as the call is told.
@@ -134,7 +156,7 @@ impl ProcPath {
         link
     }
 
-    pub fn open(&self, flags: usize) -> Option<Descriptor> {
+    fn open(&self, flags: usize) -> Option<Descriptor> {
         // SAFETY: the path ends in a zero.
         unsafe { call(OPENAT, [AT_FDCWD, self.bytes.as_ptr() as usize, flags]) }.map(Descriptor)
     }
