@@ -81,7 +81,7 @@ impl Node {
     fn is_at(&self, path: &Path) -> bool {
         let is_like = |then: &Metadata| {
             let stamp = |it: &Metadata| {
-                let length = it.is_file().then(|| it.len());
+                let length = it.is_file().then_some(it.len());
                 (it.file_type(), length, it.modified().ok(), it.permissions())
             };
             path.symlink_metadata()

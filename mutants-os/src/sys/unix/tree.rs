@@ -141,8 +141,8 @@ impl<T: ProcessTable> Tree<T> {
         (self.first, self.far_end) = (None, None);
         // Most jobs are over before the first look and leave nothing, which spares them a scan.
         let is_untethered = |mut tether: PipeReader| matches!(tether.read(&mut [0]), Ok(0));
-        let mut has_orphans =
-            !self.adopts && !(self.members.is_empty() && tether.is_some_and(is_untethered));
+        let is_clear = self.members.is_empty() && tether.is_some_and(is_untethered);
+        let mut has_orphans = !(self.adopts || is_clear);
         let began = Instant::now();
         loop {
             match self.reap_one() {
