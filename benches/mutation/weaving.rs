@@ -2,7 +2,7 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use mutants_engine::operators::Preset;
-use mutants_engine::weave::{Placement, Plan, Rung, render, weave};
+use mutants_engine::weave::{Plan, PlannedSwitch, Rung, render, weave};
 use mutants_engine::{Edition, Source, Survey};
 
 const SAMPLE: &str = "runner/src/weaving/ladder.rs";
@@ -15,7 +15,7 @@ pub fn woven(text: &str, preset: Preset) -> String {
     let placements = placements
         .filter(|(_, mutant)| mutant.left_alone.is_none() && mutant.unviable.is_none())
         .filter_map(|(index, mutant)| {
-            Some(Placement {
+            Some(PlannedSwitch {
                 mutant: index,
                 function: mutant.function?,
                 slot: (functions + index) as u32,
@@ -24,7 +24,7 @@ pub fn woven(text: &str, preset: Preset) -> String {
         });
     let plan = Plan {
         frames: (0..functions).zip(0..).collect(),
-        placements: placements.collect(),
+        switches: placements.collect(),
         ..Plan::default()
     };
     render(text, &weave(text, &survey, &plan))

@@ -102,11 +102,12 @@ impl Coverage {
             let first = decisions.len();
             let judge = |decision| Decision::new(function, decision, recording, form, plan);
             decisions.extend(function.decisions.iter().map(judge));
+            let conditions = decisions[first..].iter().flat_map(|d| &d.conditions);
             measured.extend(function.is_measured().then(|| Function {
                 file: function.file.clone(),
                 line: function.line,
                 name: function.name.clone(),
-                totals: Totals::new(function, recording, &decisions[first..]),
+                totals: Totals::new(function, recording, conditions.map(|c| c.covered)),
             }));
             unmeasured.extend(function.gaps.iter().map(|gap| Unmeasured {
                 file: function.file.clone(),

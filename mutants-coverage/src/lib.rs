@@ -11,7 +11,5 @@ pub mod map;
 mod recording;
 mod totals;
 
+pub use mutants_runtime::COVERAGE_SOURCE as RUNTIME;
 pub use recording::Recording;
-
-/// The functions that instrumented code calls, to be appended to the runtime's source.
-pub const RUNTIME: &str = include_str!("instrument/runtime.rs");

@@ -8,7 +8,6 @@ use mutants_report::TestName;
 use serde::Serialize;
 
 use crate::Recording;
-use crate::coverage::Decision;
 use crate::map::{self, PointKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -31,7 +30,7 @@ impl Totals {
     pub(crate) fn new(
         function: &map::Function,
         recording: &Recording,
-        decisions: &[Decision],
+        is_covered: impl Iterator<Item = bool>,
     ) -> Self {
         let points = |kind| {
             let points = function.points.iter().filter(|point| point.kind == kind);
@@ -44,14 +43,13 @@ impl Totals {
             values.extend((0..decision.conditions.len()).flat_map(|c| observed.values(c)));
         }
         let tested = |all: &[Vec<TestName>]| Ratio::of(all.iter().map(|tests| !tests.is_empty()));
-        let conditions = decisions.iter().flat_map(|decision| &decision.conditions);
         Self {
             entry: points(PointKind::Entry),
             exit: points(PointKind::Exit),
             statement: points(PointKind::Statement),
             branch: points(PointKind::Arm) + tested(&outcomes),
             condition: tested(&values),
-            mcdc: Ratio::of(conditions.map(|condition| condition.covered)),
+            mcdc: Ratio::of(is_covered),
         }
     }
 

@@ -123,3 +123,35 @@ fn end(expr: &Expr) -> usize {
         other => other.bytes().end,
     }
 }
+
+/// The bytes of every token and bracket, in order. A doc comment counts several times.
+pub fn leaves(tokens: TokenStream) -> Vec<Range<usize>> {
+    fn collect(tokens: TokenStream, found: &mut Vec<Range<usize>>) {
+        for token in tokens {
+            if let TokenTree::Group(group) = token {
+                found.push(group.span_open().byte_range());
+                collect(group.stream(), found);
+                found.push(group.span_close().byte_range());
+            } else {
+                found.push(token.span().byte_range());
+            }
+        }
+    }
+    let mut found = Vec::new();
+    collect(tokens, &mut found);
+    found
+}
+
+/// `bytes` of `text`, with each piece in the place of its own bytes. The pieces are in order.
+pub fn spliced(
+    text: &str,
+    bytes: Range<usize>,
+    pieces: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let (mut code, mut done) = (String::new(), bytes.start);
+    for (replaced, piece) in pieces {
+        code.extend([&text[done..replaced.start], piece.as_ref()]);
+        done = replaced.end;
+    }
+    code + &text[done..bytes.end]
+}

@@ -3,10 +3,11 @@
 //! [`Source`] parses a file, [`Survey`] lists its functions and mutants, and [`weave`] gives the
 //! text to insert so that one build holds them all. Nothing here touches a file or runs a program.
 
-pub mod annotation;
+mod anchor;
 mod extent;
 mod filters;
 pub mod infection;
+mod locals;
 pub mod macros;
 pub mod operators;
 mod pretty;
@@ -15,8 +16,8 @@ mod source;
 mod survey;
 pub mod weave;
 
-pub use extent::{Extent, expr_range};
+pub use extent::{Extent, content_range, expr_range, leaves, spliced};
 pub use filters::Reason;
-pub use site::words;
+pub use site::{is_lazy, without_parens, words};
 pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use survey::{Annotated, Comment, Constant, Function, Module, Mutant, Survey, TestFunction};

@@ -1,6 +1,7 @@
 //! Code as it is spelled in the names of mutants. The spacing is part of the `compat` names.
 
-use proc_macro2::{Delimiter, TokenTree};
+use mutants_plan::brackets;
+use proc_macro2::TokenTree;
 use quote::ToTokens;
 
 pub fn pretty(node: &impl ToTokens) -> String {
@@ -34,15 +35,6 @@ pub fn pretty(node: &impl ToTokens) -> String {
         text.extend(space_after.then_some(' '));
     }
     text
-}
-
-pub fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
-    match delimiter {
-        Delimiter::Parenthesis => ("(", ")"),
-        Delimiter::Brace => ("{", "}"),
-        Delimiter::Bracket => ("[", "]"),
-        Delimiter::None => ("", ""),
-    }
 }
 
 pub fn one_line(text: &str) -> String {

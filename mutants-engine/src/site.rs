@@ -4,9 +4,17 @@ use std::ops::Range;
 
 use syn::{Arm, BinOp, Block, Expr, Macro, Pat, Signature, Stmt};
 
-use crate::operators::Preset;
 use crate::pretty::brief;
 use crate::{Source, expr_range};
+
+/// Each preset holds those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Preset {
+    Compat,
+    #[default]
+    Default,
+    All,
+}
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -53,6 +61,13 @@ impl<'a> Site<'a> {
 
     pub fn expr(&self) -> Option<&'a Expr> {
         self.node().expr()
+    }
+
+    pub fn binary(&self) -> Option<&'a syn::ExprBinary> {
+        match self.expr()? {
+            Expr::Binary(binary) => Some(binary),
+            _ => None,
+        }
     }
 
     pub fn parent_expr(&self) -> Option<&'a Expr> {
@@ -113,49 +128,37 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The least that a switch must enclose for the edit to mean there what it means in plain source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Span {
-    Expression,
-    /// The edit may change a type, or touches a place and not a value.
-    Statement,
-}
-
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub bytes: Range<usize>,
     pub replacement: String,
     /// The mutant's name, without position and function.
     pub description: String,
-    pub span: Span,
+    /// It may change a type, or touches a place and not a value, so its switch must enclose more.
+    pub spans_statement: bool,
     /// Raises the operator's own preset.
     pub preset: Preset,
 }
 
 impl Edit {
     pub fn new(bytes: Range<usize>, replacement: String, description: String) -> Self {
-        let (span, preset) = (Span::Expression, Preset::Compat);
         Self {
             bytes,
             replacement,
             description,
-            span,
-            preset,
+            spans_statement: false,
+            preset: Preset::Compat,
         }
     }
 
-    pub fn described(self, description: String) -> Self {
-        Self {
-            description,
-            ..self
-        }
+    pub fn described(mut self, description: String) -> Self {
+        self.description = description;
+        self
     }
 
-    pub fn spanning_statement(self) -> Self {
-        Self {
-            span: Span::Statement,
-            ..self
-        }
+    pub fn spanning_statement(mut self) -> Self {
+        self.spans_statement = true;
+        self
     }
 
     pub fn only_in(self, preset: Preset) -> Self {

@@ -1,7 +1,7 @@
 //! Finds rules that are undefined, unreachable or never-ending.
 
 use crate::Problem;
-use crate::grammar::{Rules, START};
+use crate::rules::{Rules, START};
 
 pub fn rules(bnf: &Rules) -> Result<(), Vec<Problem>> {
     let (reachable, ending) = (reachable(bnf), ending(bnf));
@@ -23,11 +23,7 @@ pub fn rules(bnf: &Rules) -> Result<(), Vec<Problem>> {
         problems.push(Problem::new(rule.line, message));
     }
     problems.sort_by_key(|problem| problem.line);
-    if problems.is_empty() {
-        Ok(())
-    } else {
-        Err(problems)
-    }
+    problems.is_empty().then_some(()).ok_or(problems)
 }
 
 fn reachable(bnf: &Rules) -> Vec<bool> {

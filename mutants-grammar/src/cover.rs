@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use fixedbitset::FixedBitSet;
 
-use crate::grammar::{Grammar, ProductionId, RuleId, Symbol, TerminalId};
+use crate::Grammar;
 use crate::inputs::{Coverage, Input, Inputs, Origin};
+use crate::rules::{ProductionId, RuleId, Symbol, TerminalId};
 
 /// How many uncovered productions one input takes in passing. More would make it hard to read.
 const DETOURS: usize = 12;

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
 
-use crate::grammar::{Grammar, ProductionId, RuleId, Rules, START, Symbol};
+use crate::Grammar;
 use crate::inputs::{Coverage, Input, Inputs, Origin};
+use crate::rules::{ProductionId, RuleId, Rules, START, Symbol};
 
 /// An ambiguous grammar makes the same text again and again, so the cap alone does not bound the work.
 const BYTES_JOINED_PER_INPUT: usize = 2_000;

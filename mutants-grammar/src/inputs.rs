@@ -5,8 +5,7 @@ use std::fmt;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
-use crate::Operator;
-use crate::grammar::Rules;
+use crate::rules::Rules;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Inputs {
@@ -39,6 +38,17 @@ pub enum Origin {
         #[serde(skip_serializing_if = "Option::is_none")]
         replacement: Option<String>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operator {
+    ReplaceTerminal,
+    DeleteTerminal,
+    DuplicateTerminal,
+    ReplaceNonterminal,
+    DeleteNonterminal,
+    DuplicateNonterminal,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -115,7 +125,12 @@ impl fmt::Display for Origin {
                 symbol,
                 replacement,
             } => {
-                write!(f, "line {line}: {} {symbol}", operator.verb())?;
+                let verb = match operator {
+                    Operator::ReplaceTerminal | Operator::ReplaceNonterminal => "replace",
+                    Operator::DeleteTerminal | Operator::DeleteNonterminal => "delete",
+                    Operator::DuplicateTerminal | Operator::DuplicateNonterminal => "duplicate",
+                };
+                write!(f, "line {line}: {verb} {symbol}")?;
                 if let Some(replacement) = replacement {
                     write!(f, " with {replacement}")?;
                 }

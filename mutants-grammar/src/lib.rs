@@ -6,18 +6,35 @@
 mod check;
 mod cover;
 mod derivations;
-mod grammar;
 mod inputs;
 mod lex;
 mod mutate;
 mod parse;
 mod recognise;
+mod rules;
 mod shortest;
 mod terminal;
 
-pub use grammar::Grammar;
-pub use inputs::{Count, Coverage, Input, Inputs, Origin};
-pub use mutate::Operator;
+pub use inputs::{Count, Coverage, Input, Inputs, Operator, Origin};
+use rules::Rules;
+use shortest::Shortest;
+
+/// Rules that are all defined, reachable and able to end.
+#[derive(Debug)]
+pub struct Grammar {
+    bnf: Rules,
+    shortest: Shortest,
+}
+
+impl Grammar {
+    /// The problems are ordered by line.
+    pub fn parse(source: &str) -> Result<Self, Vec<Problem>> {
+        let bnf = parse::rules(source).map_err(|problem| vec![problem])?;
+        check::rules(&bnf)?;
+        let shortest = Shortest::of(&bnf).map_err(|problem| vec![problem])?;
+        Ok(Self { bnf, shortest })
+    }
+}
 
 /// What is wrong with a grammar.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

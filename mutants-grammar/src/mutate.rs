@@ -4,25 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::iter::once;
 
 use fastrand::Rng;
-use serde::Serialize;
 
-use crate::grammar::{Grammar, ProductionId, Symbol};
-use crate::inputs::{Count, Coverage, Input, Inputs, Origin};
+use crate::Grammar;
+use crate::inputs::{Count, Coverage, Input, Inputs, Operator, Origin};
+use crate::rules::{ProductionId, Symbol};
 use crate::shortest::Slot;
 
 /// How many edits are tried for one input, in search of the greatest [`Merit`].
 const TRIES: usize = 12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Operator {
-    ReplaceTerminal,
-    DeleteTerminal,
-    DuplicateTerminal,
-    ReplaceNonterminal,
-    DeleteNonterminal,
-    DuplicateNonterminal,
-}
 
 impl Operator {
     const ALL: [Self; 6] = [
@@ -33,14 +22,6 @@ impl Operator {
         Self::DeleteNonterminal,
         Self::DuplicateNonterminal,
     ];
-
-    pub(crate) fn verb(self) -> &'static str {
-        match self {
-            Self::ReplaceTerminal | Self::ReplaceNonterminal => "replace",
-            Self::DeleteTerminal | Self::DeleteNonterminal => "delete",
-            Self::DuplicateTerminal | Self::DuplicateNonterminal => "duplicate",
-        }
-    }
 
     fn edits_terminals(self) -> bool {
         matches!(
@@ -82,13 +63,6 @@ impl Grammar {
         }
         texts
     }
-}
-
-/// What can take a symbol's place.
-#[derive(Clone)]
-struct Substitute {
-    label: String,
-    text: String,
 }
 
 /// What makes one mutant better than another, most important first.
@@ -210,18 +184,13 @@ impl<'a> Mutator<'a> {
     }
 
     /// A class gives way to a character just outside it, because that is where parsers err.
-    fn substitute(&mut self, symbol: Symbol) -> Option<Substitute> {
+    /// Returns how to name the substitute, and its text.
+    fn substitute(&mut self, symbol: Symbol) -> Option<(String, String)> {
         if let Some(text) = self.rng.choice(self.neighbours(symbol)) {
-            return Some(Substitute {
-                label: format!("{text:?}"),
-                text,
-            });
+            return Some((format!("{text:?}"), text));
         }
         let other = self.rng.choice(self.others(symbol).collect::<Vec<_>>())?;
-        Some(Substitute {
-            label: self.grammar.bnf.spell(&[other]),
-            text: self.text(other),
-        })
+        Some((self.grammar.bnf.spell(&[other]), self.text(other)))
     }
 
     /// None if there is no slot.
@@ -252,7 +221,7 @@ impl<'a> Mutator<'a> {
                 (self.text(symbol).repeat(2), None)
             }
             Operator::ReplaceTerminal | Operator::ReplaceNonterminal => {
-                let Substitute { label, text } = self.substitute(symbol)?;
+                let (label, text) = self.substitute(symbol)?;
                 (text, Some(label))
             }
         };

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::Problem;
-use crate::grammar::{Production, Rule, RuleId, Rules, Symbol, TerminalId};
 use crate::lex::{self, Repeat, Token};
+use crate::rules::{Production, Rule, RuleId, Rules, Symbol, TerminalId};
 use crate::terminal::Terminal;
 
 const MAX_TOKENS: usize = 20_000;

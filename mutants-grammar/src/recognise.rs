@@ -4,7 +4,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::grammar::{Grammar, ProductionId, RuleId, START, Symbol};
+use crate::Grammar;
+use crate::rules::{ProductionId, RuleId, START, Symbol};
 
 /// A production that has matched up to `dot`, beginning at the byte `origin`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The cheapest way to finish each rule, and to get to it from the start.
 
 use crate::Problem;
-use crate::grammar::{Production, ProductionId, RuleId, Rules, START, Symbol};
+use crate::rules::{Production, ProductionId, RuleId, Rules, START, Symbol};
 
 /// The most bytes and expansions that the smallest input through a production may take.
 const MAX_SIZE: u64 = 5_000;
@@ -74,14 +74,10 @@ impl Shortest {
             }
         }
 
-        let reached = bnf
-            .productions
-            .iter()
-            .filter(|production| surroundings[production.rule] != u64::MAX);
-        match reached
-            .into_iter()
-            .find(|production| whole(production, &surroundings) > MAX_SIZE)
-        {
+        let is_too_large = |production: &&Production| {
+            surroundings[production.rule] != u64::MAX && whole(production, &surroundings) > MAX_SIZE
+        };
+        match bnf.productions.iter().find(is_too_large) {
             None => Ok(Self { ending, parent }),
             Some(production) => Err(Problem::new(
                 production.line,
@@ -117,14 +113,10 @@ impl Shortest {
     pub fn around(&self, bnf: &Rules, slot: Slot) -> (String, String) {
         let (mut before, mut after) = (String::new(), String::new());
         let path = self.path(bnf, bnf.productions[slot.production].rule);
-        for Slot {
-            production,
-            position,
-        } in std::iter::once(slot).chain(path)
-        {
-            let symbols = &bnf.productions[production].symbols;
-            before.insert_str(0, &self.text(bnf, &symbols[..position]));
-            after += &self.text(bnf, &symbols[position + 1..]);
+        for slot in std::iter::once(slot).chain(path) {
+            let symbols = &bnf.productions[slot.production].symbols;
+            before.insert_str(0, &self.text(bnf, &symbols[..slot.position]));
+            after += &self.text(bnf, &symbols[slot.position + 1..]);
         }
         (before, after)
     }

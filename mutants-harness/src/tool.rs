@@ -15,18 +15,18 @@ pub struct Mutant {
     pub accepted: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    Caught,
-    Timeout,
+    #[serde(rename = "caught", alias = "timeout")]
+    Detected,
     Missed,
     Uncovered,
-    Unviable,
-    NotBuilt,
     Skipped,
-    Flaky,
     Pending,
+    /// Any other says nothing of the tests.
+    #[serde(untagged)]
+    Other(String),
 }
 
 #[derive(Clone)]

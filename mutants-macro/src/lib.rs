@@ -1,9 +1,13 @@
 //! The [`mutate`] attribute, which marks code for `cargo mutate`.
 
-use mutants_engine::annotation::{Annotation, check_item};
-use mutants_engine::weave::splice::{PLANS_VARIABLE, plan_path, splice};
+use mutants_plan::{Annotation, PLANS_VARIABLE, plan_path, splice};
 use proc_macro::TokenStream;
 use proc_macro2::Span;
+
+/// Only to refuse a misspelt one. A test compares this with the engine's registry.
+const OPERATORS: &str = "body arithmetic relational logical bitwise assignment unary match_arm \
+    match_guard struct_field boundary condition operand literal statement loop_control error method \
+    text variable zero swap iterator";
 
 /// Marks a function, method, impl block, trait or inline module for mutation testing.
 ///
@@ -31,10 +35,25 @@ pub fn mutate(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    Annotation::parse(arguments.into())?;
-    check_item(item.clone().into())?;
+    Annotation::parse(arguments.into(), &Vec::from_iter(OPERATORS.split(' ')))?;
+    check_item(item.clone())?;
     let Some(plan) = plan() else { return Ok(item) };
     Ok(splice(item.into(), &plan)?.into())
+}
+
+/// Refuses an item that holds no function body.
+fn check_item(item: TokenStream) -> syn::Result<()> {
+    let refusal = match syn::parse2(item.into()) {
+        Ok(syn::Item::Fn(_) | syn::Item::Impl(_) | syn::Item::Trait(_)) | Err(_) => return Ok(()),
+        Ok(syn::Item::Mod(module)) if module.content.is_some() => return Ok(()),
+        Ok(syn::Item::Mod(_)) => {
+            "`#[mutate]` needs an inline module; put it on the items in the file"
+        }
+        Ok(_) => {
+            "`#[mutate]` goes on a function or method with a body, an impl block, a trait or an inline module"
+        }
+    };
+    Err(syn::Error::new(Span::call_site(), refusal))
 }
 
 fn plan() -> Option<String> {

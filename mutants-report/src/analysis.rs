@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MutantId, Report};
+use crate::MutantId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -104,13 +104,5 @@ impl Row {
     pub fn linked(self, link: Link) -> Self {
         let link = Some(link);
         Self { link, ..self }
-    }
-}
-
-impl Report {
-    /// Adds an analysis, in place of an earlier one of its kind.
-    pub fn set_analysis(&mut self, analysis: Analysis) {
-        self.analyses.retain(|old| old.kind != analysis.kind);
-        self.analyses.push(analysis);
     }
 }

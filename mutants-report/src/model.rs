@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Analysis, Why};
+use crate::{Analysis, MutantId, TestName, Why};
 
 /// The value of the `format` field that this release writes.
 pub const FORMAT: u32 = 1;
@@ -35,6 +34,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// Adds an analysis, in place of an earlier one of its kind.
+    pub fn set_analysis(&mut self, analysis: Analysis) {
+        self.analyses.retain(|old| old.kind != analysis.kind);
+        self.analyses.push(analysis);
+    }
+
     /// Whether a mutant or a pair of them is pending.
     pub fn is_interrupted(&self) -> bool {
         let pairs = self.second_order.iter().flat_map(|tried| &tried.pairs);
@@ -229,30 +234,4 @@ impl fmt::Display for Verdict {
 pub enum Via {
     Switch,
     Rebuild,
-}
-
-/// Names a mutant by what it changes, so it survives edits elsewhere in the file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct MutantId(pub String);
-
-impl fmt::Display for MutantId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
-
-/// libtest's name, with the target in front only where two would clash.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct TestName(pub Arc<str>);
-
-impl From<&str> for TestName {
-    fn from(name: &str) -> Self {
-        Self(name.into())
-    }
-}
-
-impl fmt::Display for TestName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
 }

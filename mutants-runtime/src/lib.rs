@@ -17,7 +17,9 @@
 #[allow(dead_code)]
 mod attach;
 #[cfg(not(woven))]
-pub mod glance;
+pub mod coverage;
+#[cfg(not(woven))]
+pub mod digest;
 #[cfg(not(woven))]
 mod items;
 #[cfg(not(woven))]
@@ -26,6 +28,8 @@ mod linux;
 pub mod probe;
 #[cfg(not(woven))]
 mod thread;
+#[cfg(not(woven))]
+mod tried;
 
 pub use items::{Items, stand_in};
 
@@ -51,9 +55,18 @@ pub const FLAGS: [&str; 4] = [
 /// What follows [`SOURCE`] in a build with probes. This part uses `core::fmt`.
 #[cfg(not(woven))]
 pub const PROBE_SOURCE: &str = concat!(
-    concat!("pub mod glance {\n", include_str!("glance.rs"), "}\n"),
+    concat!("pub mod digest {\n", include_str!("digest.rs"), "}\n"),
     concat!("pub mod probe {\n", include_str!("probe.rs"), "}\n"),
     concat!("mod thread {\n", include_str!("thread.rs"), "}\n"),
+    concat!("mod tried {\n", include_str!("tried.rs"), "}\n"),
+);
+
+/// What follows [`SOURCE`] in a build that measures coverage.
+#[cfg(not(woven))]
+pub const COVERAGE_SOURCE: &str = concat!(
+    "pub use coverage::*;\n",
+    concat!("mod coverage {\n", include_str!("coverage.rs"), "}\n"),
+    concat!("mod tried {\n", include_str!("tried.rs"), "}\n"),
 );
 
 /// What the name of a board's memory begins with.

@@ -5,8 +5,9 @@
 use core::fmt::{self, Debug, Write};
 use core::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use crate::glance::Glance;
+use crate::digest::ValueDigest;
 use crate::thread::{Muted, Thread};
+use crate::tried::Tried;
 
 const RECORD_BYTES: usize = 512;
 const SAMPLE_BYTES: usize = 120;
@@ -132,15 +133,15 @@ impl Visit {
         self.when_equal = Mark::Blind;
     }
 
-    /// `is_equal` decides where the glances do not. `values` are the fields of a sample.
+    /// `is_equal` decides where the digests do not. `values` are the fields of a sample.
     pub fn compare(
         &mut self,
-        old: Glance,
-        new: Glance,
+        old: ValueDigest,
+        new: ValueDigest,
         is_equal: Option<bool>,
         values: &[Option<&dyn Debug>],
     ) {
-        let is_equal = if old.digest != new.digest {
+        let is_equal = if old.hash != new.hash {
             Some(false)
         } else {
             (old.is_whole && new.is_whole).then_some(true).or(is_equal)
@@ -162,13 +163,13 @@ impl Visit {
 
     fn sample(&self, index: usize, values: &[Option<&dyn Debug>]) {
         let start = offset(self.number) + FIRST_SAMPLE + index * SAMPLE_BYTES;
-        let mut room = Room(start..start + SAMPLE_BYTES);
+        let mut writer = SampleWriter(start..start + SAMPLE_BYTES);
         let written = values.iter().try_for_each(|value| match value {
-            Some(value) => write!(room, "{value:?}\t"),
-            None => room.write_str("\t"),
+            Some(value) => write!(writer, "{value:?}\t"),
+            None => writer.write_str("\t"),
         });
         // With no line end, a sample that was cut short is not read.
-        _ = written.and_then(|()| room.write_str("\n"));
+        _ = written.and_then(|()| writer.write_str("\n"));
     }
 }
 
@@ -178,9 +179,9 @@ impl Drop for Visit {
     }
 }
 
-struct Room(core::ops::Range<usize>);
+struct SampleWriter(core::ops::Range<usize>);
 
-impl Write for Room {
+impl Write for SampleWriter {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for value in text.bytes() {
             byte(self.0.next().ok_or(fmt::Error)?).store(value, Relaxed);
@@ -219,26 +220,9 @@ pub fn keep_place<'a, T: Copy>(place: &'a mut T, tap: &mut Option<T>) -> &'a mut
     place
 }
 
-/// What `?` is used on.
-pub trait Attempt {
-    fn has_failed(&self) -> bool;
-}
-
-impl<T> Attempt for Option<T> {
-    fn has_failed(&self) -> bool {
-        self.is_none()
-    }
-}
-
-impl<T, E> Attempt for Result<T, E> {
-    fn has_failed(&self) -> bool {
-        self.is_err()
-    }
-}
-
-pub fn attempt<T: Attempt>(number: u32, value: T) -> T {
+pub fn attempt<T: Tried>(number: u32, value: T) -> T {
     let marks = [Mark::Visited, Mark::Differed];
-    pass(number, marks[usize::from(value.has_failed())]);
+    pass(number, marks[usize::from(value.returns_early())]);
     value
 }
 
@@ -266,11 +250,11 @@ impl Call {
     }
 
     /// A call that the function makes of itself is a step towards the result, and does not count.
-    pub fn leave(mut self, result: impl FnOnce() -> Glance) {
+    pub fn leave(mut self, result: impl FnOnce() -> ValueDigest) {
         if self.is_watched && Thread::current().depth.load(Relaxed) == 1 {
             let _muted = Muted::new();
             let result = result();
-            self.digest = result.digest;
+            self.digest = result.hash;
             byte(Mark::Partial as usize).fetch_or(u8::from(!result.is_whole), Relaxed);
         }
     }
@@ -282,7 +266,7 @@ impl Drop for Call {
         if self.is_watched && thread.depth.fetch_sub(1, Relaxed) == 1 {
             // The order of one thread's results counts, and that between threads does not.
             let position = thread.calls.fetch_add(1, Relaxed);
-            let term = Glance::of_hash(&(position, self.digest)).digest;
+            let term = ValueDigest::of_hash(&(position, self.digest)).hash;
             // SAFETY: a slot is on, so the trace area is mapped. It is page-aligned.
             unsafe { AtomicU64::from_ptr(crate::trace().add(8).cast()) }.fetch_add(term, Relaxed);
         }

@@ -4,9 +4,10 @@
 
 use std::ops::Range;
 
+use shuck_ast::BuiltinCommand::{Break, Continue, Exit, Return};
 use shuck_ast::{
-    ArrayElem, Assignment, AssignmentValue, BuiltinCommand, Command, CompoundCommand, DeclOperand,
-    RedirectTarget, Span, Stmt, Word,
+    ArrayElem, Assignment, AssignmentValue, Command, CompoundCommand, DeclOperand, RedirectTarget,
+    Span, Stmt, Word,
 };
 
 pub fn range(span: Span) -> Range<usize> {
@@ -36,28 +37,19 @@ impl<'a> Pieces<'a> {
             }
             Command::Builtin(builtin) => {
                 let (span, assignments, first, others) = match builtin {
-                    BuiltinCommand::Break(it) => {
-                        (it.span, &it.assignments, &it.depth, &it.extra_args)
-                    }
-                    BuiltinCommand::Continue(it) => {
-                        (it.span, &it.assignments, &it.depth, &it.extra_args)
-                    }
-                    BuiltinCommand::Return(it) => {
-                        (it.span, &it.assignments, &it.code, &it.extra_args)
-                    }
-                    BuiltinCommand::Exit(it) => {
-                        (it.span, &it.assignments, &it.code, &it.extra_args)
-                    }
+                    Break(it) => (it.span, &it.assignments, &it.depth, &it.extra_args),
+                    Continue(it) => (it.span, &it.assignments, &it.depth, &it.extra_args),
+                    Return(it) => (it.span, &it.assignments, &it.code, &it.extra_args),
+                    Exit(it) => (it.span, &it.assignments, &it.code, &it.extra_args),
                 };
                 let keyword = match builtin {
-                    BuiltinCommand::Break(_) => "break",
-                    BuiltinCommand::Continue(_) => "continue",
-                    BuiltinCommand::Return(_) => "return",
-                    BuiltinCommand::Exit(_) => "exit",
+                    Break(_) => "break",
+                    Continue(_) => "continue",
+                    Return(_) => "return",
+                    Exit(_) => "exit",
                 };
-                pieces
-                    .ranges
-                    .push(span.start.offset()..span.start.offset() + keyword.len());
+                let start = span.start.offset();
+                pieces.ranges.push(start..start + keyword.len());
                 pieces.assignments(assignments);
                 pieces.words(first.iter().chain(others));
             }

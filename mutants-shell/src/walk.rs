@@ -26,6 +26,7 @@ pub enum Role {
     Part,
 }
 
+#[derive(Default)]
 pub struct Walker<'a> {
     pub text: &'a str,
     function: Option<String>,
@@ -38,10 +39,7 @@ pub struct Walker<'a> {
 pub fn script(text: &str, file: &File) -> Script {
     let mut walker = Walker {
         text,
-        function: None,
-        edits: Vec::new(),
-        comments: Vec::new(),
-        statements: Vec::new(),
+        ..Walker::default()
     };
     walker.block(&file.body, Role::Action);
     walker.statements.sort_by_key(|statement| statement.start);
@@ -86,39 +84,23 @@ impl<'a> Walker<'a> {
     }
 
     fn note_comments<'c>(&mut self, comments: impl IntoIterator<Item = &'c shuck_ast::Comment>) {
-        let ranges = comments
-            .into_iter()
-            .map(|comment| comment.range.start().into()..comment.range.end().into());
-        self.comments.extend(ranges);
+        let ranges = comments.into_iter().map(|comment| comment.range);
+        (self.comments).extend(ranges.map(|range| range.start().into()..range.end().into()));
     }
 
     /// Only the last statement decides a block's status, so only that has the block's role.
     pub fn block(&mut self, block: &StmtSeq, role: Role) {
-        self.note_comments(
-            block
-                .leading_comments
-                .iter()
-                .chain(&block.trailing_comments),
-        );
+        self.note_comments(&block.leading_comments);
+        self.note_comments(&block.trailing_comments);
         for (index, statement) in block.iter().enumerate() {
-            self.statement(
-                statement,
-                if index + 1 == block.len() {
-                    role
-                } else {
-                    Role::Action
-                },
-            );
+            let is_last = index + 1 == block.len();
+            self.statement(statement, if is_last { role } else { Role::Action });
         }
     }
 
     fn statement(&mut self, statement: &Stmt, role: Role) {
-        self.note_comments(
-            statement
-                .leading_comments
-                .iter()
-                .chain(&statement.inline_comment),
-        );
+        self.note_comments(&statement.leading_comments);
+        self.note_comments(&statement.inline_comment);
         self.statements
             .push(extent(statement).unwrap_or(range(statement.span)));
         let inner_role = if self.replace_whole(statement, role) {
@@ -186,13 +168,9 @@ impl<'a> Walker<'a> {
             (Role::Part, _) => return false,
             (Role::Condition, _) => Site::Condition(bytes),
             (Role::LoopCondition(leaving), _) => Site::LoopCondition(bytes, leaving),
-            (
-                _,
-                Command::Binary(BinaryCommand {
-                    op: BinaryOp::And | BinaryOp::Or,
-                    ..
-                }),
-            ) => return false,
+            (_, Command::Binary(list)) if matches!(list.op, BinaryOp::And | BinaryOp::Or) => {
+                return false;
+            }
             (Role::Guard, _) if is_test => Site::Condition(bytes),
             (
                 Role::Fallback,
@@ -234,14 +212,9 @@ impl<'a> Walker<'a> {
     fn compound(&mut self, compound: &CompoundCommand, role: Role) {
         match compound {
             CompoundCommand::If(choice) => {
-                let others = choice
-                    .elif_branches
-                    .iter()
-                    .map(|(condition, branch)| (condition, branch));
-                for (condition, branch) in [(&choice.condition, &choice.then_branch)]
-                    .into_iter()
-                    .chain(others)
-                {
+                self.block(&choice.condition, Role::Condition);
+                self.block(&choice.then_branch, Role::Action);
+                for (condition, branch) in &choice.elif_branches {
                     self.block(condition, Role::Condition);
                     self.block(branch, Role::Action);
                 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 
 use super::Obligation;
-use crate::subsets::{Standing, standings};
+use crate::subsets::{Relation, relations};
 
 /// Sorted tests, one of which must stay: a column of the matrix.
 pub type Need = Vec<usize>;
@@ -110,8 +110,8 @@ impl Problem {
     }
 
     fn drop_implied_needs(&mut self) {
-        let mut standings = standings(&self.needs, self.costs.len()).into_iter();
-        (self.needs).retain(|_| standings.next() == Some(Standing::Minimal));
+        let mut relations = relations(&self.needs, self.costs.len()).into_iter();
+        (self.needs).retain(|_| relations.next() == Some(Relation::Minimal));
     }
 
     /// Drops each test whose needs are all met by another that costs no more.

@@ -9,7 +9,7 @@ use std::io;
 use mutants_report::{Mutant, MutantId, Report, Tally, TestName};
 use serde::Serialize;
 
-use crate::subsets::{Standing, standings};
+use crate::subsets::{Relation, relations};
 
 /// A mutant is trivial if at least this percentage of the tests that reach it kill it.
 const TRIVIAL_PERCENT: usize = 90;
@@ -104,11 +104,11 @@ pub fn analyse(report: &Report) -> Findings<'_> {
     }
 
     let mut distinct = 0;
-    for (index, standing) in standings(&killer_sets, tests.len()).into_iter().enumerate() {
-        match standing {
-            Standing::Minimal => distinct += 1,
-            Standing::Equals(first) => mutants[index].duplicate_of = Some(mutants[first].id),
-            Standing::Holds(harder) => mutants[index].subsumed_by = Some(mutants[harder].id),
+    for (index, relation) in relations(&killer_sets, tests.len()).into_iter().enumerate() {
+        match relation {
+            Relation::Minimal => distinct += 1,
+            Relation::Equals(first) => mutants[index].duplicate_of = Some(mutants[first].id),
+            Relation::Holds(harder) => mutants[index].subsumed_by = Some(mutants[harder].id),
         }
     }
     let tally = Tally::of(&report.mutants);

@@ -85,7 +85,7 @@ fn lone_row(test: &TestFinding) -> Row {
 }
 
 fn mutant_row(mutant: &MutantFinding) -> Row {
-    let standing = match (mutant.duplicate_of, mutant.subsumed_by) {
+    let relation = match (mutant.duplicate_of, mutant.subsumed_by) {
         (Some(first), _) => format!("duplicate of {first}"),
         (_, Some(harder)) => format!("subsumed by {harder}"),
         _ => "distinct".to_owned(),
@@ -93,7 +93,7 @@ fn mutant_row(mutant: &MutantFinding) -> Row {
     let cells = [
         mutant.id.to_string(),
         format!("{} of {}", mutant.killed_by, mutant.reached_by),
-        standing + if mutant.trivial { ", trivial" } else { "" },
+        relation + if mutant.trivial { ", trivial" } else { "" },
         mutant.name.to_owned(),
     ];
     Row::new(cells).linked(Link::Mutant(mutant.id.clone()))

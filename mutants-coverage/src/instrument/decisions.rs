@@ -4,26 +4,16 @@
 //! the same temporaries. The condition that settles the decision marks the slot of its path.
 
 use mutants_engine::weave::RUNTIME;
+use mutants_engine::{is_lazy, without_parens};
+use mutants_runtime::coverage::SETTLES;
 use syn::visit::Visit;
 use syn::{BinOp, Expr, ExprIf, ExprWhile, UnOp};
 
 use super::syntax::bare;
-use super::walk::{Walker, mark};
+use super::walk::{Place, Walker, mark};
 use super::{facts, syntax};
 use crate::logic::{Formula, Logic};
 use crate::map::{Decision, Slot};
-
-/// As in the runtime.
-const SETTLES: u32 = 1 << 31;
-
-/// Where a decision stands.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
-    Value,
-    /// The condition of an `if` or `while`.
-    Condition,
-    Guard,
-}
 
 /// A pattern that fails to match runs no code of ours, so the branches must report for it.
 pub(super) struct Hooks {
@@ -40,11 +30,10 @@ struct Operand<'a> {
 }
 
 fn formula<'a>(expr: &'a Expr, operands: &mut Vec<Operand<'a>>) -> Formula {
-    let expr = syntax::without_parentheses(expr);
+    let expr = without_parens(expr);
     match expr {
-        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
-            let left = formula(&binary.left, operands).into();
-            let right = formula(&binary.right, operands).into();
+        Expr::Binary(binary) if is_lazy(&binary.op) => {
+            let [left, right] = [&binary.left, &binary.right].map(|e| formula(e, operands).into());
             match binary.op {
                 BinOp::And(_) => Formula::And(left, right),
                 _ => Formula::Or(left, right),

@@ -33,13 +33,7 @@ impl Edits {
 
     pub fn apply(&mut self, original: &str) -> String {
         self.0.sort_by_key(|(bytes, _)| bytes.start);
-        let (mut text, mut copied) = (String::new(), 0);
-        for (bytes, new) in &self.0 {
-            text += &original[copied..bytes.start];
-            text += new;
-            copied = bytes.end;
-        }
-        text + &original[copied..]
+        mutants_engine::spliced(original, 0..original.len(), self.0.iter().cloned())
     }
 
     /// Maps an offset in the text that `apply` returned to the original.

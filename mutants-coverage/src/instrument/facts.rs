@@ -1,10 +1,11 @@
 //! Which conditions of a decision test the same thing.
 
+use mutants_engine::without_parens;
 use proc_macro2::{Delimiter, TokenTree};
 use quote::ToTokens;
 use syn::{BinOp, Expr};
 
-use super::syntax::{tokens, without_parentheses};
+use super::syntax::tokens;
 use crate::logic::Coupling;
 
 /// Calls whose names start so are taken to change what a second call would return.
@@ -40,7 +41,7 @@ pub(super) fn coupling(conditions: &[&Expr]) -> Coupling {
 
 /// What the condition tests, spelled one way, and whether it states or denies that.
 fn normal_form(condition: &Expr) -> (String, bool) {
-    let text = |expr| without_parentheses(expr).to_token_stream().to_string();
+    let text = |expr| without_parens(expr).to_token_stream().to_string();
     match condition {
         Expr::Binary(binary) => {
             let (left, right) = (text(&binary.left), text(&binary.right));

@@ -4,9 +4,8 @@ use mutants_engine::macros;
 use syn::visit::Visit;
 use syn::{Expr, Macro};
 
-use super::decisions::Place;
 use super::syntax::{self, bare};
-use super::walk::Walker;
+use super::walk::{Place, Walker};
 
 impl Walker<'_> {
     pub fn macro_call(&mut self, mac: &Macro) {

@@ -16,8 +16,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mutants_engine::{Edition, Extent, Lines, ParseError, Source};
-use syn::visit::{self, Visit};
-use syn::{Block, Signature};
 
 use crate::map::{Function, Slots};
 use edits::Edits;
@@ -82,12 +80,11 @@ impl<'a> Subject<'a> {
             Source::parse(self.text, self.edition)?,
             Lines::of(self.text),
         );
-        let mut bodies = Bodies::default();
-        bodies.visit_file(&source.file);
+        let bodies = source.functions();
         (self.edits, self.doubtful) = Default::default();
         let mut functions = Vec::new();
         for (index, listed) in self.functions.iter().enumerate() {
-            let Some(&(signature, body)) = bodies.0.get(&listed.bytes.end) else {
+            let Some(&(signature, body)) = bodies.get(&listed.bytes.end) else {
                 continue;
             };
             let name = signature.ident.bytes().start;
@@ -166,46 +163,12 @@ impl<'a> Subject<'a> {
 
 /// Returns whether another build is worth a try.
 pub fn learn(subjects: &mut [Subject], errors: &[CompileError]) -> bool {
-    let mut apply = |lesson: &dyn Fn(&mut Subject, &CompileError) -> bool| {
-        let mut learnt = false;
-        for subject in subjects.iter_mut() {
-            errors
-                .iter()
-                .for_each(|error| learnt |= lesson(subject, error));
-        }
-        learnt
+    let mut apply = |rule: &dyn Fn(&mut Subject, &CompileError) -> bool| {
+        let teach =
+            |subject: &mut Subject| errors.iter().filter(|error| rule(subject, error)).count();
+        subjects.iter_mut().map(teach).sum::<usize>() > 0
     };
     // A number taken for a `bool` causes further errors, which must cost no function.
     apply(&|subject, error| subject.find_bitwise(error))
         || apply(&|subject, error| subject.refuse_function(error))
-}
-
-/// Each function's syntax, by the offset of its end.
-#[derive(Default)]
-struct Bodies<'a>(BTreeMap<usize, (&'a Signature, &'a Block)>);
-
-impl<'a> Bodies<'a> {
-    fn add(&mut self, signature: &'a Signature, body: &'a Block) {
-        let end = body.brace_token.span.close().byte_range().end;
-        self.0.insert(end, (signature, body));
-    }
-}
-
-impl<'a> Visit<'a> for Bodies<'a> {
-    fn visit_item_fn(&mut self, function: &'a syn::ItemFn) {
-        self.add(&function.sig, &function.block);
-        visit::visit_item_fn(self, function);
-    }
-
-    fn visit_impl_item_fn(&mut self, function: &'a syn::ImplItemFn) {
-        self.add(&function.sig, &function.block);
-        visit::visit_impl_item_fn(self, function);
-    }
-
-    fn visit_trait_item_fn(&mut self, function: &'a syn::TraitItemFn) {
-        if let Some(body) = &function.default {
-            self.add(&function.sig, body);
-        }
-        visit::visit_trait_item_fn(self, function);
-    }
 }

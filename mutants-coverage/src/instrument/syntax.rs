@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mutants_engine::{Extent, macros};
+use mutants_engine::{Extent, leaves, macros};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -50,17 +50,10 @@ pub(super) fn cfgs(node: &impl ToTokens) -> Vec<String> {
     attributes.filter_map(predicate).collect()
 }
 
-/// The attributes that make another statement share the node's fate.
+/// The attributes that make another statement be built only if the node is.
 pub(super) fn cfg_attributes(node: &impl ToTokens) -> String {
     let attribute = |predicate| format!("#[cfg({predicate})] ");
     cfgs(node).iter().map(attribute).collect()
-}
-
-pub(super) fn without_parentheses(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(paren) => without_parentheses(&paren.expr),
-        _ => expr,
-    }
 }
 
 pub(super) fn is_constant(expr: &Expr) -> bool {
@@ -164,13 +157,8 @@ pub(super) fn may_hold_decision(node: &impl ToTokens) -> bool {
 
 /// The node's text without its comments and line breaks.
 pub(super) fn one_line(text: &str, node: &impl ToTokens) -> String {
-    let tokens = tokens(&split_attributes(node).1);
-    let spans = tokens.iter().flat_map(|token| match token {
-        TokenTree::Group(group) => [group.span_open(), group.span_close()],
-        _ => [token.span(); 2],
-    });
-    let mut pieces: Vec<_> = spans.map(|span| span.byte_range()).collect();
-    pieces.sort_by_key(|piece| piece.start);
+    let pieces = leaves(split_attributes(node).1).into_iter();
+    let pieces = pieces.filter(|piece| !piece.is_empty());
     let (mut line, mut end) = (String::new(), None);
     for piece in pieces {
         let start = piece.start.max(end.unwrap_or(0));

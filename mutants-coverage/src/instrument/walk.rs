@@ -4,15 +4,23 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use mutants_engine::weave::RUNTIME;
-use mutants_engine::{Extent, Lines, Source};
+use mutants_engine::{Extent, Lines, Source, content_range, is_lazy};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Arm, BinOp, Block, Expr, Pat, ReturnType, Signature, Stmt, Type, UnOp};
+use syn::{Arm, Block, Expr, Pat, ReturnType, Signature, Stmt, Type, UnOp};
 
-use super::decisions::Place;
 use super::edits::Edits;
 use super::syntax::{self, bare};
 use crate::map::{Function, Gap, Point, PointKind, Position, Slot, Slots};
+
+/// Where a decision stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Value,
+    /// The condition of an `if` or `while`.
+    Condition,
+    Guard,
+}
 
 pub(super) struct Walker<'a> {
     pub source: &'a Source<'a>,
@@ -36,20 +44,22 @@ impl Walker<'_> {
     pub fn function_body(&mut self, signature: &Signature, body: &Block) {
         let entry = self.point(PointKind::Entry, bare(&signature.ident).start);
         let prologue = format!("extern crate {RUNTIME}; {}", mark(entry));
-        self.edits.insert(self.start_of(body), prologue);
+        self.edits.insert(content_range(body).start, prologue);
         let (end, brace) = (self.slots.take(1), bare(body).end - 1);
         let last = executable(body).last().copied();
-        self.with_own_paths(self.start_of(body), |walker| match &signature.output {
-            ReturnType::Type(_, output) if matches!(**output, Type::Never(_)) => {
-                walker.block(body, None);
+        self.with_own_paths(content_range(body).start, |walker| {
+            match &signature.output {
+                ReturnType::Type(_, output) if matches!(**output, Type::Never(_)) => {
+                    walker.block(body, None);
+                }
+                // No statement is sure to be the last, but the value is only `()`.
+                ReturnType::Default if last.is_some_and(is_conditional) => {
+                    walker.block(body, None);
+                    walker.edits.insert(brace, ";");
+                    walker.mark_end(brace, "", end);
+                }
+                _ => walker.block(body, Some(end)),
             }
-            // No statement is sure to be the last, but the value is only `()`.
-            ReturnType::Default if last.is_some_and(is_conditional) => {
-                walker.block(body, None);
-                walker.edits.insert(brace, ";");
-                walker.mark_end(brace, "", end);
-            }
-            _ => walker.block(body, Some(end)),
         });
         if self.ends {
             self.add_point(PointKind::Exit, brace, end);
@@ -185,14 +195,6 @@ impl Walker<'_> {
         self.function.gaps.push(Gap { at, reason });
     }
 
-    /// Where a statement can go first: after any inner attributes.
-    fn start_of(&self, block: &Block) -> usize {
-        match block.stmts.first() {
-            Some(first) => first.bytes().start,
-            None => bare(block).end - 1,
-        }
-    }
-
     pub fn position(&self, byte: usize) -> Position {
         Position::new(self.source.text, self.lines, byte)
     }
@@ -201,7 +203,7 @@ impl Walker<'_> {
 impl Visit<'_> for Walker<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
+            Expr::Binary(binary) if is_lazy(&binary.op) => {
                 self.decision(expr, Place::Value);
             }
             Expr::Unary(unary) if matches!(unary.op, UnOp::Not(_)) => {
@@ -215,7 +217,7 @@ impl Visit<'_> for Walker<'_> {
             Expr::Return(exit) if !self.nested => {
                 self.return_expression(expr, exit.expr.as_deref());
             }
-            Expr::Async(future) => self.nested_body(self.start_of(&future.block), |walker| {
+            Expr::Async(future) => self.nested_body(content_range(&future.block).start, |walker| {
                 walker.block(&future.block, None);
             }),
             Expr::Closure(closure) => self.closure_body(&closure.body),

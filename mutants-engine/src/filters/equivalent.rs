@@ -15,7 +15,8 @@ pub fn is_equivalent(site: &Site, edit: &Edit) -> bool {
                 && (signature.ident == "new" || signature.ident == "default")
         }
         Node::Expr(expr) => {
-            keeps_an_identity(site, expr, new)
+            site.binary()
+                .is_some_and(|binary| keeps_an_identity(site, binary, new))
                 || matches!(new, "true" | "false") && is_fixed_by_the_build(expr)
         }
         _ => false,
@@ -23,10 +24,7 @@ pub fn is_equivalent(site: &Site, edit: &Edit) -> bool {
 }
 
 /// `x + 0` as `x - 0`, or `x * 1` as `x / 1`.
-fn keeps_an_identity(site: &Site, expr: &Expr, new: &str) -> bool {
-    let Expr::Binary(binary) = expr else {
-        return false;
-    };
+fn keeps_an_identity(site: &Site, binary: &syn::ExprBinary, new: &str) -> bool {
     let old = site.text(binary.op.bytes());
     let among = |family: &[&str]| family.contains(&old) && family.contains(&new);
     match site.text_of(&binary.right) {

@@ -1,6 +1,6 @@
 //! Edits that syntax alone shows not to compile.
 
-use syn::{BinOp, Expr, Lit, Type};
+use syn::{BinOp, Expr, Type};
 
 use crate::pretty::pretty;
 use crate::site::{Edit, Node, Site, binds};
@@ -64,13 +64,6 @@ fn ends_in_type_name(expr: &Expr) -> bool {
     }
 }
 
-fn integer(text: &str) -> Option<(u128, String)> {
-    let Ok(Lit::Int(number)) = syn::parse_str(text) else {
-        return None;
-    };
-    Some((number.base10_parse().ok()?, number.suffix().to_owned()))
-}
-
 fn is_zero(text: &str) -> bool {
     text == "0" || text.starts_with("0u") || text.starts_with("0i")
 }
@@ -86,10 +79,11 @@ fn is_divisor(site: &Site) -> bool {
 
 fn overflows_its_suffix(text: &str) -> bool {
     let overflows = || {
-        let (value, suffix) = text.contains('u').then(|| integer(text))??;
-        Some(value.checked_shr(suffix.strip_prefix('u')?.parse().ok()?)? > 0)
+        let number: syn::LitInt = syn::parse_str(text).ok()?;
+        let bits = number.suffix().strip_prefix('u')?.parse().ok()?;
+        Some(number.base10_parse::<u128>().ok()?.checked_shr(bits)? > 0)
     };
-    overflows() == Some(true)
+    text.contains('u') && overflows() == Some(true)
 }
 
 /// The loop or labelled block that a jump belongs to, as an index into the path.

@@ -4,11 +4,23 @@
 
 use syn::Expr;
 
-use super::probe::Prober;
-use super::{Part, Question, Wrap};
+use super::{Effects, Part, Question, Wrap};
+use crate::anchor::{is_constant, is_place};
 use crate::expr_range;
 use crate::pretty::brief;
-use crate::weave::{RUNTIME, flattened, is_constant, is_place};
+use crate::weave::{RUNTIME, flattened};
+
+pub struct Prober<'a> {
+    pub text: &'a str,
+    pub effects: &'a Effects<'a>,
+    pub number: u32,
+}
+
+impl Prober<'_> {
+    pub fn code(&self, expr: &Expr) -> &str {
+        &self.text[expr_range(expr)]
+    }
+}
 
 pub struct Draft<'a> {
     prober: &'a Prober<'a>,
@@ -79,7 +91,7 @@ impl<'a> Draft<'a> {
         plain: &str,
         comparison: Option<[String; 3]>,
     ) -> Part {
-        let seen = format!("{RUNTIME}::glance::seen");
+        let seen = format!("{RUNTIME}::digest::seen");
         let each = |text: &dyn Fn(&str) -> String| -> String {
             self.taps.iter().map(|(_, name, _)| text(name)).collect()
         };
@@ -92,7 +104,7 @@ impl<'a> Draft<'a> {
         };
         let check = flattened(&format!(
             "|__old, __visit| {{ {doubt}{}{lead} match __visit.pair({old}, &({form})) {{ (__old, __new) => \
-             __visit.compare({seen}(__old).glance(), {seen}(__new).glance(), \
+             __visit.compare({seen}(__old).digest(), {seen}(__new).digest(), \
              {seen}(__old).equals(__new), &[{seen}(__old).plain(), {seen}(__new).plain(){operands}]) }} }}",
             self.checks
         ));

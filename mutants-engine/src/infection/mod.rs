@@ -14,12 +14,32 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use crate::weave::{RUNTIME, Rung, flattened};
-use crate::{Extent, Source, Survey, words};
+use crate::{Extent, Function, Source, Survey, words};
+use draft::Prober;
 pub use effects::Effects;
-use probe::Prober;
-pub use probe::Question;
 pub use rendered::{Blame, Nearness, Rendered};
 use tree::Tree;
+
+/// What a probe tells apart. The texts are for messages.
+#[derive(Clone, Debug)]
+pub enum Question {
+    Values {
+        old: String,
+        new: String,
+        /// The sides and the operator, if `old` is a comparison.
+        comparison: Option<[String; 3]>,
+        /// In the order of a sample's fields.
+        operands: Vec<String>,
+    },
+    /// Whether a `?` meets an error.
+    Failure,
+    /// Being reached is enough to infect.
+    Detour,
+    /// Only whether it is reached.
+    Reach,
+    /// The site is in a constant. The probe compiles only if this is its answer.
+    Constant { differs: bool },
+}
 
 /// A mutant under study.
 #[derive(Clone, Copy)]
@@ -96,6 +116,11 @@ impl<'a> Probed<'a> {
         is_blanking: bool,
     ) -> Self {
         let (tree, mut parts) = (Tree::of(source), BTreeMap::new());
+        let syntax = source.functions();
+        let signature = |function: &Function| Some(syntax.get(&function.bytes.end)?.0);
+        let mut add = |function, purpose, choices: Vec<Part>| {
+            parts.insert((function, purpose), choices.into());
+        };
         let mut tried: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
         for subject in subjects {
             let (mutant, number) = (&survey.mutants[subject.mutant], subject.number);
@@ -104,14 +129,9 @@ impl<'a> Probed<'a> {
                 effects,
                 number,
             };
-            if let Some(item) = tree.constant(
-                mutant,
-                mutant.function.map(|index| &survey.functions[index]),
-            ) {
-                parts.insert(
-                    (None, Purpose::Probe(number)),
-                    prober.constant(item, mutant).into(),
-                );
+            let function = mutant.function.map(|index| &survey.functions[index]);
+            if let Some(item) = tree.constant(mutant, function) {
+                add(None, Purpose::Probe(number), prober.constant(item, mutant));
                 continue;
             }
             let Some(index) = mutant.function else {
@@ -119,12 +139,10 @@ impl<'a> Probed<'a> {
             };
             let content = &survey.functions[index].content;
             let import = Wrap::new(content.clone(), format!("extern crate {RUNTIME};"), "");
-            parts.insert((Some(index), Purpose::Import), [Part::of(import)].into());
+            add(Some(index), Purpose::Import, vec![Part::of(import)]);
             if let Some(node) = tree.site(mutant).filter(|_| !mutant.replaces_body()) {
-                parts.insert(
-                    (Some(index), Purpose::Probe(number)),
-                    prober.probes(node, mutant).into(),
-                );
+                let probes = prober.probes(node, mutant);
+                add(Some(index), Purpose::Probe(number), probes);
             }
             if subject.is_tried && survey.rung(mutant, Rung::Body).is_some() {
                 let copy = flattened(&mutant.applied(text, content.clone()));
@@ -132,23 +150,19 @@ impl<'a> Probed<'a> {
                     "if {RUNTIME}::probe::Role::Mutant.is_on({number}) {{ {copy} }} else {{"
                 );
                 let switch = Part::of(Wrap::new(content.clone(), open, "}"));
-                parts.insert((Some(index), Purpose::Switch(number)), [switch].into());
+                add(Some(index), Purpose::Switch(number), vec![switch]);
                 tried.entry(index).or_default().push(number);
             }
         }
         for (index, numbers) in tried {
             let function = &survey.functions[index];
-            let watches = (tree.signature(function))
+            let watches = signature(function)
                 .map(|signature| watch::watches(text, function, signature, &numbers));
-            parts.insert(
-                (Some(index), Purpose::Watch),
-                watches.unwrap_or_default().into(),
-            );
+            add(Some(index), Purpose::Watch, watches.unwrap_or_default());
         }
         let functions = survey.functions.iter().enumerate().filter(|_| is_blanking);
-        let blanked = functions.filter_map(|(index, function)| {
-            Some((index, tree.signature(function)?.constness?.bytes()))
-        });
+        let blanked = functions
+            .filter_map(|(index, function)| Some((index, signature(function)?.constness?.bytes())));
         Self {
             text,
             survey,

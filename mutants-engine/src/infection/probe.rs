@@ -4,33 +4,13 @@ use std::ops::Range;
 
 use syn::{Expr, Stmt, UnOp};
 
-use super::draft::Draft;
-use super::{Effects, Part, Wrap};
+use super::draft::{Draft, Prober};
+use super::{Part, Question, Wrap};
+use crate::anchor::{is_constant, is_place};
 use crate::pretty::brief;
 use crate::site::{Node, binds, is_assignment, is_comparison, is_lazy, without_parens};
-use crate::weave::{RUNTIME, flattened, is_constant, is_place};
-use crate::{Extent, Mutant, expr_range};
-
-/// What a probe tells apart. The texts are for messages.
-#[derive(Clone, Debug)]
-pub enum Question {
-    Values {
-        old: String,
-        new: String,
-        /// The sides and the operator, if `old` is a comparison.
-        comparison: Option<[String; 3]>,
-        /// In the order of a sample's fields.
-        operands: Vec<String>,
-    },
-    /// Whether a `?` meets an error.
-    Failure,
-    /// Being reached is enough to infect.
-    Detour,
-    /// Only whether it is reached.
-    Reach,
-    /// The site is in a constant. The probe compiles only if this is its answer.
-    Constant { differs: bool },
-}
+use crate::weave::{RUNTIME, flattened};
+use crate::{Extent, Mutant, expr_range, spliced};
 
 /// How far an expression is taken apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,12 +20,6 @@ enum Grain {
     Conditions,
     /// The same, where conditions may have effects. This can show an infection and not its absence.
     Guarded,
-}
-
-pub struct Prober<'a> {
-    pub text: &'a str,
-    pub effects: &'a Effects<'a>,
-    pub number: u32,
 }
 
 impl Prober<'_> {
@@ -105,10 +79,6 @@ impl Prober<'_> {
         vec![probe(true), probe(false)]
     }
 
-    pub fn code(&self, expr: &Expr) -> &str {
-        &self.text[expr_range(expr)]
-    }
-
     fn passing(&self, expr: &Expr, question: Question, [open, close]: [&str; 2]) -> Part {
         let mark = match question {
             Question::Detour => "Differed",
@@ -155,11 +125,12 @@ impl Prober<'_> {
             };
             pieces.push((bytes, reuse));
         }
-        let form = spliced(self.text, &whole, pieces);
+        pieces.sort_by_key(|(bytes, _)| bytes.start);
+        let form = spliced(self.text, whole.clone(), pieces);
         if !self.effects.is_harmless(&form.replace(GIVE_UP, "")) {
             return None;
         }
-        let plain = spliced(self.text, &whole, vec![(edited.clone(), new.to_owned())]);
+        let plain = spliced(self.text, whole, [(edited.clone(), new)]);
         let comparison = match without_parens(expr) {
             Expr::Binary(binary) if is_comparison(&binary.op) => {
                 let operator = &self.text[binary.op.bytes()];
@@ -231,12 +202,8 @@ fn take_apart<'a>(
     match expr {
         Expr::Binary(binary) if grain == Grain::Operands || is_lazy(&binary.op) => {
             take_apart(&binary.left, grain, is_conditional, found);
-            take_apart(
-                &binary.right,
-                grain,
-                is_conditional || is_lazy(&binary.op),
-                found,
-            );
+            let may_be_skipped = is_conditional || is_lazy(&binary.op);
+            take_apart(&binary.right, grain, may_be_skipped, found);
         }
         Expr::Unary(unary) if !matches!(unary.op, UnOp::Deref(_)) => {
             take_apart(&unary.expr, grain, is_conditional, found);
@@ -244,15 +211,4 @@ fn take_apart<'a>(
         Expr::Paren(inner) => take_apart(&inner.expr, grain, is_conditional, found),
         _ => found.push((expr, is_conditional)),
     }
-}
-
-/// `bytes` of `text`, with each piece in the place of its own bytes.
-fn spliced(text: &str, bytes: &Range<usize>, mut pieces: Vec<(Range<usize>, String)>) -> String {
-    pieces.sort_by_key(|(bytes, _)| bytes.start);
-    let (mut code, mut done) = (String::new(), bytes.start);
-    for (bytes, piece) in &pieces {
-        code.extend([&text[done..bytes.start], piece]);
-        done = bytes.end;
-    }
-    code + &text[done..bytes.end]
 }

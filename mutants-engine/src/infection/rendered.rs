@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::{Key, Wrap};
 
 /// The text for rustc, and where each part went.
+#[derive(Default)]
 pub struct Rendered {
     pub text: String,
     insertions: Vec<(Range<usize>, Key)>,
@@ -31,12 +32,7 @@ impl Rendered {
     /// The wraps must nest.
     pub(super) fn new(text: &str, mut wraps: Vec<(Key, &Wrap)>) -> Self {
         wraps.sort_by_key(|(key, wrap)| (wrap.bytes.start, Reverse(wrap.bytes.end), key.1));
-        let (insertions, extents) = Default::default();
-        let mut out = Rendered {
-            text: String::new(),
-            insertions,
-            extents,
-        };
+        let mut out = Self::default();
         let (mut open, mut done) = (Vec::<(Key, &Wrap, usize)>::new(), 0);
         let mut insert = |out: &mut Rendered, offset: usize, key: Key, piece: &str| {
             out.text += &text[std::mem::replace(&mut done, offset)..offset];

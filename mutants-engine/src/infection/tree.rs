@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use syn::Expr;
 use syn::visit::{self, Visit};
-use syn::{Expr, Signature};
 
+use crate::anchor::is_constant;
 use crate::site::{Node, is_comparison};
-use crate::weave::is_constant;
 use crate::{Extent, Function, Mutant, Source, expr_range};
 
 struct Entry<'a> {
@@ -19,7 +19,6 @@ pub struct Tree<'a> {
     source: &'a Source<'a>,
     /// Ordered by their starts, outer ones first.
     entries: Vec<Entry<'a>>,
-    signatures: Vec<(usize, &'a Signature)>,
     constants: Vec<(Range<usize>, &'a syn::ItemConst)>,
     current: Option<usize>,
 }
@@ -29,18 +28,11 @@ impl<'a> Tree<'a> {
         let mut tree = Self {
             source,
             entries: Vec::new(),
-            signatures: Vec::new(),
             constants: Vec::new(),
             current: None,
         };
         tree.visit_file(&source.file);
         tree
-    }
-
-    pub fn signature(&self, function: &Function) -> Option<&'a Signature> {
-        let is_before = |(start, _): &(usize, _)| *start < function.bytes.start;
-        let index = self.signatures.partition_point(is_before);
-        Some(self.signatures.get(index)?.1)
     }
 
     /// The `const` item whose value holds the edit, with no function in between.
@@ -113,28 +105,15 @@ impl<'a> Tree<'a> {
 
 /// How tightly an operator binds. None for an assignment.
 fn level(operator: &str) -> Option<usize> {
-    let levels = [
-        "||",
-        "&&",
-        "== != < <= > >=",
-        "|",
-        "^",
-        "&",
-        "<< >>",
-        "+ -",
-        "* / %",
-    ];
-    let holds = |level: &&str| level.split(' ').any(|known| known == operator);
-    levels.iter().position(holds)
+    let levels = "||,&&,== != < <= > >=,|,^,&,<< >>,+ -,* / %";
+    let holds = |level: &str| level.split(' ').any(|known| known == operator);
+    levels.split(',').position(holds)
 }
 
 impl<'a> Visit<'a> for Tree<'a> {
     fn visit_attribute(&mut self, _: &'a syn::Attribute) {}
 
-    fn visit_signature(&mut self, signature: &'a Signature) {
-        let start = signature.fn_token.bytes().start;
-        self.signatures.push((start, signature));
-    }
+    fn visit_signature(&mut self, _: &'a syn::Signature) {}
 
     fn visit_item_const(&mut self, item: &'a syn::ItemConst) {
         self.constants.push((expr_range(&item.expr), item));

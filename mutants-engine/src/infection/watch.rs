@@ -22,7 +22,9 @@ pub fn watches(
         ReturnType::Type(_, returned) => flattened(&text[returned.bytes()]),
         ReturnType::Default => "()".to_owned(),
     };
-    if function.is_async || returned == "!" || words(&returned).any(|word| word == "impl") {
+    // What is left after `drop` is not fit to be looked at.
+    let has_no_result = function.is_async || returned == "!" || signature.ident == "drop";
+    if has_no_result || words(&returned).any(|word| word == "impl") {
         return Vec::new();
     }
     let has_outlet = |code: &str| words(code).any(|word| OUTLETS.contains(&word));
@@ -52,14 +54,10 @@ pub fn watches(
     let gives_nothing =
         returned == "()" || returned.contains("Result<()") || returned.ends_with("Result");
     is_whole &= !(gives_nothing && arguments.is_empty());
-    // What is left after `drop` is not fit to be looked at.
-    if signature.ident == "drop" {
-        return Vec::new();
-    }
     let watch = |arguments: &[String], is_whole: bool| {
-        let glance = |name: &str| format!("{RUNTIME}::glance::seen(&{name}).glance()");
-        let rest = arguments.iter().map(|name| glance(name));
-        let all = rest.fold(glance("__result"), |all, next| format!("{all}.and({next})"));
+        let digest = |name: &str| format!("{RUNTIME}::digest::seen(&{name}).digest()");
+        let rest = arguments.iter().map(|name| digest(name));
+        let all = rest.fold(digest("__result"), |all, next| format!("{all}.and({next})"));
         let doubt = if is_whole { "" } else { ".partial()" };
         let open = format!(
             "let __call = {RUNTIME}::probe::Call::enter(&{numbers:?}); \
@@ -68,9 +66,7 @@ pub fn watches(
         let close = format!("}}); __call.leave(|| {all}{doubt}); __result");
         Part::of(Wrap::new(function.content.clone(), open, close))
     };
-    let without = (!arguments.is_empty()).then(|| watch(&[], false));
-    [watch(&arguments, is_whole)]
-        .into_iter()
-        .chain(without)
-        .collect()
+    let mut watches = vec![watch(&arguments, is_whole)];
+    watches.extend((!arguments.is_empty()).then(|| watch(&[], false)));
+    watches
 }

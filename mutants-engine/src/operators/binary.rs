@@ -1,7 +1,5 @@
 //! One binary operator in place of another.
 
-use syn::Expr;
-
 use super::{Operator, Preset};
 use crate::Extent;
 use crate::site::{Edit, Site};
@@ -18,39 +16,31 @@ pub static ARITHMETIC: Operator = Operator {
     preset: Preset::Compat,
     summary: "One arithmetic operator for another; every pair in `all`",
     example: ("a + b", "a - b"),
-    propose: |site| {
-        replace(
-            site,
-            &[
-                ("+", &["-", "*"], &["/", "%"]),
-                ("-", &["+", "/"], &["*", "%"]),
-                ("*", &["+", "/"], &["-", "%"]),
-                ("/", &["%", "*"], &["+", "-"]),
-                ("%", &["/", "+"], &["-", "*"]),
-            ],
-        )
-    },
+    propose: |site| replace(site, ARITHMETIC_ROWS),
 };
+const ARITHMETIC_ROWS: &[Row] = &[
+    ("+", &["-", "*"], &["/", "%"]),
+    ("-", &["+", "/"], &["*", "%"]),
+    ("*", &["+", "/"], &["-", "%"]),
+    ("/", &["%", "*"], &["+", "-"]),
+    ("%", &["/", "+"], &["-", "*"]),
+];
 
 pub static RELATIONAL: Operator = Operator {
     name: "relational",
     preset: Preset::Compat,
     summary: "One comparison for another; every pair in `all`",
     example: ("a < b", "a > b"),
-    propose: |site| {
-        replace(
-            site,
-            &[
-                ("==", &["!="], &["<", "<=", ">", ">="]),
-                ("!=", &["=="], &["<", "<=", ">", ">="]),
-                ("<", &["==", ">", "<="], &["!=", ">="]),
-                (">", &["==", "<", ">="], &["!=", "<="]),
-                ("<=", &[">"], &["==", "!=", ">="]),
-                (">=", &["<"], &["==", "!=", "<="]),
-            ],
-        )
-    },
+    propose: |site| replace(site, RELATIONAL_ROWS),
 };
+const RELATIONAL_ROWS: &[Row] = &[
+    ("==", &["!="], &["<", "<=", ">", ">="]),
+    ("!=", &["=="], &["<", "<=", ">", ">="]),
+    ("<", &["==", ">", "<="], &["!=", ">="]),
+    (">", &["==", "<", ">="], &["!=", "<="]),
+    ("<=", &[">"], &["==", "!=", ">="]),
+    (">=", &["<"], &["==", "!=", "<="]),
+];
 
 pub static LOGICAL: Operator = Operator {
     name: "logical",
@@ -65,53 +55,40 @@ pub static BITWISE: Operator = Operator {
     preset: Preset::Compat,
     summary: "One bit operator or shift for another",
     example: ("a & b", "a | b"),
-    propose: |site| {
-        replace(
-            site,
-            &[
-                ("&", &["|", "^"], &[]),
-                ("|", &["&", "^"], &[]),
-                ("^", &["|", "&"], &[]),
-                ("<<", &[">>"], &[]),
-                (">>", &["<<"], &[]),
-            ],
-        )
-    },
+    propose: |site| replace(site, BITWISE_ROWS),
 };
+const BITWISE_ROWS: &[Row] = &[
+    ("&", &["|", "^"], &[]),
+    ("|", &["&", "^"], &[]),
+    ("^", &["|", "&"], &[]),
+    ("<<", &[">>"], &[]),
+    (">>", &["<<"], &[]),
+];
 
 pub static ASSIGNMENT: Operator = Operator {
     name: "assignment",
     preset: Preset::Compat,
     summary: "One compound assignment for another",
     example: ("a += b", "a -= b"),
-    propose: |site| {
-        replace(
-            site,
-            &[
-                ("+=", &["-=", "*="], &["/=", "%="]),
-                ("-=", &["+=", "/="], &["*=", "%="]),
-                ("*=", &["+=", "/="], &["-=", "%="]),
-                ("/=", &["%=", "*="], &["+=", "-="]),
-                ("%=", &["/=", "+="], &["-=", "*="]),
-                ("&=", &["|="], &["^="]),
-                ("|=", &["&="], &["^="]),
-                ("^=", &["|=", "&="], &[]),
-                ("<<=", &[">>="], &[]),
-                (">>=", &["<<="], &[]),
-            ],
-        )
-    },
+    propose: |site| replace(site, ASSIGNMENT_ROWS),
 };
+const ASSIGNMENT_ROWS: &[Row] = &[
+    ("+=", &["-=", "*="], &["/=", "%="]),
+    ("-=", &["+=", "/="], &["*=", "%="]),
+    ("*=", &["+=", "/="], &["-=", "%="]),
+    ("/=", &["%=", "*="], &["+=", "-="]),
+    ("%=", &["/=", "+="], &["-=", "*="]),
+    ("&=", &["|="], &["^="]),
+    ("|=", &["&="], &["^="]),
+    ("^=", &["|=", "&="], &[]),
+    ("<<=", &[">>="], &[]),
+    (">>=", &["<<="], &[]),
+];
 
-pub(super) fn replace(site: &Site, table: &[Row]) -> Vec<Edit> {
-    let Some(Expr::Binary(binary)) = site.expr() else {
-        return vec![];
-    };
-    let bytes = binary.op.bytes();
-    let Some((_, usual, more)) = table.iter().find(|row| row.0 == site.text(bytes.clone())) else {
-        return vec![];
-    };
+pub(super) fn replace(site: &Site, table: &[Row]) -> Option<Vec<Edit>> {
+    let bytes = site.binary()?.op.bytes();
+    let (_, usual, more) = table.iter().find(|row| row.0 == site.text(bytes.clone()))?;
     let edit = |new: &&str| site.replace(bytes.clone(), *new);
     let more = more.iter().map(|new| edit(new).only_in(Preset::All));
-    usual.iter().map(edit).chain(more).collect()
+    Some(usual.iter().map(edit).chain(more).collect())
 }

@@ -27,43 +27,24 @@ pub static BODY: Operator = Operator {
     propose,
 };
 
-fn propose(site: &Site) -> Vec<Edit> {
+fn propose(site: &Site) -> Option<Vec<Edit>> {
     let Node::Body(signature, block) = site.node() else {
-        return vec![];
+        return None;
     };
-    let (Some(first), Some(last)) = (block.stmts.first(), block.stmts.last()) else {
-        return vec![];
-    };
-    let bytes = first.bytes().start..last.bytes().end;
-    let errors: Vec<TokenStream> = site
-        .error_values
-        .iter()
-        .flat_map(|text| text.parse())
-        .collect();
+    let statements = &block.stmts;
+    let bytes = statements.first()?.bytes().start..statements.last()?.bytes().end;
+    let errors = Vec::from_iter(site.error_values.iter().flat_map(|text| text.parse()));
     let (returns, values) = match &signature.output {
         ReturnType::Default => (String::new(), vec![quote!(())]),
-        ReturnType::Type(_, ty) => (
-            format!(" {}", pretty(&signature.output)),
-            values(ty, &errors, 0),
-        ),
+        output @ ReturnType::Type(_, ty) => {
+            (format!(" {}", pretty(output)), values(ty, &errors, 0))
+        }
     };
-    let present = pretty(
-        &block
-            .stmts
-            .iter()
-            .map(|stmt| quote!(#stmt))
-            .collect::<TokenStream>(),
-    );
+    let present = pretty(&quote!(#(#statements)*));
     let others = values.iter().map(pretty).filter(|value| *value != present);
     // The survey puts the function's name in front.
-    let edit = |value: String| {
-        Edit::new(
-            bytes.clone(),
-            value.clone(),
-            format!("{returns} with {value}"),
-        )
-    };
-    others.map(edit).collect()
+    let edit = |new: String| Edit::new(bytes.clone(), new.clone(), format!("{returns} with {new}"));
+    Some(others.map(edit).collect())
 }
 
 fn values(ty: &Type, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {

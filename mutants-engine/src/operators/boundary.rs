@@ -12,34 +12,31 @@ pub static BOUNDARY: Operator = Operator {
     summary: "`<=` and `>=` made strict, `..` and `..=` exchanged, a `for` loop ended one turn early",
     example: ("a <= b", "a < b"),
     propose: |site| {
-        let mut edits = binary::replace(site, &[("<=", &["<"], &[]), (">=", &[">"], &[])]);
-        edits.extend(range(site));
-        edits
+        binary::replace(site, &[("<=", &["<"], &[]), (">=", &[">"], &[])]).or_else(|| range(site))
     },
 };
 
-fn range(site: &Site) -> Vec<Edit> {
-    let Some(Expr::Range(syn::ExprRange {
-        limits,
-        end: Some(end),
-        ..
-    })) = site.expr()
-    else {
-        return vec![];
+fn range(site: &Site) -> Option<Vec<Edit>> {
+    let Expr::Range(range) = site.expr()? else {
+        return None;
     };
-    let is_half_open = matches!(limits, RangeLimits::HalfOpen(_));
+    let end = range.end.as_deref()?;
+    let is_half_open = matches!(range.limits, RangeLimits::HalfOpen(_));
     let other = if is_half_open { "..=" } else { ".." };
-    let mut edits = vec![site.replace(limits.bytes(), other).spanning_statement()];
+    let mut edits = vec![
+        site.replace(range.limits.bytes(), other)
+            .spanning_statement(),
+    ];
     // A literal bound already gets n - 1 from the `literal` operator.
-    if is_half_open && !matches!(**end, Expr::Lit(_)) && is_looped_over(site) {
+    if is_half_open && !matches!(end, Expr::Lit(_)) && is_looped_over(site) {
         let bound = site.text_of(end);
-        let earlier = match **end {
+        let earlier = match end {
             Expr::Binary(_) => format!("({bound}) - 1"),
             _ => format!("{bound} - 1"),
         };
         edits.push(site.replace(expr_range(end), earlier));
     }
-    edits
+    Some(edits)
 }
 
 /// The range of a `for` loop, perhaps under adaptors such as `rev`.

@@ -1,6 +1,6 @@
 //! Decisions forced, negated or made on less.
 
-use syn::{BinOp, Expr, UnOp};
+use syn::{BinOp, Expr, ExprIf, ExprWhile, UnOp};
 
 use super::{Operator, Preset};
 use crate::expr_range;
@@ -23,16 +23,15 @@ pub static OPERAND: Operator = Operator {
     propose: operand,
 };
 
-fn condition(site: &Site) -> Vec<Edit> {
-    let (
-        Some(expr),
-        Some(Expr::If(syn::ExprIf { cond, .. }) | Expr::While(syn::ExprWhile { cond, .. })),
-    ) = (site.expr(), site.parent_expr())
+fn condition(site: &Site) -> Option<Vec<Edit>> {
+    let (Expr::If(ExprIf { cond, .. }) | Expr::While(ExprWhile { cond, .. })) =
+        site.parent_expr()?
     else {
-        return vec![];
+        return None;
     };
-    if !std::ptr::eq(&**cond, expr) || binds(expr) || matches!(expr, Expr::Lit(_)) {
-        return vec![];
+    let expr = site.expr().filter(|&expr| std::ptr::eq(&**cond, expr))?;
+    if binds(expr) || matches!(expr, Expr::Lit(_)) {
+        return None;
     }
     let (bytes, text) = (expr_range(expr), site.text_of(expr));
     let forced = |value| {
@@ -48,23 +47,14 @@ fn condition(site: &Site) -> Vec<Edit> {
         Expr::Binary(_) | Expr::Cast(_) => Some(format!("!({text})")),
         _ => Some(format!("!{text}")),
     };
-    let negated = negation.map(|new| {
-        site.replace(bytes.clone(), new)
-            .described(format!("negate {}", brief(text)))
-    });
-    [forced("true"), forced("false")]
-        .into_iter()
-        .chain(negated)
-        .collect()
+    let description = format!("negate {}", brief(text));
+    let mut edits = vec![forced("true"), forced("false")];
+    edits.extend(negation.map(|new| site.replace(bytes, new).described(description)));
+    Some(edits)
 }
 
-fn operand(site: &Site) -> Vec<Edit> {
-    let Some(Expr::Binary(chain)) = site.expr() else {
-        return vec![];
-    };
-    if !is_lazy(&chain.op) {
-        return vec![];
-    }
+fn operand(site: &Site) -> Option<Vec<Edit>> {
+    let chain = site.binary().filter(|chain| is_lazy(&chain.op))?;
     let (left, right) = (expr_range(&chain.left), expr_range(&chain.right));
     let dropped = |operand: &Expr, bytes| {
         let description = format!("drop operand {}", brief(site.text_of(operand)));
@@ -76,8 +66,6 @@ fn operand(site: &Site) -> Vec<Edit> {
         Expr::Binary(inner) if same_operator(&inner.op) => None,
         first => dropped(first, left.start..right.start),
     };
-    first
-        .into_iter()
-        .chain(dropped(&chain.right, left.end..right.end))
-        .collect()
+    let second = dropped(&chain.right, left.end..right.end);
+    Some(first.into_iter().chain(second).collect())
 }

@@ -22,24 +22,20 @@ pub static TEXT: Operator = Operator {
     propose: |site| replace(site, text),
 };
 
-fn replace(site: &Site, others: fn(&Lit) -> Vec<String>) -> Vec<Edit> {
-    let Some(Expr::Lit(syn::ExprLit { lit, .. })) = site.expr() else {
-        return vec![];
+fn replace(site: &Site, others: fn(&Lit) -> Option<Vec<String>>) -> Option<Vec<Edit>> {
+    let Expr::Lit(syn::ExprLit { lit, .. }) = site.expr()? else {
+        return None;
     };
-    others(lit)
-        .into_iter()
-        .map(|other| site.replace(lit.bytes(), other))
-        .collect()
+    let edit = |other| site.replace(lit.bytes(), other);
+    Some(others(lit)?.into_iter().map(edit).collect())
 }
 
-fn number_or_bool(literal: &Lit) -> Vec<String> {
-    match literal {
+fn number_or_bool(literal: &Lit) -> Option<Vec<String>> {
+    Some(match literal {
         Lit::Bool(value) => vec![(!value.value).to_string()],
         Lit::Int(number) => {
-            let Ok(n) = number.base10_parse::<u128>() else {
-                return vec![];
-            };
-            let others = [Some(0), Some(1), n.checked_add(1), n.checked_sub(1)];
+            let n: u128 = number.base10_parse().ok()?;
+            let others = [Some(0), Some(1), n.checked_add(1), n.checked_sub(1)].into_iter();
             let (written, suffix) = (number.to_string(), number.suffix());
             let spell = |other: u128| match written.get(..2) {
                 Some("0x") if other > 1 => format!("{other:#x}{suffix}"),
@@ -47,28 +43,20 @@ fn number_or_bool(literal: &Lit) -> Vec<String> {
                 Some("0b") if other > 1 => format!("{other:#b}{suffix}"),
                 _ => format!("{other}{suffix}"),
             };
-            others
-                .into_iter()
-                .flatten()
-                .filter(|&other| other != n)
-                .map(spell)
-                .collect()
+            let usable = others.flatten().filter(|&other| other != n);
+            usable.map(spell).collect()
         }
         Lit::Float(number) => {
-            let Ok(n) = number.base10_parse::<f64>() else {
-                return vec![];
-            };
+            let (n, suffix): (f64, _) = (number.base10_parse().ok()?, number.suffix());
             let others = [0.0, 1.0, n + 1.0, n - 1.0].into_iter();
             let usable = others.filter(|&other| other != n && other >= 0.0 && other.is_finite());
-            usable
-                .map(|other| format!("{other:?}{}", number.suffix()))
-                .collect()
+            usable.map(|other| format!("{other:?}{suffix}")).collect()
         }
-        _ => vec![],
-    }
+        _ => return None,
+    })
 }
 
-fn text(literal: &Lit) -> Vec<String> {
+fn text(literal: &Lit) -> Option<Vec<String>> {
     let other = match literal {
         Lit::Str(text) if text.value().is_empty() => "\"xyzzy\"",
         Lit::Str(_) => "\"\"",
@@ -76,7 +64,7 @@ fn text(literal: &Lit) -> Vec<String> {
         Lit::Char(_) => "'x'",
         Lit::Byte(byte) if byte.value() == b'x' => "b'y'",
         Lit::Byte(_) => "b'x'",
-        _ => return vec![],
+        _ => return None,
     };
-    vec![other.to_owned()]
+    Some(vec![other.to_owned()])
 }

@@ -26,38 +26,30 @@ pub static MATCH_GUARD: Operator = Operator {
     propose: forced_guard,
 };
 
-fn arm(site: &Site) -> Vec<Edit> {
+fn arm(site: &Site) -> Option<Vec<Edit>> {
     let (Node::Arm(arm), Some(Expr::Match(whole))) = (site.node(), site.parent_expr()) else {
-        return vec![];
+        return None;
     };
     let is_wild = |pattern: &Pat| match pattern {
         Pat::Guard(guarded) => matches!(*guarded.pat, Pat::Wild(_)),
         other => matches!(other, Pat::Wild(_)),
     };
     // The `_` arm is usually last, so this search is short even in a huge match.
-    if is_wild(&arm.pat)
-        || guard(arm).is_some()
-        || !whole.arms.iter().rev().any(|a| is_wild(&a.pat))
-    {
-        return vec![];
-    }
-    let description = format!("delete match arm {}", one_line(&pretty(&arm.pat)));
-    vec![site.delete(arm.bytes()).described(description)]
+    let has_fallback = whole.arms.iter().rev().any(|other| is_wild(&other.pat));
+    (has_fallback && !is_wild(&arm.pat) && guard(arm).is_none()).then(|| {
+        let description = format!("delete match arm {}", one_line(&pretty(&arm.pat)));
+        vec![site.delete(arm.bytes()).described(description)]
+    })
 }
 
-fn forced_guard(site: &Site) -> Vec<Edit> {
-    let (Some(expr), Some(Node::Arm(arm))) = (site.expr(), site.parent()) else {
-        return vec![];
+fn forced_guard(site: &Site) -> Option<Vec<Edit>> {
+    let (expr, Node::Arm(arm)) = (site.expr()?, site.parent()?) else {
+        return None;
     };
-    if !guard(arm).is_some_and(|guard| std::ptr::eq(guard, expr)) {
-        return vec![];
-    }
+    let text = one_line(site.text_of(guard(arm).filter(|&guard| std::ptr::eq(guard, expr))?));
     let forced = |value| {
-        let description = format!(
-            "replace match guard {} with {value}",
-            one_line(site.text_of(expr))
-        );
+        let description = format!("replace match guard {text} with {value}");
         site.replace(expr_range(expr), value).described(description)
     };
-    vec![forced("true"), forced("false")]
+    Some(vec![forced("true"), forced("false")])
 }

@@ -3,7 +3,7 @@
 use syn::Expr;
 
 use super::{Operator, Preset};
-use crate::site::{Edit, Site, calls};
+use crate::site::{Edit, Site, callee, calls};
 use crate::{Extent, expr_range};
 
 pub static METHOD: Operator = Operator {
@@ -60,46 +60,26 @@ const OPPOSITES: &[(&str, &str)] = &[
 /// The opposite has another type.
 const OPPOSITE_ADAPTORS: &[(&str, &str)] = &[("take_while", "skip_while")];
 
-fn opposite(site: &Site) -> Vec<Edit> {
-    let Some(expr) = site.expr() else {
-        return vec![];
-    };
-    let free_function = calls(expr, &["min", "max"]);
-    let Some(name) =
-        crate::site::callee(expr).filter(|_| free_function || matches!(expr, Expr::MethodCall(_)))
-    else {
-        return vec![];
-    };
+const STEPS: &str = "rev skip filter skip_while take_while step_by chain";
+
+fn opposite(site: &Site) -> Option<Vec<Edit>> {
+    let expr = site.expr()?;
+    let is_eligible = matches!(expr, Expr::MethodCall(_)) || calls(expr, &["min", "max"]);
+    let name = callee(expr).filter(|_| is_eligible)?;
     let find = |table: &[(&str, &str)]| {
-        let both_ways = table.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-        both_ways
-            .filter(|(old, _)| name == old)
-            .map(|(_, new)| site.replace(name.bytes(), new))
-            .next()
+        let mut both_ways = table.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        Some(site.replace(name.bytes(), both_ways.find(|(old, _)| name == old)?.1))
     };
     let adaptor = || find(OPPOSITE_ADAPTORS).map(Edit::spanning_statement);
-    find(OPPOSITES).or_else(adaptor).into_iter().collect()
+    Some(vec![find(OPPOSITES).or_else(adaptor)?])
 }
 
-fn dropped_step(site: &Site) -> Vec<Edit> {
-    let Some(expr @ Expr::MethodCall(call)) = site.expr() else {
-        return vec![];
+fn dropped_step(site: &Site) -> Option<Vec<Edit>> {
+    let expr @ Expr::MethodCall(call) = site.expr()? else {
+        return None;
     };
-    let is_step = calls(
-        expr,
-        &[
-            "rev",
-            "skip",
-            "filter",
-            "skip_while",
-            "take_while",
-            "step_by",
-            "chain",
-        ],
-    ) || call.method == "take" && !call.args.is_empty();
+    let is_step = STEPS.split(' ').any(|step| call.method == step)
+        || call.method == "take" && !call.args.is_empty();
     let bytes = call.dot_token.bytes().start..expr_range(expr).end;
-    is_step
-        .then(|| site.delete(bytes).spanning_statement())
-        .into_iter()
-        .collect()
+    is_step.then(|| vec![site.delete(bytes).spanning_statement()])
 }

@@ -11,16 +11,8 @@ mod statement;
 mod structure;
 mod value;
 
+pub use crate::site::Preset;
 use crate::site::{Edit, Site};
-
-/// Each preset holds those before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Preset {
-    Compat,
-    #[default]
-    Default,
-    All,
-}
 
 pub struct Operator {
     pub name: &'static str,
@@ -28,7 +20,8 @@ pub struct Operator {
     pub summary: &'static str,
     /// Code before and after one of its edits. A test checks each.
     pub example: (&'static str, &'static str),
-    pub(crate) propose: fn(&Site) -> Vec<Edit>,
+    /// None if the site is not of its kind.
+    pub(crate) propose: fn(&Site) -> Option<Vec<Edit>>,
 }
 
 /// Where two operators make the same edit, the earlier one keeps it.
@@ -59,23 +52,18 @@ pub static REGISTRY: &[&Operator] = &[
 ];
 
 #[derive(Debug, thiserror::Error)]
-#[error("unknown operator `{0}`; the operators are {names}", names = names())]
+#[error("unknown operator `{0}`; the operators are {names}", names = names().join(", "))]
 pub struct UnknownOperator(String);
 
 pub fn named(name: &str) -> Result<&'static Operator, UnknownOperator> {
-    let found = REGISTRY
-        .iter()
+    let found = REGISTRY.iter().find(|operator| operator.name == name);
+    found
         .copied()
-        .find(|operator| operator.name == name);
-    found.ok_or_else(|| UnknownOperator(name.to_owned()))
+        .ok_or_else(|| UnknownOperator(name.to_owned()))
 }
 
-pub(crate) fn names() -> String {
-    REGISTRY
-        .iter()
-        .map(|operator| operator.name)
-        .collect::<Vec<_>>()
-        .join(", ")
+pub(crate) fn names() -> Vec<&'static str> {
+    REGISTRY.iter().map(|operator| operator.name).collect()
 }
 
 impl std::fmt::Debug for Operator {

@@ -21,12 +21,13 @@ pub static LOOP_CONTROL: Operator = Operator {
     preset: Preset::Default,
     summary: "`break` and `continue` exchanged",
     example: ("while a { break }", "while a { continue }"),
-    propose: |site| match site.expr() {
-        Some(Expr::Break(jump)) if jump.expr.is_none() => {
-            vec![site.replace(jump.break_token.bytes(), "continue")]
-        }
-        Some(Expr::Continue(jump)) => vec![site.replace(jump.continue_token.bytes(), "break")],
-        _ => vec![],
+    propose: |site| {
+        let (keyword, other) = match site.expr()? {
+            Expr::Break(jump) if jump.expr.is_none() => (jump.break_token.bytes(), "continue"),
+            Expr::Continue(jump) => (jump.continue_token.bytes(), "break"),
+            _ => return None,
+        };
+        Some(vec![site.replace(keyword, other)])
     },
 };
 
@@ -45,15 +46,11 @@ fn statement<'a>(site: &Site<'a>) -> Option<(&'a Stmt, &'a Expr)> {
     }
 }
 
-fn deleted(site: &Site) -> Vec<Edit> {
-    let Some((stmt, expr)) = statement(site).filter(|(_, expr)| has_effect(expr)) else {
-        return vec![];
-    };
+fn deleted(site: &Site) -> Option<Vec<Edit>> {
+    let (stmt, expr) = statement(site).filter(|(_, expr)| has_effect(expr))?;
+    let description = format!("delete {}", brief(site.text_of(expr)));
     // With its attributes, or they would pass to the next statement.
-    vec![
-        site.delete(stmt.bytes())
-            .described(format!("delete {}", brief(site.text_of(expr)))),
-    ]
+    Some(vec![site.delete(stmt.bytes()).described(description)])
 }
 
 fn has_effect(expr: &Expr) -> bool {
@@ -67,15 +64,13 @@ fn has_effect(expr: &Expr) -> bool {
     }
 }
 
-fn swallowed(site: &Site) -> Vec<Edit> {
+fn swallowed(site: &Site) -> Option<Vec<Edit>> {
     let Some((stmt, whole @ Expr::Try(attempt))) = statement(site) else {
-        return vec![];
+        return None;
     };
     let bytes = expr_range(whole).start..stmt_range(stmt).end;
     let call = site.text_of(&attempt.expr);
     let description = format!("swallow the error of {}", brief(call));
-    vec![
-        site.replace(bytes, format!("let _ = {call};"))
-            .described(description),
-    ]
+    let edit = site.replace(bytes, format!("let _ = {call};"));
+    Some(vec![edit.described(description)])
 }

@@ -14,9 +14,9 @@ pub static UNARY: Operator = Operator {
     example: ("-a", "a"),
     propose: |site| match site.expr() {
         Some(Expr::Unary(unary)) if matches!(unary.op, UnOp::Not(_) | UnOp::Neg(_)) => {
-            vec![site.delete(unary.op.bytes())]
+            Some(vec![site.delete(unary.op.bytes())])
         }
-        _ => vec![],
+        _ => None,
     },
 };
 
@@ -28,19 +28,17 @@ pub static STRUCT_FIELD: Operator = Operator {
     propose: fields,
 };
 
-fn fields(site: &Site) -> Vec<Edit> {
+fn fields(site: &Site) -> Option<Vec<Edit>> {
     let Some(Expr::Struct(literal @ syn::ExprStruct { rest: Some(_), .. })) = site.expr() else {
-        return vec![];
+        return None;
     };
     let deleted = literal.fields.pairs().filter_map(|field| {
         let Member::Named(name) = &field.value().member else {
             return None;
         };
-        let description = format!(
-            "delete field {name} from struct {} expression",
-            pretty(&literal.path)
-        );
+        let path = pretty(&literal.path);
+        let description = format!("delete field {name} from struct {path} expression");
         Some(site.delete(field.bytes()).described(description))
     });
-    deleted.collect()
+    Some(deleted.collect())
 }

@@ -37,19 +37,12 @@ pub static SWAP: Operator = Operator {
 };
 
 fn may_share_a_type(a: &Local, b: &Local) -> bool {
-    a.declared_type
-        .as_ref()
-        .zip(b.declared_type.as_ref())
-        .is_none_or(|(a, b)| a == b)
+    a.declared_type.is_none() || b.declared_type.is_none() || a.declared_type == b.declared_type
 }
 
-fn variable(site: &Site) -> Vec<Edit> {
-    let Some((expr, used)) = site
-        .expr()
-        .and_then(|expr| Some((expr, site.variable(expr)?)))
-    else {
-        return vec![];
-    };
+fn variable(site: &Site) -> Option<Vec<Edit>> {
+    let expr = site.expr()?;
+    let used = site.variable(expr)?;
     let is_read = match site.parent() {
         Some(Node::Expr(Expr::Binary(binary))) => {
             !is_assignment(&binary.op) || std::ptr::eq(&*binary.right, expr)
@@ -61,26 +54,19 @@ fn variable(site: &Site) -> Vec<Edit> {
         Some(Node::Expr(Expr::Field(_) | Expr::Struct(_) | Expr::Match(_) | Expr::Let(_))) => false,
         _ => true,
     };
-    if !is_read {
-        return vec![];
-    }
     let mut names = vec![&used.name];
     let others = site.locals.iter().rev().filter(|other| {
         let is_visible = !names.contains(&&other.name);
         names.push(&other.name);
         is_visible && may_share_a_type(used, other) && !other.name.starts_with('_')
     });
-    let edit = |other: &Local| {
-        site.replace(expr_range(expr), &other.name)
-            .spanning_statement()
-    };
-    others.take(STAND_INS).map(edit).collect()
+    let edit = |other: &Local| site.replace(expr_range(expr), &other.name);
+    let edits = others.take(STAND_INS).map(edit);
+    is_read.then(|| edits.map(Edit::spanning_statement).collect())
 }
 
-fn zero(site: &Site) -> Vec<Edit> {
-    let Some(expr) = site.expr() else {
-        return vec![];
-    };
+fn zero(site: &Site) -> Option<Vec<Edit>> {
+    let expr = site.expr()?;
     let is_arithmetic = |expr: &Expr| match expr {
         Expr::Binary(b) => !is_lazy(&b.op) && !is_comparison(&b.op) && !is_assignment(&b.op),
         Expr::Unary(unary) => {
@@ -90,14 +76,11 @@ fn zero(site: &Site) -> Vec<Edit> {
         _ => false,
     };
     let is_whole = !site.parent_expr().is_some_and(is_arithmetic);
-    let edit = || site.replace(expr_range(expr), "0").spanning_statement();
-    (is_arithmetic(expr) && is_whole)
-        .then(edit)
-        .into_iter()
-        .collect()
+    let edits = || vec![site.replace(expr_range(expr), "0").spanning_statement()];
+    (is_arithmetic(expr) && is_whole).then(edits)
 }
 
-fn swap(site: &Site) -> Vec<Edit> {
+fn swap(site: &Site) -> Option<Vec<Edit>> {
     let values: Vec<&Expr> = match site.expr() {
         Some(expr) if crate::site::calls(expr, &["min", "max", "swap", "eq"]) => vec![],
         Some(Expr::Call(call)) => call.args.iter().collect(),
@@ -123,11 +106,8 @@ fn swap(site: &Site) -> Vec<Edit> {
         let (first, second) = (expr_range(pair[0]), expr_range(pair[1]));
         let swapped = format!("{b}{}{a}", site.text(first.end..second.start));
         let description = format!("swap {} and {}", brief(a), brief(b));
-        Some(
-            site.replace(first.start..second.end, swapped)
-                .described(description)
-                .spanning_statement(),
-        )
+        let edit = site.replace(first.start..second.end, swapped);
+        Some(edit.described(description).spanning_statement())
     });
-    exchanged.collect()
+    Some(exchanged.collect())
 }

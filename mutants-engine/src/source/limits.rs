@@ -26,11 +26,8 @@ enum Last {
     Other,
 }
 
-pub fn check_tokens(tokens: TokenStream) -> Result<(), ParseError> {
-    check_group(tokens, 0, 0)
-}
-
-fn check_group(tokens: TokenStream, nesting: usize, outer: usize) -> Result<(), ParseError> {
+/// `outer` tokens of an expression stand around this group.
+pub fn check_group(tokens: TokenStream, nesting: usize, outer: usize) -> Result<(), ParseError> {
     if nesting > MAX_NESTING {
         return Err(ParseError::TooDeep);
     }

@@ -1,5 +1,6 @@
 //! A file of any edition, parsed so that every node knows its bytes.
 
+mod functions;
 mod limits;
 mod modernise;
 
@@ -43,8 +44,8 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// The bytes of every token and bracket, in order. A doc comment counts several times.
-    pub fn tokens(&self) -> Vec<std::ops::Range<usize>> {
-        crate::weave::leaves(quote::ToTokens::to_token_stream(&self.file))
+    pub fn tokens(&self) -> Vec<Range<usize>> {
+        crate::extent::leaves(quote::ToTokens::to_token_stream(&self.file))
     }
 
     /// Call this, and whatever walks the result, inside [`with_deep_stack`].
@@ -58,7 +59,7 @@ impl<'a> Source<'a> {
         };
         let lexed = without_preamble(text).parse::<TokenStream>();
         let mut tokens = lexed.map_err(|error| syntax(error.into()))?;
-        limits::check_tokens(tokens.clone())?;
+        limits::check_group(tokens.clone(), 0, 0)?;
         if edition < Edition::E2021 {
             tokens = modernise::modernised(tokens, edition);
         }

@@ -3,7 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{AttrStyle, Attribute, Expr, Lit, Meta, Token};
+use syn::{AttrStyle, Attribute, LitStr, Meta, Token};
+
+use crate::pretty::pretty;
+use crate::words;
 
 /// Attributes that leave a function as it is written.
 const INERT: &str = "allow automatically_derived clippy cold coverage deny deprecated diagnostic doc \
@@ -62,17 +65,11 @@ fn arguments(meta: &Meta) -> Vec<Meta> {
 }
 
 fn meaning(meta: &Meta) -> Meaning {
-    let names: Vec<String> = meta
-        .path()
-        .segments
-        .iter()
-        .map(|s| s.ident.to_string())
-        .collect();
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let tokens = || {
-        meta.require_list()
-            .map(|list| list.tokens.clone())
-            .unwrap_or_default()
+    let path = pretty(meta.path());
+    let names: Vec<&str> = words(&path).collect();
+    let tokens = || match meta {
+        Meta::List(list) => list.tokens.clone(),
+        _ => TokenStream::new(),
     };
     let is_test = |meta: &Meta| matches!(meta, Meta::Path(word) if word.is_ident("test"));
     match (names.as_slice(), meta) {
@@ -86,13 +83,8 @@ fn meaning(meta: &Meta) -> Meaning {
         ([.., "test"], _) => Meaning::Test,
         (["mutants", "skip"], _) => Meaning::Skip,
         (["mutate"] | ["mutants_macro", "mutate"], _) => Meaning::Mutate(tokens()),
-        (["path"], Meta::NameValue(pair)) => match &pair.value {
-            Expr::Lit(syn::ExprLit {
-                lit: Lit::Str(path),
-                ..
-            }) => Meaning::Path(path.value()),
-            _ => Meaning::Inert,
-        },
+        (["path"], Meta::NameValue(pair)) => syn::parse2(pair.value.to_token_stream())
+            .map_or(Meaning::Inert, |path: LitStr| Meaning::Path(path.value())),
         (["unsafe"], _) if tokens().to_string() == "naked" => Meaning::Naked,
         ([first, ..], _) if INERT.split(' ').any(|inert| inert == *first) => Meaning::Inert,
         _ => Meaning::Foreign,

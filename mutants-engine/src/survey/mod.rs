@@ -2,19 +2,17 @@
 
 mod attributes;
 mod comments;
-mod locals;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::anchor::{Anchor, Marker, Rung, Switching};
 use crate::operators::{Operator, Preset};
 use crate::site::words;
-use crate::weave::{Anchor, Marker, Rung, Switching};
-use crate::{Reason, Source};
+use crate::{Reason, Source, spliced};
 pub use comments::Comment;
-pub(crate) use locals::is_open_typed;
 
 /// A mutant whose copy would take a function's woven text past this size is rebuilt.
 const MAX_COPIED_BYTES: usize = 4 << 20;
@@ -168,12 +166,8 @@ impl Survey {
     }
 
     fn can_copy(&self, bytes: &Range<usize>) -> bool {
-        let next = self
-            .uncopyable
-            .partition_point(|&offset| offset < bytes.start);
-        self.uncopyable
-            .get(next)
-            .is_none_or(|&offset| offset >= bytes.end)
+        let before = |end: usize| self.uncopyable.partition_point(|&offset| offset < end);
+        before(bytes.start) == before(bytes.end)
     }
 
     fn mark_repeats(&mut self) {
@@ -186,12 +180,9 @@ impl Survey {
 
     fn mark_oversized(&mut self) {
         let mut copied = vec![0; self.functions.len()];
-        for mutant in self
-            .mutants
-            .iter_mut()
-            .filter(|m| m.left_alone.is_none() && !m.replaces_body)
-        {
-            let Some(function) = mutant.function else {
+        for mutant in &mut self.mutants {
+            let is_copied = mutant.left_alone.is_none() && !mutant.replaces_body;
+            let Some(function) = mutant.function.filter(|_| is_copied) else {
                 continue;
             };
             let whole = &self.functions[function].content;
@@ -263,11 +254,6 @@ impl Mutant {
 
     /// `bytes` of `text`, which must hold the site, with the edit made.
     pub fn applied(&self, text: &str, bytes: Range<usize>) -> String {
-        [
-            &text[bytes.start..self.bytes.start],
-            &self.replacement,
-            &text[self.bytes.end..bytes.end],
-        ]
-        .concat()
+        spliced(text, bytes, [(self.bytes.clone(), &self.replacement)])
     }
 }

@@ -1,30 +1,12 @@
 //! Code copied onto one line, so that the original code after it keeps its line numbers.
 
-use std::ops::Range;
-
-use proc_macro2::{Literal, TokenStream, TokenTree};
+use proc_macro2::Literal;
 use syn::Lit;
+
+use crate::extent::leaves;
 
 /// The parameter of a tag that stands for `$`, which the tag would otherwise take for its own.
 pub const DOLLAR: &str = "$__dollar";
-
-/// The bytes of every token and bracket, in order. A doc comment counts several times.
-pub fn leaves(tokens: TokenStream) -> Vec<Range<usize>> {
-    fn collect(tokens: TokenStream, found: &mut Vec<Range<usize>>) {
-        for token in tokens {
-            if let TokenTree::Group(group) = token {
-                found.push(group.span_open().byte_range());
-                collect(group.stream(), found);
-                found.push(group.span_close().byte_range());
-            } else {
-                found.push(token.span().byte_range());
-            }
-        }
-    }
-    let mut found = Vec::new();
-    collect(tokens, &mut found);
-    found
-}
 
 /// Drops comments, and keeps where there was space between tokens, which `stringify!` shows.
 pub fn flattened(code: &str) -> String {

@@ -4,45 +4,27 @@
 //! drives inference. Each mutant is an edited copy inside a local macro, the tag, whose name rustc
 //! reports with any error in it.
 
-mod anchor;
 mod copy;
-mod loom;
-pub mod splice;
-mod temporaries;
+mod inserter;
 
 use std::collections::BTreeMap;
 
-pub(crate) use anchor::{Anchor, Switching, switching};
-use copy::DOLLAR;
-pub(crate) use copy::{flattened, leaves};
-pub use loom::weave;
-pub(crate) use temporaries::{is_constant, is_place};
+pub use mutants_plan::{PLANS_VARIABLE, RUNTIME, plan_path};
 
-/// The name under which woven code knows the runtime.
-pub const RUNTIME: &str = "__mutants";
+pub use crate::anchor::Rung;
+use crate::{Lines, spliced};
+use copy::DOLLAR;
+pub(crate) use copy::flattened;
+pub use inserter::weave;
+
 const TAG_PREFIX: &str = "__mutant_";
 const DEFINITION: &str = "macro_rules! ";
 /// Stops a search backwards for [`TAG_PREFIX`].
 const END_OF_DEFINITION: &str = "/*__mutant_*/";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rung {
-    /// A switch at the expression, or at the least that must be switched with it.
-    Narrow,
-    /// A switch around the function's whole body.
-    Body,
-}
-
-/// A place between statements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Marker {
-    pub offset: usize,
-    pub depth: usize,
-}
-
 /// One switch. A constant's mutant has one in each function that uses the constant.
 #[derive(Clone, Copy, Debug)]
-pub struct Placement {
+pub struct PlannedSwitch {
     pub mutant: usize,
     pub function: usize,
     pub slot: u32,
@@ -54,7 +36,7 @@ pub struct Placement {
 pub struct Plan {
     /// The slot of each function that is woven.
     pub frames: BTreeMap<usize, u32>,
-    pub placements: Vec<Placement>,
+    pub switches: Vec<PlannedSwitch>,
     /// Mutants of constants that rustc is to evaluate, each with the number for its tags.
     pub probes: Vec<(usize, u32)>,
 }
@@ -73,17 +55,18 @@ pub enum Tag {
 impl Tag {
     /// `name` is as rustc reports it, with the `!`.
     pub fn parse(name: &str) -> Option<Self> {
-        let (kind, number) = name
-            .strip_prefix(TAG_PREFIX)?
-            .strip_suffix('!')?
-            .split_once('_')?;
-        let tag = match kind {
-            "switch" => Self::Switch,
-            "value" => Self::Value,
-            "same" => Self::SameValue,
-            _ => return None,
-        };
-        number.parse().ok().map(tag)
+        let name = name.strip_suffix('!')?;
+        let number = name.rsplit_once('_')?.1.parse().ok()?;
+        let tags = [Self::Switch, Self::Value, Self::SameValue].map(|tag| tag(number));
+        tags.into_iter().find(|tag| tag.name() == name)
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Switch(slot) => format!("{TAG_PREFIX}switch_{slot}"),
+            Self::Value(number) => format!("{TAG_PREFIX}value_{number}"),
+            Self::SameValue(number) => format!("{TAG_PREFIX}same_{number}"),
+        }
     }
 
     /// The tag whose definition holds this offset of woven text.
@@ -101,11 +84,7 @@ impl Tag {
 
     /// The macro that stands for `code`, and a call of it.
     fn defined_as(self, code: &str) -> (String, String) {
-        let name = match self {
-            Self::Switch(slot) => format!("__mutant_switch_{slot}"),
-            Self::Value(number) => format!("__mutant_value_{number}"),
-            Self::SameValue(number) => format!("__mutant_same_{number}"),
-        };
+        let name = self.name();
         let (parameter, argument) = if code.contains(DOLLAR) {
             (format!("{DOLLAR}:tt"), "$")
         } else {
@@ -126,10 +105,18 @@ pub struct Insertion {
 
 /// The text with the insertions made.
 pub fn render(text: &str, insertions: &[Insertion]) -> String {
-    let (mut woven, mut done) = (String::new(), 0);
-    for insertion in insertions {
-        woven.extend([&text[done..insertion.offset], " ", &insertion.text, " "]);
-        done = insertion.offset;
-    }
-    woven + &text[done..]
+    let pieces = insertions.iter();
+    let pieces = pieces.map(|piece| (piece.offset..piece.offset, format!(" {} ", piece.text)));
+    spliced(text, 0..text.len(), pieces)
+}
+
+/// The plan from which `#[mutate]` makes the insertions.
+pub fn write_down(text: &str, insertions: &[Insertion]) -> String {
+    let lines = Lines::of(text);
+    let entry = |insertion: &Insertion| {
+        let line = lines.line(insertion.offset);
+        let column = lines.column(text, insertion.offset) - 1;
+        format!("{line} {column} {}\n", insertion.text)
+    };
+    insertions.iter().map(entry).collect()
 }

@@ -1,7 +1,7 @@
 //! Source in, mutants out.
 
 use mutants_engine::operators::Preset;
-use mutants_engine::weave::{Placement, Plan, Rung};
+use mutants_engine::weave::{Plan, PlannedSwitch, Rung};
 use mutants_engine::{Edition, Mutant, Source, Survey};
 
 #[track_caller]
@@ -53,7 +53,7 @@ pub fn plan(survey: &Survey, mut rung: impl FnMut(&Mutant) -> Option<Rung>) -> P
                 && let Some(rung) = rung(found).and_then(|rung| survey.rung(found, rung))
             {
                 let slot = slots.next().unwrap();
-                plan.placements.push(Placement {
+                plan.switches.push(PlannedSwitch {
                     mutant,
                     function,
                     slot,

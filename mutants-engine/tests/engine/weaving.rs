@@ -1,9 +1,10 @@
 //! Where switches go. What they compute is tested in `execution`.
 
 use mutants_engine::operators::Preset::All;
-use mutants_engine::weave::splice::{splice, write_down};
-use mutants_engine::weave::{Placement, Plan, Rung, Tag, render, weave};
+use mutants_engine::weave::write_down;
+use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Tag, render, weave};
 use mutants_engine::{Edition, Source};
+use mutants_plan::splice;
 use proc_macro2::TokenStream;
 
 use crate::support::{LEAD, function, plan, survey, survey_in};
@@ -174,7 +175,7 @@ fn a_constant_is_switched_in_its_user_and_probed_beside_itself() {
     let text = "#[cfg(unix)] const C: u8 = 0; fn f() -> ! { C }";
     let plan = Plan {
         frames: [(0, 4)].into(),
-        placements: vec![Placement {
+        switches: vec![PlannedSwitch {
             mutant: 0,
             function: 0,
             slot: 5,

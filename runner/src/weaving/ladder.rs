@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
-use mutants_engine::weave::splice::write_down;
-use mutants_engine::weave::{Placement, Plan, Rung, render, weave};
+use mutants_engine::weave::{Plan, PlannedSwitch, Rung, render, weave, write_down};
 use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
@@ -243,7 +242,7 @@ impl<'a> Ladder<'a> {
             };
             for function in self.hosts(mutant).into_iter().filter(is_chosen) {
                 let slot = self.slots.switch(mutant, function).slot;
-                plan.placements.push(Placement {
+                plan.switches.push(PlannedSwitch {
                     mutant: mutant.index,
                     function: function.index,
                     slot,

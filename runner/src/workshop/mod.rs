@@ -13,7 +13,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use mutants_engine::weave::splice::{PLANS_VARIABLE, plan_path};
+use mutants_engine::weave::{PLANS_VARIABLE, plan_path};
 use mutants_os::{End, Finished, Guard, Job, Lane};
 
 use crate::cache::Cache;

@@ -13,8 +13,8 @@ use crate::operators::body::iterator_item;
 use crate::pretty::pretty;
 use crate::site::{Node, words};
 use crate::survey::attributes::{Meaning, meanings};
-use crate::survey::{Constant, Function, Module, TestFunction, locals};
-use crate::{Extent, expr_range};
+use crate::survey::{Constant, Function, Module, TestFunction};
+use crate::{Extent, expr_range, locals};
 
 /// Types whose equal values cannot be told apart.
 const COMPARABLE: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";

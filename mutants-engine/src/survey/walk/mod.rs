@@ -11,12 +11,12 @@ use std::rc::Rc;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Item, Stmt};
 
-use super::{Survey, comments, locals};
+use super::{Survey, comments};
+use crate::anchor::{self, Marker};
 use crate::extent::content_range;
 use crate::operators::Preset;
 use crate::site::{Local, Node, calls};
-use crate::weave::{self, Marker};
-use crate::{Extent, Source, macros};
+use crate::{Extent, Source, locals, macros};
 use place::Place;
 
 /// The edits of a table's entries are left alone. Past this many they are not even listed.
@@ -147,7 +147,7 @@ impl<'a> Walk<'a> {
                 self.read(&table.attrs);
                 for (index, entry) in table.elems.iter().enumerate() {
                     self.within(|walk| {
-                        if index >= LISTED_ENTRIES && weave::is_constant(entry) {
+                        if index >= LISTED_ENTRIES && anchor::is_constant(entry) {
                             walk.here().is_structural = true;
                         }
                         walk.visit_expr(entry);

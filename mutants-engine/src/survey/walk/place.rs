@@ -3,14 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use mutants_plan::Annotation;
 use syn::Attribute;
 
 use super::Walk;
-use crate::annotation::Annotation;
-use crate::operators::{Operator, Preset};
+use crate::anchor::Marker;
+use crate::operators::{self, Operator, Preset};
 use crate::survey::Annotated;
 use crate::survey::attributes::{Meaning, meanings};
-use crate::weave::Marker;
 
 #[derive(Clone, Default)]
 pub struct Place {
@@ -50,7 +50,7 @@ impl Place {
 
     /// Whether `#[mutate(only(..))]` asks for the operator.
     pub fn names(&self, operator: &Operator) -> bool {
-        (self.annotation.as_ref()).is_some_and(|(_, annotation)| annotation.names(operator))
+        (self.annotation.as_ref()).is_some_and(|(_, annotation)| annotation.names(operator.name))
     }
 
     pub fn module_names(&self) -> Vec<String> {
@@ -126,11 +126,12 @@ impl Walk<'_> {
             });
             self.survey.annotated.len() - 1
         });
-        let annotation = Annotation::parse(arguments).unwrap_or_else(|error| {
-            self.survey.annotated[index].mistake =
-                Some((error.span().start().line, error.to_string()));
-            Annotation::default()
-        });
+        let annotation =
+            Annotation::parse(arguments, &operators::names()).unwrap_or_else(|error| {
+                self.survey.annotated[index].mistake =
+                    Some((error.span().start().line, error.to_string()));
+                Annotation::default()
+            });
         self.here().annotation = Some((index, annotation));
     }
 }

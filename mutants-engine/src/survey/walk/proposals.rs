@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Walk;
 use crate::operators::{Operator, Preset, REGISTRY};
 use crate::site::{Edit, Node, Site};
-use crate::{Mutant, Reason, expr_range, filters, weave};
+use crate::{Mutant, Reason, anchor, expr_range, filters};
 
 const MAX_CONTEXT_BYTES: usize = 200;
 
@@ -33,10 +33,8 @@ impl Walk<'_> {
             if floor > self.preset && !is_named || floor > Preset::Compat && place.is_structural {
                 continue;
             }
-            for edit in (operator.propose)(&site)
-                .into_iter()
-                .filter(|edit| edit.preset <= self.preset)
-            {
+            let edits = (operator.propose)(&site).into_iter().flatten();
+            for edit in edits.filter(|edit| edit.preset <= self.preset) {
                 let is_compat = floor.max(edit.preset) == Preset::Compat;
                 let unviable = filters::unviable(&site, &edit);
                 if unviable.is_some() && !is_compat {
@@ -88,9 +86,10 @@ impl Walk<'_> {
             is_annotated: place
                 .annotation
                 .as_ref()
-                .is_some_and(|(_, a)| a.allows(operator)),
+                .is_some_and(|(_, a)| a.allows(operator.name)),
             unviable: None,
-            switching: switched_in.and_then(|index| weave::switching(site, &edit, function(index))),
+            switching: switched_in
+                .and_then(|index| anchor::switching(site, &edit, function(index).is_fragile)),
             marker: place.marker.filter(|_| !place.is_compile_time),
             replaces_body,
             is_oversized: false,

@@ -52,7 +52,7 @@ fn compare(
         );
         writeln!(program, "mod woven_{number} {{ use super::*; {woven} }}").unwrap();
         writeln!(program, "mod original_{number} {{ use super::*; {text} }}").unwrap();
-        for placement in &plan.placements {
+        for placement in &plan.switches {
             let plain = survey.mutants[placement.mutant].applied(&text, 0..text.len());
             let (slot, frame) = (placement.slot, plan.frames[&placement.function]);
             writeln!(

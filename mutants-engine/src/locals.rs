@@ -70,12 +70,8 @@ pub fn is_open_typed(source: &Source, locals: &[Local], expr: &Expr) -> bool {
             _ => false,
         },
         Expr::Path(name) => name.path.get_ident().is_some_and(|name| {
-            name == "None"
-                || locals
-                    .iter()
-                    .rev()
-                    .find(|local| *name == local.name)
-                    .is_some_and(|l| l.open_typed)
+            let local = locals.iter().rfind(|local| *name == local.name);
+            name == "None" || local.is_some_and(|local| local.open_typed)
         }),
         Expr::Binary(e) => {
             !is_comparison(&e.op)

@@ -5,34 +5,23 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use proc_macro2::{Group, LineColumn, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenStream, TokenTree};
 
-use super::{Insertion, RUNTIME};
-use crate::Lines;
-use crate::pretty::brackets;
-
+/// The name under which woven code knows the runtime.
+pub const RUNTIME: &str = "__mutants";
 /// Names the folder of the written insertions. It is set only in builds by `cargo mutate`.
 pub const PLANS_VARIABLE: &str = "CARGO_MUTATE_PLANS";
 const PLACEHOLDER: &str = "__mutate_token_";
 
 /// Where the insertions for the source file at this absolute path are kept.
 pub fn plan_path(plans: &Path, source: &Path) -> PathBuf {
-    plans.join(source.components().skip(1).collect::<PathBuf>())
+    let is_name = |part: &Component| matches!(part, Component::Normal(_));
+    plans.join(source.components().filter(is_name).collect::<PathBuf>())
 }
 
-/// One line for each insertion.
-pub fn write_down(text: &str, insertions: &[Insertion]) -> String {
-    let (lines, mut plan) = (Lines::of(text), String::new());
-    for insertion in insertions {
-        let line = lines.line(insertion.offset);
-        let column = lines.column(text, insertion.offset) - 1;
-        let _ = writeln!(plan, "{line} {column} {}", insertion.text);
-    }
-    plan
-}
-
+/// Each line of a plan holds a line, a column and the text to insert there.
 fn read(plan: &str) -> HashMap<LineColumn, Vec<&str>> {
     let entries = plan.lines().filter_map(|entry| {
         let (line, rest) = entry.split_once(' ')?;
@@ -51,7 +40,11 @@ pub fn splice(item: TokenStream, plan: &str) -> Result<TokenStream, proc_macro2:
         return Ok(item);
     };
     // An outer `#[mutate]` has woven this item already.
-    if crate::words(&item.to_string()).any(|word| word == RUNTIME) {
+    if item
+        .to_string()
+        .split([' ', '\n', ';'])
+        .any(|word| word == RUNTIME)
+    {
         return Ok(item);
     }
     let mut pending = read(plan);
@@ -158,4 +151,13 @@ fn placeholder(token: &TokenTree) -> Option<usize> {
         return None;
     };
     name.to_string().strip_prefix(PLACEHOLDER)?.parse().ok()
+}
+
+pub fn brackets(delimiter: Delimiter) -> (&'static str, &'static str) {
+    match delimiter {
+        Delimiter::Parenthesis => ("(", ")"),
+        Delimiter::Brace => ("{", "}"),
+        Delimiter::Bracket => ("[", "]"),
+        Delimiter::None => ("", ""),
+    }
 }

@@ -1,15 +1,33 @@
 //! How much code a mutant's switch must enclose to behave as the plain edit does.
 
+mod temporaries;
+
 use std::ops::Range;
 use std::ptr;
 
 use syn::{Expr, Pat, Stmt};
 
-use super::temporaries::{is_constant, is_place, makes_temporaries};
 use crate::extent::{content_range, stmt_range};
-use crate::site::{Edit, Node, Site, Span, binds, guard, is_lazy, words};
-use crate::survey::is_open_typed;
-use crate::{Edition, Extent, Function, expr_range};
+use crate::locals::is_open_typed;
+use crate::site::{Edit, Node, Site, binds, guard, is_lazy, words};
+use crate::{Edition, Extent, expr_range};
+use temporaries::makes_temporaries;
+pub use temporaries::{is_constant, is_place};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rung {
+    /// A switch at the expression, or at the least that must be switched with it.
+    Narrow,
+    /// A switch around the function's whole body.
+    Body,
+}
+
+/// A place between statements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Marker {
+    pub offset: usize,
+    pub depth: usize,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Anchor {
@@ -40,8 +58,8 @@ pub enum Form {
     Guard,
 }
 
-/// None if only a copy of the whole body is exact.
-pub fn switching(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
+/// None if only a copy of the whole body is exact. `is_fragile` is said of the function.
+pub fn switching(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
     if changes_captures_or_inference(site, edit) {
         return None;
     }
@@ -50,15 +68,15 @@ pub fn switching(site: &Site, edit: &Edit, function: &Function) -> Option<Switch
             let arrow = arm.fat_arrow_token.bytes().start;
             Switching::at(site.path, site.path.len(), arrow..arrow, Form::Guard)
         }
-        _ => climb(site, edit, function)?,
+        _ => climb(site, edit, is_fragile)?,
     };
     // In `list.push(a)`, the original may be what settles the type that the copy then misses.
-    if edit.span == Span::Statement && found.is_sealed {
+    if edit.spans_statement && found.is_sealed {
         let mut names = words(site.text(found.anchor.bytes.clone()));
         found.is_sealed = !names.any(|name| site.local(name).is_some_and(|local| local.open_typed));
     }
     // A bare 0 would take its type from the original beside it.
-    let loses_its_type = edit.span == Span::Statement && edit.replacement.trim() == "0";
+    let loses_its_type = edit.spans_statement && edit.replacement.trim() == "0";
     (found.is_sealed || !loses_its_type).then_some(found)
 }
 
@@ -73,10 +91,8 @@ impl Switching {
             depth,
             is_in_closure,
         };
-        Self {
-            anchor,
-            is_sealed: false,
-        }
+        let is_sealed = false;
+        Self { anchor, is_sealed }
     }
 
     fn sealed_if(self, is_sealed: bool) -> Self {
@@ -114,45 +130,30 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
 
 fn deletes_the_only_typed_arm(site: &Site) -> bool {
     match site.path {
-        [
-            ..,
-            Node::Stmt(Stmt::Expr(..)) | Node::Arm(_),
-            _,
-            Node::Arm(_),
-        ] => false,
+        [.., Node::Stmt(Stmt::Expr(..)) | Node::Arm(_), _, _] => false,
         [.., Node::Expr(Expr::Match(whole)), Node::Arm(deleted)] => {
             let is_open = |arm: &syn::Arm| is_open_typed(site.source, site.locals, &arm.body);
-            !is_open(deleted)
-                && whole
-                    .arms
-                    .iter()
-                    .all(|arm| ptr::eq(arm, *deleted) || is_open(arm))
+            (whole.arms.iter()).all(|arm| is_open(arm) != ptr::eq(arm, *deleted))
         }
         _ => false,
     }
 }
 
-fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
+fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
     let (path, edition) = (site.path, site.source.edition);
     // A macro may quote its arguments, so its call is switched whole.
     let in_macro = path.iter().position(|node| matches!(node, Node::Macro(_)));
     let mut at = in_macro.unwrap_or(path.len()) - 1;
-    let mut needs_scope = in_macro.is_some() || edit.span == Span::Statement;
+    let mut needs_scope = in_macro.is_some() || edit.spans_statement;
+    let statements = |at, bytes| Switching::at(path, at, bytes, Form::Statements);
     loop {
         let expr = match path[at] {
             Node::Body(..) => return None,
-            Node::Block(block) => {
-                return Some(Switching::at(
-                    path,
-                    at,
-                    content_range(block),
-                    Form::Statements,
-                ));
-            }
+            Node::Block(block) => return Some(statements(at, content_range(block))),
             Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
                 let bytes = stmt_range(stmt);
                 let bytes = bytes.start.min(edit.bytes.start)..bytes.end;
-                return Some(Switching::at(path, at, bytes, Form::Statements).sealed_if(true));
+                return Some(statements(at, bytes).sealed_if(true));
             }
             Node::Expr(expr) if !is_tied_to_parent(path, at, expr) && !binds(expr) => expr,
             _ => {
@@ -177,7 +178,7 @@ fn climb(site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
                 } else if outlives_block && declares_variables(path[block]) {
                     block
                 } else {
-                    return Some(here(Form::Whole).sealed_if(block == 0 && !function.is_fragile));
+                    return Some(here(Form::Whole).sealed_if(block == 0 && !is_fragile));
                 }
             }
             (None, Node::Stmt(_)) => at - 1,
@@ -276,18 +277,11 @@ fn statements<'a>(node: Node<'a>) -> &'a [Stmt] {
 
 /// Whether the statement at `at` gives its block's value.
 fn is_tail(path: &[Node], at: usize) -> bool {
-    let Node::Stmt(
-        stmt @ (Stmt::Expr(_, None)
-        | Stmt::Macro(syn::StmtMacro {
-            semi_token: None, ..
-        })),
-    ) = path[at]
-    else {
+    let (Node::Stmt(stmt), [.., last]) = (path[at], statements(path[at - 1])) else {
         return false;
     };
-    statements(path[at - 1])
-        .last()
-        .is_some_and(|last| ptr::eq(last, stmt))
+    let is_open_call = matches!(stmt, Stmt::Macro(call) if call.semi_token.is_none());
+    ptr::eq(last, stmt) && (is_open_call || matches!(stmt, Stmt::Expr(_, None)))
 }
 
 fn declares_variables(block: Node) -> bool {

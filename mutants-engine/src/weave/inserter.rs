@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::anchor::Form;
 use super::copy::flattened;
-use super::{Anchor, Insertion, Marker, Placement, Plan, RUNTIME, Rung, Tag};
-use crate::{Function, Mutant, Survey};
+use super::{Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
+use crate::anchor::{Anchor, Form, Marker};
+use crate::{Function, Mutant, Survey, spliced};
 
 /// What closes comes first, innermost first; then what opens, outermost first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +19,7 @@ enum Order {
     Opening(usize, Option<usize>),
 }
 
-struct Loom<'a> {
+struct Inserter<'a> {
     text: &'a str,
     survey: &'a Survey,
     plan: &'a Plan,
@@ -28,28 +28,28 @@ struct Loom<'a> {
 
 /// Sorted by offset.
 pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
-    let mut loom = Loom {
+    let mut inserter = Inserter {
         text,
         survey,
         plan,
         pieces: Vec::new(),
     };
     for (&function, &slot) in &plan.frames {
-        loom.frame(&survey.functions[function], slot);
+        inserter.frame(&survey.functions[function], slot);
     }
-    let mut switches: HashMap<(usize, Anchor), Vec<Placement>> = HashMap::new();
-    for &placement in &plan.placements {
-        let key = (placement.function, loom.anchor_of(placement));
-        switches.entry(key).or_default().push(placement);
+    let mut by_anchor: HashMap<(usize, Anchor), Vec<PlannedSwitch>> = HashMap::new();
+    for &switch in &plan.switches {
+        let key = (switch.function, inserter.anchor_of(switch));
+        by_anchor.entry(key).or_default().push(switch);
     }
-    for ((function, anchor), placements) in &switches {
-        loom.switch(*function, anchor, placements);
+    for ((function, anchor), switches) in &by_anchor {
+        inserter.switch(*function, anchor, switches);
     }
     for &(mutant, number) in &plan.probes {
-        loom.probe(&survey.mutants[mutant], number);
+        inserter.probe(&survey.mutants[mutant], number);
     }
-    loom.pieces.sort();
-    let pieces = loom.pieces.into_iter();
+    inserter.pieces.sort();
+    let pieces = inserter.pieces.into_iter();
     pieces
         .map(|(offset, _, text)| Insertion { offset, text })
         .collect()
@@ -59,9 +59,9 @@ fn step() -> String {
     format!("{RUNTIME}::step();")
 }
 
-impl Loom<'_> {
-    fn mutant(&self, placement: Placement) -> &Mutant {
-        &self.survey.mutants[placement.mutant]
+impl Inserter<'_> {
+    fn mutant(&self, switch: PlannedSwitch) -> &Mutant {
+        &self.survey.mutants[switch.mutant]
     }
 
     fn mark(&mut self, marker: Marker, statement: String) {
@@ -80,11 +80,11 @@ impl Loom<'_> {
         }
     }
 
-    fn anchor_of(&self, placement: Placement) -> Anchor {
-        match (self.mutant(placement).anchor(), placement.rung) {
+    fn anchor_of(&self, switch: PlannedSwitch) -> Anchor {
+        match (self.mutant(switch).anchor(), switch.rung) {
             (Some(anchor), Rung::Narrow) => anchor.clone(),
             _ => Anchor {
-                bytes: self.survey.functions[placement.function].content.clone(),
+                bytes: self.survey.functions[switch.function].content.clone(),
                 form: Form::Statements,
                 depth: 0,
                 is_in_closure: false,
@@ -92,15 +92,15 @@ impl Loom<'_> {
         }
     }
 
-    fn switch(&mut self, function: usize, anchor: &Anchor, placements: &[Placement]) {
+    fn switch(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) {
         let Anchor { bytes, depth, .. } = anchor;
-        let off = self.all_off(function, anchor, placements);
+        let off = self.all_off(function, anchor, switches);
         let opens = Order::Opening(*depth, Some(bytes.start));
-        let replaces_body = |placement: Placement| self.mutant(placement).replaces_body;
+        let replaces_body = |switch: PlannedSwitch| self.mutant(switch).replaces_body;
         let item_type = self.survey.functions[function]
             .item_type
             .clone()
-            .filter(|_| placements.iter().copied().any(replaces_body));
+            .filter(|_| switches.iter().copied().any(replaces_body));
         let stand_in = item_type.map(|item| {
             format!(
                 "{RUNTIME}::stand_in::<_, {}>({{ ",
@@ -119,18 +119,18 @@ impl Loom<'_> {
         // For each operation that can panic, rustc counts the columns up to its outermost call.
         let mut opening = format!("{}{{ ", outer.0);
         let mut closing = format!("{} }}", inner.1);
-        for (index, &placement) in placements.iter().enumerate() {
+        for (index, &switch) in switches.iter().enumerate() {
             closing += " else ";
-            if index + 1 < placements.len() {
-                let _ = write!(closing, "if {RUNTIME}::on({}) ", placement.slot);
+            if index + 1 < switches.len() {
+                let _ = write!(closing, "if {RUNTIME}::on({}) ", switch.slot);
             }
-            let copy = flattened(&self.copy(placement, bytes));
+            let copy = flattened(&self.copy(switch, bytes));
             let lead = stand_in
                 .as_deref()
-                .filter(|_| replaces_body(placement))
+                .filter(|_| replaces_body(switch))
                 .unwrap_or(copied.0);
             let code = [lead, &copy, copied.1].concat();
-            let (definition, call) = Tag::Switch(placement.slot).defined_as(&code);
+            let (definition, call) = Tag::Switch(switch.slot).defined_as(&code);
             opening += &definition;
             let _ = write!(closing, "{{ {call} }}");
         }
@@ -143,7 +143,7 @@ impl Loom<'_> {
 
     /// The condition under which the original runs. Evaluating it records the reach of each
     /// mutant, except where the switch encloses the mutant's statement: a marker there does that.
-    fn all_off(&mut self, function: usize, anchor: &Anchor, placements: &[Placement]) -> String {
+    fn all_off(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) -> String {
         let frame = self.plan.frames[&function];
         let armed = if self.survey.functions[function].is_async || anchor.is_in_closure {
             format!("{RUNTIME}::enter({frame})")
@@ -152,10 +152,10 @@ impl Loom<'_> {
         };
         let (mut mask, mut reached_here, mut none_marked_is_on) = (0u64, Vec::new(), String::new());
         let mut marked: BTreeMap<Marker, Vec<u32>> = BTreeMap::new();
-        for &placement in placements {
-            let slot = placement.slot;
+        for &switch in switches {
+            let slot = switch.slot;
             mask |= 1 << ((slot - frame) % 64);
-            match self.mutant(placement).marker {
+            match self.mutant(switch).marker {
                 Some(marker) if marker.depth > anchor.depth => {
                     marked.entry(marker).or_default().push(slot);
                     let _ = write!(none_marked_is_on, " && !{RUNTIME}::on({slot})");
@@ -203,19 +203,18 @@ impl Loom<'_> {
         replacement
     }
 
-    fn copy(&self, placement: Placement, bytes: &Range<usize>) -> String {
-        let mutant = self.mutant(placement);
-        let turns = self.turns(placement.function, bytes);
+    fn copy(&self, switch: PlannedSwitch, bytes: &Range<usize>) -> String {
+        let mutant = self.mutant(switch);
+        let turns = self.turns(switch.function, bytes);
         let counting = |part: Range<usize>| {
-            let (mut code, mut done) = (String::new(), part.start);
-            for &turn in turns
+            let held = turns
                 .iter()
-                .filter(|&&turn| part.start < turn && turn <= part.end)
-            {
-                code.extend([&self.text[done..turn], &step()]);
-                done = turn;
-            }
-            code + &self.text[done..part.end]
+                .filter(|&&turn| part.start < turn && turn <= part.end);
+            spliced(
+                self.text,
+                part.clone(),
+                held.map(|&turn| (turn..turn, step())),
+            )
         };
         match mutant.constant.map(|index| &self.survey.constants[index]) {
             Some(constant) => format!(

@@ -8,23 +8,23 @@ use core::hash::{Hash, Hasher};
 use core::ops::Deref;
 
 #[derive(Clone, Copy)]
-pub struct Glance {
-    pub(crate) digest: u64,
+pub struct ValueDigest {
+    pub(crate) hash: u64,
     /// If not, equal digests say nothing. Different ones still do.
     pub(crate) is_whole: bool,
 }
 
 /// Of a value that cannot be looked at.
-const HIDDEN: Glance = Glance {
-    digest: 0,
+const HIDDEN: ValueDigest = ValueDigest {
+    hash: 0,
     is_whole: false,
 };
 
-impl Glance {
+impl ValueDigest {
     pub fn and(self, other: Self) -> Self {
         Self {
             is_whole: self.is_whole && other.is_whole,
-            ..Self::of_hash(&(self.digest, other.digest))
+            ..Self::of_hash(&(self.hash, other.hash))
         }
     }
 
@@ -37,33 +37,33 @@ impl Glance {
     }
 
     pub(crate) fn of_hash(value: &impl Hash) -> Self {
-        let mut reader = Reader::default();
-        value.hash(&mut reader);
-        reader.glance()
+        let mut mixer = Mixer::default();
+        value.hash(&mut mixer);
+        mixer.digest()
     }
 
     fn of_debug(value: &dyn Debug) -> Self {
-        let mut reader = Reader::default();
-        write!(reader, "{value:?}").map_or(HIDDEN, |()| reader.glance())
+        let mut mixer = Mixer::default();
+        write!(mixer, "{value:?}").map_or(HIDDEN, |()| mixer.digest())
     }
 }
 
 #[derive(Default)]
-struct Reader {
+struct Mixer {
     state: u64,
     has_gaps: bool,
 }
 
-impl Reader {
-    fn glance(&self) -> Glance {
-        Glance {
-            digest: self.state,
+impl Mixer {
+    fn digest(&self) -> ValueDigest {
+        ValueDigest {
+            hash: self.state,
             is_whole: !self.has_gaps,
         }
     }
 }
 
-impl Hasher for Reader {
+impl Hasher for Mixer {
     fn write(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             let mixed = (self.state ^ (u64::from(byte) + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -76,7 +76,7 @@ impl Hasher for Reader {
     }
 }
 
-impl Write for Reader {
+impl Write for Mixer {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // An address, which says nothing of what is there.
         if text == "0x" {
@@ -131,8 +131,8 @@ impl<'a, T: Plain> Seen<'a, Option<T>> {
 }
 
 impl<T: Debug> Seen<'_, T> {
-    pub fn glance(&self) -> Glance {
-        Glance::of_debug(self.0.0)
+    pub fn digest(&self) -> ValueDigest {
+        ValueDigest::of_debug(self.0.0)
     }
 }
 
@@ -145,8 +145,8 @@ impl<T: PartialEq> Seen<'_, T> {
 }
 
 impl<T: Hash> Hashed<'_, T> {
-    pub fn glance(&self) -> Glance {
-        Glance::of_hash(self.0)
+    pub fn digest(&self) -> ValueDigest {
+        ValueDigest::of_hash(self.0)
     }
 }
 
@@ -163,7 +163,7 @@ impl Opaque {
         None
     }
 
-    pub fn glance(&self) -> Glance {
+    pub fn digest(&self) -> ValueDigest {
         HIDDEN
     }
 }

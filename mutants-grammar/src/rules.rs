@@ -1,8 +1,6 @@
 //! A grammar as plain productions.
 
-use crate::shortest::Shortest;
 use crate::terminal::Terminal;
-use crate::{Problem, check, parse};
 
 /// Indexes [`Rules::rules`].
 pub type RuleId = usize;
@@ -41,23 +39,6 @@ pub struct Rules {
     pub rules: Vec<Rule>,
     pub productions: Vec<Production>,
     pub terminals: Vec<Terminal>,
-}
-
-/// Rules that are all defined, reachable and able to end.
-#[derive(Debug)]
-pub struct Grammar {
-    pub(crate) bnf: Rules,
-    pub(crate) shortest: Shortest,
-}
-
-impl Grammar {
-    /// The problems are ordered by line.
-    pub fn parse(source: &str) -> Result<Self, Vec<Problem>> {
-        let bnf = parse::rules(source).map_err(|problem| vec![problem])?;
-        check::rules(&bnf)?;
-        let shortest = Shortest::of(&bnf).map_err(|problem| vec![problem])?;
-        Ok(Self { bnf, shortest })
-    }
 }
 
 impl Production {

@@ -1,8 +1,12 @@
-// Not a module of this crate: this text is appended to the runtime's source when that is compiled.
-// A vector is summed in a local of the running function, so recursion and threads cannot mix two.
+//! What the code of `cargo mutate mcdc` calls.
+//!
+//! A vector is summed in a local of the running function, so recursion and threads cannot mix two.
+
+use crate::reach;
+use crate::tried::Tried;
 
 /// Flags an increment after which the decision is settled.
-const SETTLES: u32 = 1 << 31;
+pub const SETTLES: u32 = 1 << 31;
 
 pub const fn point(slot: u32) {
     if at_run_time() {
@@ -50,39 +54,4 @@ pub fn tried<T: Tried>(value: T, slot: u32) -> T {
         point(slot);
     }
     value
-}
-
-/// The types that `?` takes on stable Rust.
-pub trait Tried {
-    fn returns_early(&self) -> bool;
-}
-
-impl<T> Tried for Option<T> {
-    fn returns_early(&self) -> bool {
-        self.is_none()
-    }
-}
-
-impl<T, E> Tried for Result<T, E> {
-    fn returns_early(&self) -> bool {
-        self.is_err()
-    }
-}
-
-impl<B, C> Tried for core::ops::ControlFlow<B, C> {
-    fn returns_early(&self) -> bool {
-        self.is_break()
-    }
-}
-
-impl<T, E> Tried for core::task::Poll<Result<T, E>> {
-    fn returns_early(&self) -> bool {
-        matches!(self, Self::Ready(Err(_)))
-    }
-}
-
-impl<T, E> Tried for core::task::Poll<Option<Result<T, E>>> {
-    fn returns_early(&self) -> bool {
-        matches!(self, Self::Ready(Some(Err(_))))
-    }
 }

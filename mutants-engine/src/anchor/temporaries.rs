@@ -1,10 +1,10 @@
 //! What syntax shows of places, constants and temporaries.
 
 use syn::visit::{self, Visit};
-use syn::{Expr, Stmt, UnOp};
+use syn::{Expr, PathSegment, Stmt, UnOp};
 
 use crate::Edition;
-use crate::site::{binds, callee, is_assignment, is_comparison, is_lazy, without_parens};
+use crate::site::{binds, calls, is_assignment, is_comparison, is_lazy, without_parens};
 
 /// A switch around a place would move or copy what is in it.
 pub fn is_place(expr: &Expr) -> bool {
@@ -17,14 +17,11 @@ pub fn is_place(expr: &Expr) -> bool {
 
 /// Built from literals and names of constants, so that rustc may evaluate or promote it.
 pub fn is_constant(expr: &Expr) -> bool {
-    let is_capitalised = |name: &syn::Ident| name.to_string().starts_with(char::is_uppercase);
+    let is_capitalised =
+        |part: &PathSegment| part.ident.to_string().starts_with(char::is_uppercase);
     match expr {
         Expr::Lit(_) => true,
-        Expr::Path(name) => name
-            .path
-            .segments
-            .last()
-            .is_some_and(|last| is_capitalised(&last.ident)),
+        Expr::Path(name) => name.path.segments.last().is_some_and(is_capitalised),
         Expr::Binary(binary) => is_constant(&binary.right) && is_constant(&binary.left),
         Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Unary(syn::ExprUnary { expr, .. })
@@ -35,9 +32,7 @@ pub fn is_constant(expr: &Expr) -> bool {
             elems.iter().all(is_constant)
         }
         Expr::Struct(literal) => literal.fields.iter().all(|field| is_constant(&field.expr)),
-        Expr::Call(call) => {
-            callee(expr).is_some_and(is_capitalised) && call.args.iter().all(is_constant)
-        }
+        Expr::Call(call) => is_constant(&call.func) && call.args.iter().all(is_constant),
         _ => false,
     }
 }
@@ -66,7 +61,7 @@ impl Search {
                 without_parens(expr),
                 Expr::Cast(_) | Expr::Reference(_) | Expr::Range(_)
             )
-            || crate::site::calls(
+            || calls(
                 expr,
                 &["len", "as_str", "as_bytes", "as_ref", "as_slice", "as_ptr"],
             );
