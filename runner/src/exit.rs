@@ -28,6 +28,14 @@ pub enum Failure {
 }
 
 impl Exit {
+    pub fn passing_if(has_passed: bool) -> Self {
+        if has_passed {
+            Self::Success
+        } else {
+            Self::Undetected
+        }
+    }
+
     pub fn of(error: &anyhow::Error) -> Self {
         match error.downcast_ref() {
             Some(Failure::Usage(_)) => Self::Usage,
@@ -37,5 +45,13 @@ impl Exit {
             Some(Failure::Interrupted) => Self::Interrupted,
             None => Self::Internal,
         }
+    }
+}
+
+/// None after Ctrl-C, for the steps that still have something to save then.
+pub fn unless_interrupted<T>(result: anyhow::Result<T>) -> anyhow::Result<Option<T>> {
+    match result {
+        Err(error) if Exit::of(&error) == Exit::Interrupted => Ok(None),
+        other => other.map(Some),
     }
 }

@@ -1,31 +1,34 @@
 //! The `cargo mutate` command. Its interface is the command line; see the README.
+//!
+//! Each group of modules imports only from those above it.
 
-mod cache;
-mod changes;
-mod cli;
-mod commands;
-mod discover;
+// What every stage needs.
+mod config;
 mod exit;
 mod files;
 mod ids;
-mod judge;
-mod lanes;
 mod limits;
-mod options;
-mod outcome;
-mod pipeline;
-mod project;
-mod second_order;
-mod session;
-mod settings;
-mod skip_comment;
-mod suite;
+mod log;
+mod parallel;
 mod terminal;
 mod timings;
-mod toolchain;
-mod weaving;
-mod why;
-mod workshop;
+
+// What is kept between runs.
+mod cache;
+
+// The stages, which `pipeline` calls in turn.
+mod build;
+mod discover;
+mod execute;
+mod pipeline;
+mod report;
+mod suite;
+
+// Their clients.
+mod analyses;
+mod languages;
+
+mod cli;
 
 use std::process::ExitCode;
 
@@ -33,7 +36,7 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     mutants_os::serve_if_supervisor();
     let run = || cli::run().map(|exit| ExitCode::from(exit as u8));
-    workshop::shim::serve()
+    build::serve_as_tool()
         .unwrap_or_else(run)
         .unwrap_or_else(|error| {
             terminal::error(&format!("{error:#}"));

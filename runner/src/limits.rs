@@ -1,6 +1,5 @@
 //! How much a test may cost under a mutant, given what it cost without one.
 
-use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use mutants_os::{Finished, Limits};
@@ -19,36 +18,16 @@ const SPARE_WALL: Duration = Duration::from_secs(10);
 const CLOCK_DISCOUNT: u32 = 10;
 const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
+const CHEAP: Duration = Duration::from_millis(100);
 const MIN_OUTPUT: u64 = 32 << 20;
 
-#[derive(clap::Args, Clone, Debug, Default)]
-pub struct LimitArgs {
-    /// How many tests to run at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    /// Seconds that a test may take under a mutant [default: 10 plus 20 times its usual time]
-    #[arg(short, long, value_name = "SECONDS", value_parser = seconds)]
+/// The user's say in the limits.
+#[derive(Clone, Copy, Debug)]
+pub struct LimitConfig {
+    /// How many tests run at once.
+    pub jobs: usize,
     pub timeout: Option<Duration>,
-    /// Memory that a test may use under a mutant, such as 500MiB [default: 1GiB, or 10 times its usual use]
-    #[arg(long, value_name = "SIZE", value_parser = bytes)]
     pub memory_limit: Option<u64>,
-}
-
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    let parsed = text
-        .parse()
-        .ok()
-        .and_then(|n| Duration::try_from_secs_f64(n).ok());
-    parsed
-        .filter(|time| !time.is_zero())
-        .ok_or("give a positive number of seconds".into())
-}
-
-pub fn bytes(text: &str) -> Result<u64, String> {
-    let parsed = parse_size::parse_size(text)
-        .ok()
-        .filter(|&size| size >= 1 << 20);
-    parsed.ok_or("give a size of 1MiB or more, with its unit, such as 500MiB or 2GiB".into())
 }
 
 /// What a test cost with no mutant active.
@@ -76,6 +55,11 @@ impl From<&Finished> for Cost {
 }
 
 impl Cost {
+    /// Such a test is run once more whenever that can show something.
+    pub fn is_cheap(self) -> bool {
+        self.wall < CHEAP
+    }
+
     /// The cost of both, one after the other in one process.
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -89,21 +73,7 @@ impl Cost {
     }
 }
 
-impl LimitArgs {
-    pub fn jobs(&self) -> usize {
-        let cores = || std::thread::available_parallelism().ok();
-        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get)
-    }
-
-    /// These flags, and where one is missing the other's.
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            jobs: self.jobs.or(other.jobs),
-            timeout: self.timeout.or(other.timeout),
-            memory_limit: self.memory_limit.or(other.memory_limit),
-        }
-    }
-
+impl LimitConfig {
     /// Rebuilt code may have no steps to count, and then the clock must not take long to end a runaway.
     pub fn rebuilt(&self, usual: Cost) -> Limits {
         let (wall, cpu) = (usual.wall / CLOCK_DISCOUNT, usual.cpu / CLOCK_DISCOUNT);

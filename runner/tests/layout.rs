@@ -9,9 +9,6 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
-/// TEMPORARY: these crates are being rebuilt. Delete this list when they pass.
-const NOT_YET_CHECKED: &[&str] = &["runner", "mutants-os"];
-
 /// The names that lead from a crate's root to a module.
 type ModulePath = Vec<String>;
 /// Gives the text of a file, by its path from the crate's `src`.
@@ -241,8 +238,7 @@ fn workspace_crates() -> Vec<(String, Crate)> {
         let name = entry.file_name().into_string().unwrap();
         let files = |file: &str| fs::read_to_string(entry.path().join("src").join(file)).ok();
         let roots = ["lib.rs", "main.rs"].into_iter();
-        let roots =
-            roots.filter(|root| files(root).is_some() && !NOT_YET_CHECKED.contains(&&*name));
+        let roots = roots.filter(|root| files(root).is_some());
         crates.extend(roots.map(|root| (name.clone(), Crate::read(root, &files))));
     }
     crates

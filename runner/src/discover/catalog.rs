@@ -1,14 +1,18 @@
 //! Every mutant in scope, under its name and id.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 use mutants_report::{Mutant, Report, Run, Verdict, count};
 
+use super::changes::repository_prefix;
+use super::filter::Filter;
+use super::project::Project;
 use super::skips::Skips;
-use super::{Filter, MutantAt, SourceFile};
+use super::sources::{MutantAt, SourceFile};
+use crate::config::Scope;
 use crate::exit::Failure;
 use crate::ids::{Ids, digest};
-use crate::options::spelled;
-use crate::project::Project;
 
 pub struct Entry {
     pub at: MutantAt,
@@ -17,9 +21,10 @@ pub struct Entry {
     pub is_selected: bool,
 }
 
+#[derive(Default)]
 pub struct Catalog {
     pub entries: Vec<Entry>,
-    /// Each with the reason as its note. Filled in only for `--left-alone`.
+    /// Each with the reason as its note.
     pub left_alone: Vec<Mutant>,
     /// Only `#[mutate]` items are in scope.
     pub is_annotated: bool,
@@ -37,14 +42,10 @@ impl Entry {
 impl Catalog {
     pub fn new(project: &Project, sources: &[SourceFile], filter: &Filter) -> Result<Self> {
         let is_annotated =
-            !project.args.scope.all && sources.iter().any(|file| has_annotations(project, file));
-        let (entries, left_alone, notes) = Default::default();
+            !project.config.scope.all && sources.iter().any(|file| has_annotations(project, file));
         let mut catalog = Self {
-            entries,
-            left_alone,
             is_annotated,
-            notes,
-            run: Run::default(),
+            ..Self::default()
         };
         for (index, file) in sources
             .iter()
@@ -53,12 +54,12 @@ impl Catalog {
         {
             catalog.add(project, index, file, filter)?;
         }
-        let scope = &project.args.scope;
-        let matches_nothing = !catalog.entries.iter().any(|entry| entry.is_selected);
-        if matches_nothing && !scope.examine_re.is_empty() && filter.changes.is_none() {
+        let scope = &project.config.scope;
+        let matches_nothing = catalog.selected().next().is_none();
+        if matches_nothing && !scope.names.is_empty() && filter.changes.is_none() {
             bail!(Failure::Usage(format!(
                 "no mutant's name matches `{}`; `cargo mutate --list` shows the names",
-                scope.examine_re.join("` or `")
+                scope.names.join("` or `")
             )));
         }
         let files = sources
@@ -74,6 +75,32 @@ impl Catalog {
         catalog.run = catalog.describe(project, sources, filter);
         catalog.narrow(project);
         Ok(catalog)
+    }
+
+    pub fn selected(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.is_selected)
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.is_open())
+    }
+
+    /// Takes over the detections of an earlier run, unchecked.
+    pub fn keep_detections(&mut self, last: &Report) {
+        let detected = last.mutants.iter().filter(|old| old.verdict.is_detected());
+        let detected: HashMap<_, _> = detected.map(|old| (&old.id, old)).collect();
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_open()) {
+            let mutant = &mut entry.mutant;
+            let Some(old) = detected.get(&mutant.id).copied().cloned() else {
+                continue;
+            };
+            (mutant.verdict, mutant.via, mutant.note, mutant.output) =
+                (old.verdict, old.via, old.note, old.output);
+            (mutant.reached_by, mutant.killed_by) = (old.reached_by, old.killed_by);
+            self.run.reused += 1;
+        }
+        let is_same_matrix = last.run.matrix && last.run.selection == self.run.selection;
+        self.run.matrix &= is_same_matrix || self.run.reused == 0;
     }
 
     pub fn into_report(self, sources: &[SourceFile]) -> Report {
@@ -130,8 +157,7 @@ impl Catalog {
             let is_selected = filter.takes(&mutant);
             if let Some(reason) = site.left_alone {
                 (mutant.verdict, mutant.note) = (Verdict::Skipped, Some(reason.to_string()));
-                self.left_alone
-                    .extend((is_selected && project.args.left_alone).then_some(mutant));
+                self.left_alone.extend(is_selected.then_some(mutant));
                 continue;
             }
             let by_attribute = (site.is_skipped || file.is_skipped)
@@ -153,7 +179,7 @@ impl Catalog {
     }
 
     fn describe(&self, project: &Project, sources: &[SourceFile], filter: &Filter) -> Run {
-        let args = &project.args;
+        let args = &project.config;
         let packages = match project.names(&project.mutated) {
             names if names.len() <= 4 => names.join(", "),
             names => count(names.len(), "package"),
@@ -166,52 +192,42 @@ impl Catalog {
         };
         let scope = &args.scope;
         let is_filtered = [
-            &scope.file,
-            &scope.exclude,
-            &scope.examine_re,
-            &scope.exclude_re,
+            &scope.files,
+            &scope.excluded_files,
+            &scope.names,
+            &scope.excluded_names,
         ]
         .iter()
         .any(|f| !f.is_empty());
         let filtered = if is_filtered { ", filtered" } else { "" };
-        let selected = self.entries.iter().filter(|entry| entry.is_selected);
-        let arguments = args.arguments();
+
+        let arguments = args.arguments.clone();
         let parts = arguments
             .iter()
             .chain(sources.iter().flat_map(|file| [&file.name, &file.text]));
         Run {
             scope: format!(
                 "{code} of {packages}{filtered}; preset {}",
-                spelled(scope.preset.unwrap_or_default())
+                format!("{:?}", scope.preset).to_lowercase()
             ),
-            selection: digest(parts.chain(selected.map(|entry| &entry.mutant.id.0))),
+            selection: digest(parts.chain(self.selected().map(|entry| &entry.mutant.id.0))),
             arguments,
-            cargo_arguments: args.cargo.build_flags(),
+            cargo_arguments: args.cargo.build_flags.clone(),
             changed_lines_only: filter.changes.is_some(),
-            repository_prefix: crate::changes::repository_prefix(&project.root),
-            shard: args.shard,
+            repository_prefix: repository_prefix(&project.root),
+            shard: scope.shard,
             matrix: args.matrix,
             ..Run::default()
         }
     }
 
     fn narrow(&mut self, project: &Project) {
-        let selected: Vec<_> = self
-            .entries
-            .iter_mut()
-            .filter(|entry| entry.is_selected)
-            .collect();
-        let total = selected.len();
-        for (position, entry) in selected.into_iter().enumerate() {
-            entry.is_selected = project
-                .args
-                .shard
-                .is_none_or(|shard| shard.holds(position, total))
-                && project
-                    .args
-                    .only
-                    .as_ref()
-                    .is_none_or(|only| only.contains(&entry.mutant.id));
+        let Scope { shard, only, .. } = &project.config.scope;
+        let total = self.selected().count();
+        let selected = self.entries.iter_mut().filter(|entry| entry.is_selected);
+        for (position, entry) in selected.enumerate() {
+            entry.is_selected = shard.is_none_or(|shard| shard.holds(position, total))
+                && (only.as_ref()).is_none_or(|only| only.contains(&entry.mutant.id));
         }
     }
 }

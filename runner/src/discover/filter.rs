@@ -5,10 +5,10 @@ use globset::{GlobBuilder, GlobSet};
 use mutants_report::Mutant;
 use regex::RegexSet;
 
-use super::SourceFile;
-use crate::changes::Changes;
+use super::changes::Changes;
+use super::project::Project;
+use super::sources::SourceFile;
 use crate::exit::Failure;
-use crate::project::Project;
 
 pub struct Filter {
     files: GlobSet,
@@ -20,20 +20,20 @@ pub struct Filter {
 
 impl Filter {
     pub fn new(project: &Project, sources: &[SourceFile]) -> Result<Self> {
-        let scope = &project.args.scope;
+        let scope = &project.config.scope;
         let filter = Self {
-            files: globs(&scope.file)?,
-            excluded_files: globs(&scope.exclude)?,
-            names: regexes(&scope.examine_re)?,
-            excluded_names: regexes(&scope.exclude_re)?,
-            changes: project.args.changes.load(&project.root)?,
+            files: globs(&scope.files)?,
+            excluded_files: globs(&scope.excluded_files)?,
+            names: regexes(&scope.names)?,
+            excluded_names: regexes(&scope.excluded_names)?,
+            changes: Changes::load(scope.diff.as_ref(), &project.root)?,
         };
         let mut owned = sources.iter().filter(|file| !file.owners.is_empty());
-        let has_globs = !scope.file.is_empty() || !scope.exclude.is_empty();
+        let has_globs = !scope.files.is_empty() || !scope.excluded_files.is_empty();
         if has_globs && !owned.any(|file| filter.takes_file(&file.name)) {
-            let flags = scope.file.iter().map(|glob| format!("-f {glob}"));
+            let flags = scope.files.iter().map(|glob| format!("-f {glob}"));
             let flags: Vec<_> = flags
-                .chain(scope.exclude.iter().map(|glob| format!("-e {glob}")))
+                .chain(scope.excluded_files.iter().map(|glob| format!("-e {glob}")))
                 .collect();
             bail!(Failure::Usage(format!(
                 "no source file matches `{}`; paths start at the workspace root, as `cargo mutate --list-files` shows",

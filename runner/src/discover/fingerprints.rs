@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use mutants_engine::words;
 
-use super::{FunctionAt, SourceFile};
+use super::sources::{FunctionAt, SourceFile};
 use crate::ids::Digest;
 
 #[derive(Clone, Copy, Hash)]

@@ -1,6 +1,5 @@
 //! What a test does with no mutant active.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,30 +7,26 @@ use anyhow::{Result, bail};
 use mutants_os::{End, Finished, Job, Lane, Limit, Limits};
 use serde::{Deserialize, Serialize};
 
-use super::Test;
+use super::test::Test;
+use crate::build::Invocation;
+use crate::cache::{Trace, Unseen};
 use crate::exit::Failure;
 use crate::limits::Cost;
-use crate::workshop::Invocation;
 
-/// A test this cheap is run once more whenever that can show it to be unsteady.
-const CHEAP: Duration = Duration::from_millis(100);
 /// A test is red if it fails this often and never passes.
 const ATTEMPTS: usize = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Baseline {
     pub cost: Cost,
-    /// Slots, in order.
-    pub reached: Vec<u32>,
+    pub trace: Trace,
     /// Two runs of it did different things.
     pub is_unsteady: bool,
     /// It has both passed and failed.
     pub is_flaky: bool,
-    pub reads: BTreeSet<PathBuf>,
+
     /// It writes files or uses the network, or we could not see whether it does.
     pub has_effects: bool,
-    /// It depends on more than the files that we saw it read.
-    pub is_opaque: bool,
 }
 
 /// The last run of a test that never passes.
@@ -78,13 +73,13 @@ impl Baseline {
                 continue;
             }
             let threads = finished.access.as_ref().map_or(0, |access| access.threads);
-            let mut latest = Self::of(&job, finished, lane.board().seen());
+            let mut latest = Self::of(&job, &finished, lane.board().seen());
             // Libtest starts one thread itself.
             latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {
                 Some(first) => return Ok(Ok(first.merged(latest))),
-                None if latest.is_cheap() => {
+                None if latest.cost.is_cheap() => {
                     // Watching its reads takes longer than a cheap test does.
                     job.record_access = false;
                     baseline = Some(latest);
@@ -100,54 +95,71 @@ impl Baseline {
             .ok_or(failures.pop().unwrap_or_default()))
     }
 
-    pub fn is_cheap(&self) -> bool {
-        self.cost.wall < CHEAP
+    pub fn reaches(&self, slot: u32) -> bool {
+        self.trace.slots.binary_search(&slot).is_ok()
     }
 
-    fn of(job: &Job, finished: Finished, reached: Vec<u32>) -> Self {
-        let cost = Cost::from(&finished);
-        let is_opaque = finished.access.as_ref().is_none_or(|access| access.network);
-        let access = finished.access.unwrap_or_default();
-        let is_own = |path: &PathBuf| {
-            path.ancestors().any(|made| access.written.contains(made)) && !path.exists()
-        };
-        // The loader looks in dozens of places there, and all of them are part of the build.
-        let search_path = job
-            .env
+    fn of(job: &Job, finished: &Finished, reached: Vec<u32>) -> Self {
+        let trace = trace(job, finished, reached);
+        let writes = finished
+            .access
             .iter()
-            .filter(|(name, _)| name == "LD_LIBRARY_PATH")
-            .flat_map(|(_, value)| value);
-        let searched: Vec<PathBuf> = search_path
-            .flat_map(std::env::split_paths)
-            .filter(|folder| folder.is_absolute())
-            .collect();
-        let is_sought = |path: &PathBuf| {
-            searched.iter().any(|folder| path.starts_with(folder)) && !path.is_file()
-        };
-        let reads = access
-            .read
-            .iter()
-            .filter(|path| !is_sought(path) && !is_own(path))
-            .cloned()
-            .collect();
+            .any(|access| !access.written.is_empty());
         Self {
-            cost,
-            reached,
-            reads,
-            has_effects: is_opaque || !access.written.is_empty(),
-            is_opaque,
+            cost: Cost::from(finished),
+            has_effects: writes || trace.unseen == Unseen::Everything,
+            trace,
             ..Self::default()
         }
     }
 
     fn merged(mut self, other: Self) -> Self {
-        self.is_unsteady = self.reached != other.reached || self.cost.steps != other.cost.steps;
+        self.is_unsteady =
+            self.trace.slots != other.trace.slots || self.cost.steps != other.cost.steps;
         self.is_flaky |= other.is_flaky;
-        self.reached.extend(other.reached);
-        self.reached.sort_unstable();
-        self.reached.dedup();
+        self.trace.add_slots(other.trace.slots);
         self.cost.steps = self.cost.steps.max(other.cost.steps);
         self
+    }
+}
+
+/// What a job depended on, as far as it was seen.
+pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
+    let Some(access) = &finished.access else {
+        let unseen = if job.record_access {
+            Unseen::Everything
+        } else {
+            Unseen::Files
+        };
+        return Trace {
+            slots,
+            unseen,
+            ..Trace::default()
+        };
+    };
+    let is_own = |path: &PathBuf| {
+        path.ancestors().any(|made| access.written.contains(made)) && !path.exists()
+    };
+    // The loader looks in dozens of places there, and all of them are part of the build.
+    let search_path = job.env.iter().filter(|(name, _)| name == "LD_LIBRARY_PATH");
+    let searched = search_path
+        .flat_map(|(_, value)| value)
+        .flat_map(std::env::split_paths);
+    let searched: Vec<PathBuf> = searched.filter(|folder| folder.is_absolute()).collect();
+    let is_sought =
+        |path: &PathBuf| searched.iter().any(|folder| path.starts_with(folder)) && !path.is_file();
+    let files = access
+        .read
+        .iter()
+        .filter(|path| !is_sought(path) && !is_own(path));
+    Trace {
+        slots,
+        files: files.cloned().collect(),
+        unseen: if access.network {
+            Unseen::Everything
+        } else {
+            Unseen::Nothing
+        },
     }
 }
 

@@ -9,12 +9,12 @@ use mutants_engine::weave::RUNTIME;
 use mutants_os::{End, Job};
 
 use super::test::{Doctest, Test};
-use super::{Symptoms, transcript};
+use super::{baseline::Symptoms, transcript};
+use crate::build::{BuildDir, Invocation, shim};
+use crate::discover::Project;
 use crate::discover::SourceFile;
 use crate::files;
 use crate::limits::Cost;
-use crate::project::Project;
-use crate::workshop::{Invocation, Workshop, shim};
 
 const INCLUDING: &[&str] = &["include!", "include_str!", "include_bytes!", "doctest"];
 
@@ -29,14 +29,14 @@ pub struct Listing {
 }
 
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
-pub fn list(workshop: &mut Workshop, invocations: &[Invocation]) -> Result<Listing> {
+pub fn list(dir: &mut BuildDir, invocations: &[Invocation]) -> Result<Listing> {
     let mut listing = Listing::default();
-    files::empty_folder(&workshop.folder.join("doctests"))?;
+    files::empty_folder(&dir.folder.join("doctests"))?;
     for (index, invocation) in invocations.iter().enumerate() {
         let tests = if invocation.is_rustdoc() {
-            doctests(workshop, index, invocation, &mut listing)?
+            doctests(dir, index, invocation, &mut listing)?
         } else if invocation.is_libtest {
-            libtests(workshop, index, invocation)?
+            libtests(dir, index, invocation)?
         } else {
             None
         };
@@ -44,7 +44,7 @@ pub fn list(workshop: &mut Workshop, invocations: &[Invocation]) -> Result<Listi
             .tests
             .extend(tests.unwrap_or_else(|| vec![Test::new(index, None, None)]));
     }
-    name(&mut listing.tests, &workshop.context.project, invocations);
+    name(&mut listing.tests, &dir.context.project, invocations);
     Ok(listing)
 }
 
@@ -88,7 +88,7 @@ pub(super) fn name(tests: &mut [Test], project: &Project, invocations: &[Invocat
 }
 
 fn libtests(
-    workshop: &mut Workshop,
+    dir: &mut BuildDir,
     index: usize,
     invocation: &Invocation,
 ) -> Result<Option<Vec<Test>>> {
@@ -99,7 +99,7 @@ fn libtests(
             .cloned()
             .chain(flags.iter().map(OsString::from))
             .collect();
-        let (finished, printed) = workshop.run_tool(invocation.job(&invocation.program, args))?;
+        let (finished, printed) = dir.run_tool(invocation.job(&invocation.program, args))?;
         let names = printed.lines().filter_map(|line| {
             line.strip_suffix(": test")
                 .or(line.strip_suffix(": benchmark"))
@@ -129,25 +129,25 @@ fn libtests(
 
 /// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.
 fn doctests(
-    workshop: &mut Workshop,
+    dir: &mut BuildDir,
     index: usize,
     invocation: &Invocation,
     listing: &mut Listing,
 ) -> Result<Option<Vec<Test>>> {
-    let folder = workshop.folder.join("doctests");
+    let folder = dir.folder.join("doctests");
     let mut job = invocation.rustdoc_through(&[
         mutants_os::own_executable().into(),
         shim::KEEP_DOCTEST.into(),
     ]);
     job.env
         .push((shim::RECORDS.into(), Some(folder.clone().into())));
-    if !workshop.has_debug_info {
+    if !dir.has_debug_info {
         job.args.push("-Cstrip=debuginfo".into());
     }
     // Watching rustdoc slows it down by half, and it reads no document unless a source asks for one.
     let asks = |source: &SourceFile| INCLUDING.iter().any(|sign| source.text.contains(sign));
-    let record_access = workshop.context.sources.iter().any(asks);
-    let (finished, printed) = workshop.run_tool(Job {
+    let record_access = dir.context.sources.iter().any(asks);
+    let (finished, printed) = dir.run_tool(Job {
         record_access,
         ..job
     })?;
@@ -157,11 +157,11 @@ fn doctests(
         path.is_file()
             && path
                 .canonicalize()
-                .is_ok_and(|real| real.starts_with(&workshop.shadow.base))
-            && workshop.source_at(path).is_none()
+                .is_ok_and(|real| real.starts_with(&dir.shadow.base))
+            && dir.source_at(path).is_none()
     };
     listing.documents.extend(
-        read.filter(|path| path.starts_with(&workshop.shadow.base))
+        read.filter(|path| path.starts_with(&dir.shadow.base))
             .filter(is_document),
     );
     listing.broken.extend(broken_by_weaving(index, &printed));

@@ -7,8 +7,8 @@ use mutants_os::{End, Finished, Job};
 use mutants_report::{TestName, TestOrigin};
 use serde::{Deserialize, Serialize};
 
-use crate::project::Project;
-use crate::workshop::{Invocation, shim};
+use crate::build::{Invocation, shim};
+use crate::discover::Project;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {

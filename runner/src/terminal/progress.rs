@@ -1,20 +1,15 @@
 //! The progress bar, and in a log a line now and then in its place.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use mutants_report::Verdict;
+
+use super::output::{SCREEN, status};
 
 const TEMPLATE: &str = "{prefix:>12.cyan.bold} [{bar:25}] {pos}/{len}{wide_msg}";
 const LOG_INTERVAL: Duration = Duration::from_secs(30);
-
-static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-/// Prints above the bar, if there is one.
-pub(super) fn above<T>(print: impl FnOnce() -> T) -> T {
-    SCREEN.suspend(print)
-}
 
 pub struct Progress {
     bar: ProgressBar,
@@ -56,12 +51,10 @@ impl Progress {
         );
         if self.bar.is_hidden() && done < total && state.logged.elapsed() >= LOG_INTERVAL {
             state.logged = Instant::now();
-            super::status("Testing", &format!("{done}/{total}{message}"));
+            status("Testing", &format!("{done}/{total}{message}"));
         }
         self.bar.set_message(message);
     }
-
-    pub fn finish(self) {}
 }
 
 impl Drop for Progress {

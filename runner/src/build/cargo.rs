@@ -1,0 +1,211 @@
+//! One call of `cargo test` that builds, and writes down the tests instead of running them.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+
+use anyhow::Result;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, BuildScript, Message};
+use mutants_os::{End, Finished, Job, Limits};
+
+use super::dir::BuildDir;
+use super::invocation::Invocation;
+use super::toolchain::Toolchain;
+use super::{diagnostics, shim};
+use crate::discover::Member;
+use crate::exit::Failure;
+use crate::files;
+
+pub struct Build {
+    /// Its output is cargo's own words.
+    pub finished: Finished,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
+    /// In cargo's order. Empty if the build failed.
+    pub invocations: Vec<Invocation>,
+}
+
+impl Build {
+    pub fn succeeded(&self) -> bool {
+        self.finished.end == End::Exited(0)
+    }
+
+    /// Whether rustc had anything to do.
+    fn compiled(&self) -> bool {
+        !self.succeeded() || self.artifacts.iter().any(|artifact| !artifact.fresh)
+    }
+
+    /// A build that the machine ended says nothing about the code.
+    fn check_machine(&self) -> Result<()> {
+        let messages = self
+            .errors
+            .iter()
+            .flat_map(|error| error.children.iter().chain([error]))
+            .map(|said| &said.message);
+        let lines = messages
+            .chain([&self.finished.output])
+            .flat_map(|text| text.lines())
+            .filter(|_| matches!(self.finished.end, End::Exited(1..) | End::Signalled(_)));
+        let signs = [
+            "No space left on device",
+            "Disk quota exceeded",
+            "SIGKILL",
+            "Cannot allocate memory",
+        ];
+        match lines
+            .into_iter()
+            .find(|line| signs.iter().any(|sign| line.contains(sign)))
+        {
+            Some(line) => anyhow::bail!(
+                "a build ran out of disk or memory; free some and run again\n{}",
+                mutants_report::abridged(line, 300)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The warnings that are errors in any build whose lints are not capped.
+    pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
+        let lints = self
+            .warnings
+            .iter()
+            .filter_map(|warning| Some((diagnostics::code(warning)?, warning)));
+        // Rustc says who set a lint's level only with its first warning.
+        let is_lowered = |note: &Diagnostic| {
+            let mut lines = note.spans.iter().flat_map(|span| &span.text);
+            note.message.contains("`-W ") || lines.any(|line| line.text.contains("warn("))
+        };
+        let lowered = lints
+            .clone()
+            .filter(|(_, warning)| warning.children.iter().any(is_lowered));
+        let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
+        let mut denied = Vec::new();
+        for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {
+            denied.extend(toolchain.denies(lint)?.then_some(warning));
+        }
+        Ok(denied)
+    }
+
+    /// The error to stop with if this was a build of the user's own text.
+    pub fn failure(&self, dir: &BuildDir) -> Failure {
+        let errors: BTreeSet<_> = self
+            .errors
+            .iter()
+            .filter_map(|error| error.rendered.as_deref())
+            .collect();
+        let is_news = |line: &&str| {
+            !["Compiling ", "Download"]
+                .iter()
+                .any(|verb| line.trim_start().starts_with(verb))
+        };
+        let rest = self.finished.output.lines().filter(is_news);
+        let lines: Vec<_> = errors.into_iter().map(str::trim_end).chain(rest).collect();
+        Failure::Baseline(format!(
+            "the tests do not build, with no mutant in the code; make `cargo test` pass first\n{}",
+            dir.unshadowed(&lines.join("\n"))
+        ))
+    }
+}
+
+impl BuildDir<'_> {
+    /// Every build selects the same packages, since together they decide the features.
+    pub(super) fn build(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
+        let packages = &self.context.project.tested;
+        let records = self.folder.join("records");
+        files::empty_folder(&records)?;
+        let triple = self
+            .context
+            .toolchain
+            .triple
+            .to_uppercase()
+            .replace(['-', '.'], "_");
+        let runner_variable = OsString::from(format!("CARGO_TARGET_{triple}_RUNNER"));
+        let recorder = format!(
+            "{} {}",
+            mutants_os::own_executable().display(),
+            shim::RECORD_TEST
+        );
+        let command = ["test", "--message-format=json-diagnostic-short"];
+        let mut job = self.cargo(&[&command, targets].concat(), packages)?;
+        job.env
+            .push((runner_variable.clone(), Some(recorder.into())));
+        job.env
+            .push((shim::RECORDS.into(), Some(records.clone().into())));
+        let (finished, printed) = self.run_tool(Job { limits, ..job })?;
+        let (errors, warnings, artifacts, scripts, invocations) = Default::default();
+        let mut build = Build {
+            finished,
+            errors,
+            warnings,
+            artifacts,
+            scripts,
+            invocations,
+        };
+        for message in Message::parse_stream(printed.as_bytes()) {
+            match message? {
+                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => build.scripts.push(script),
+                Message::CompilerMessage(said) => match said.message.level {
+                    DiagnosticLevel::Error | DiagnosticLevel::Ice => {
+                        build.errors.push(said.message)
+                    }
+                    DiagnosticLevel::Warning => build.warnings.push(said.message),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        let programs = build
+            .artifacts
+            .iter()
+            .flat_map(|built| built.executable.clone());
+        let scripts = build
+            .scripts
+            .iter()
+            .filter(|script| script.package_id.repr.starts_with("path+"));
+        let generated = scripts.map(|script| script.out_dir.clone());
+        self.products = programs.chain(generated).map(Into::into).collect();
+        for (_, mut record) in shim::read_records(&records)? {
+            record
+                .env
+                .retain(|(name, _)| *name != runner_variable && name != shim::RECORDS);
+            let invocation = Invocation::new(self, record, &build.artifacts)?;
+            if !(invocation.is_rustdoc() && self.context.project.config.cargo.is_nextest()) {
+                build.invocations.push(invocation);
+            }
+        }
+        build.check_machine()?;
+        self.builds += u32::from(build.compiled());
+        Ok(build)
+    }
+
+    /// A cargo command such as `test`, in the shadow and with the run's flags.
+    pub fn cargo(&self, command: &[&str], packages: &BTreeSet<Member>) -> Result<Job> {
+        let project = &self.context.project;
+
+        let mut args: Vec<String> = command.iter().map(ToString::to_string).collect();
+        let packages = packages.iter().map(|&member| project.package(member));
+        args.extend(
+            packages.map(|package| format!("--package={}@{}", package.name, package.version)),
+        );
+        args.extend_from_slice(&project.config.cargo.flags);
+        args.push("--".to_owned());
+        args.extend_from_slice(&project.config.cargo.test_args);
+        let mut env = self.environment();
+        for profile in ["DEV", "TEST"] {
+            let variable = OsString::from(format!("CARGO_PROFILE_{profile}_DEBUG"));
+            let debug_info =
+                std::env::var_os(&variable).unwrap_or(self.has_debug_info.to_string().into());
+            env.push((variable, Some(debug_info)));
+        }
+        Ok(Job {
+            program: self.context.toolchain.cargo.clone(),
+            args: args.into_iter().map(Into::into).collect(),
+            env,
+            cwd: self.shadow.path(&project.start),
+            ..Job::default()
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! The project, its sources and its cache.
+
+use anyhow::Result;
+
+use super::toolchain::Toolchain;
+use crate::cache::Cache;
+use crate::discover::{Fingerprints, Project, SourceFile};
+
+/// All that stays the same during a run.
+pub struct Context {
+    pub project: Project,
+    pub sources: Vec<SourceFile>,
+    pub prints: Fingerprints,
+    pub toolchain: Toolchain,
+    pub cache: Cache,
+}
+
+impl Context {
+    /// Waits for any other run in the workspace.
+    pub fn new(project: Project, sources: Vec<SourceFile>) -> Result<Self> {
+        let (toolchain, cache) = (Toolchain::of(&project)?, Cache::open(&project.root)?);
+        Ok(Self {
+            prints: Fingerprints::of(&sources),
+            project,
+            sources,
+            toolchain,
+            cache,
+        })
+    }
+
+    /// What an earlier run left under this name, unless it is to be ignored.
+    pub fn recall<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
+        self.cache.read(name).filter(|_| !self.project.config.fresh)
+    }
+}

@@ -1,0 +1,294 @@
+//! A shadow copy with a target folder of its own, in which cargo builds whatever text is laid there.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use mutants_engine::weave::{PLANS_VARIABLE, plan_path};
+use mutants_os::{End, Finished, Guard, Job, Lane};
+
+use super::context::Context;
+use super::shadow::Shadow;
+use super::{runtime, shim};
+use crate::cache::{Inputs, Trace};
+use crate::discover::SourceFile;
+use crate::exit::Failure;
+use crate::files;
+use crate::ids::Digest;
+
+/// The one whose dependencies a new one starts with.
+pub const WOVEN: &str = "woven";
+const SEAL: &str = "seal";
+const SETUP: &str = "setup";
+
+pub struct BuildDir<'a> {
+    pub context: &'a Context,
+    pub folder: PathBuf,
+    pub shadow: Shadow,
+    pub has_debug_info: bool,
+    /// How many calls of cargo had something to compile.
+    pub builds: u32,
+    /// Has no guard, so that what a build writes stays.
+    lane: Lane,
+    /// What tests use of the last build: executables, and what build scripts wrote.
+    pub(super) products: Vec<PathBuf>,
+    /// Of the files in the shadow that are no sources.
+    other_files: Digest,
+    is_sealable: bool,
+}
+
+impl<'a> BuildDir<'a> {
+    /// The product's files are not in the shadow until they are laid.
+    /// `runtime` is the source of the crate that laid text may use.
+    pub fn open(context: &'a Context, name: &str, runtime: Option<&str>) -> Result<Self> {
+        let folder = context.cache.folder.join(name);
+        let shadow = Shadow {
+            base: folder.join("copy"),
+        };
+        let mut dir = Self {
+            context,
+            folder,
+            shadow,
+            // A test may expect lines in a backtrace.
+            has_debug_info: context
+                .sources
+                .iter()
+                .any(|file| file.text.contains("Backtrace")),
+            lane: Lane::start(0, None)?,
+            products: Vec::new(),
+            builds: 0,
+            other_files: Digest::default(),
+            is_sealable: false,
+        };
+        let setup = format!(
+            "{:?}",
+            Digest::of((
+                runtime,
+                &context.toolchain.version,
+                &context.toolchain.triple
+            ))
+        );
+        let seal = fs::read_to_string(dir.folder.join(SEAL)).ok();
+        let is_damaged = seal.as_ref().is_some_and(|seal| *seal != dir.seal());
+        if is_damaged
+            || !fs::read_to_string(dir.folder.join(SETUP)).is_ok_and(|found| found == setup)
+        {
+            files::empty_folder(&dir.folder)?;
+            if name != WOVEN {
+                copy_dependencies(
+                    &context.cache.folder.join(WOVEN).join("target"),
+                    &dir.target(),
+                )?;
+            }
+            runtime.map_or(Ok(()), |source| {
+                runtime::compile(&dir.folder, &context.toolchain, source)
+            })?;
+            fs::write(dir.folder.join(SETUP), setup)?;
+        } else if seal.is_none() {
+            // The last run was killed, perhaps while a mutant had its way with the copy.
+            files::remove(&dir.shadow.base)?;
+        }
+        files::remove(&dir.folder.join(SEAL))?;
+        for role in [shim::RUSTC, shim::RUSTDOC, shim::DOCTEST] {
+            files::remove(&dir.folder.join(role))?;
+            mutants_os::symlink(mutants_os::own_executable(), dir.folder.join(role))?;
+        }
+        files::empty_folder(&dir.target().join("tmp"))?;
+        dir.other_files = dir
+            .shadow
+            .sync(&context.project, &context.sources, &dir.target())?;
+        dir.is_sealable = true;
+        Ok(dir)
+    }
+
+    /// Puts `text` in the place of a file. `plan` is what `#[mutate]` is to weave into the text.
+    pub(super) fn lay(&self, file: &SourceFile, text: &str, plan: &str) -> Result<()> {
+        let copy = self.shadow.path(&file.path);
+        let plan_file = plan_path(&self.folder.join("plans"), &copy);
+        if fs::read_to_string(&plan_file).unwrap_or_default() != plan {
+            // Cargo does not know of the plan, so the source must look new.
+            files::remove(&copy)?;
+            fs::create_dir_all(plan_file.parent().unwrap_or(&plan_file))?;
+            fs::write(plan_file, plan)?;
+        }
+        self.shadow.write(&file.path, text)
+    }
+
+    /// The source that a path in a diagnostic or a list of dependencies stands for.
+    pub fn source_at(&self, path: impl AsRef<Path>) -> Option<usize> {
+        let original = self.original(path.as_ref())?;
+        self.context
+            .sources
+            .iter()
+            .position(|file| file.path == original)
+    }
+
+    /// The user's file behind a path, which may be relative to the shadow's workspace root.
+    pub fn original(&self, path: &Path) -> Option<PathBuf> {
+        let real = self
+            .shadow
+            .path(&self.context.project.root)
+            .join(path)
+            .canonicalize()
+            .ok()?;
+        Some(
+            real.strip_prefix(&self.shadow.base)
+                .map_or(real.clone(), |inner| Path::new("/").join(inner)),
+        )
+    }
+
+    /// Text from a build or a test, with the user's own paths in it.
+    pub fn unshadowed(&self, text: &str) -> String {
+        text.replace(&*self.shadow.base.to_string_lossy(), "")
+    }
+
+    pub fn target(&self) -> PathBuf {
+        self.folder.join("target")
+    }
+
+    /// Lanes for the tests of the last build.
+    pub fn lanes(&self, count: usize, slots: usize) -> Result<Vec<Lane>> {
+        let mut restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
+        restored.extend(self.products.iter().cloned());
+        restored.push(self.folder.join("doctests"));
+        let guard = Guard {
+            restored,
+            locks: self.context.cache.folder.join("locks"),
+        };
+        (0..count)
+            .map(|_| Ok(Lane::start(slots, Some(&guard))?))
+            .collect()
+    }
+
+    /// What the tests of this folder depend on besides code.
+    pub fn inputs(&self) -> Inputs {
+        let (cargo, toolchain) = (&self.context.project.config.cargo, &self.context.toolchain);
+        let flags = (
+            &cargo.flags,
+            &cargo.test_args,
+            cargo.tool,
+            &toolchain.runner,
+            &toolchain.variables,
+        );
+        Inputs::new(
+            &self.folder,
+            &self.shadow.base,
+            self.other_files,
+            Digest::of(flags),
+        )
+    }
+
+    /// A trace of this folder's tests, with the paths that the same files have in another.
+    pub fn as_if_in(&self, other: &BuildDir, trace: Trace) -> Trace {
+        let moved = |path: PathBuf| match path.strip_prefix(&self.folder) {
+            Ok(inner) => other.folder.join(inner),
+            Err(_) => path,
+        };
+        Trace {
+            files: trace.files.into_iter().map(moved).collect(),
+            ..trace
+        }
+    }
+
+    /// Has the next run start from a new copy.
+    pub fn distrust(&mut self) {
+        self.is_sealable = false;
+    }
+
+    /// Runs a tool whose stdout must be kept whole, and returns that beside the rest.
+    pub fn run_tool(&mut self, job: Job) -> Result<(Finished, String)> {
+        let file = self.folder.join("stdout");
+        let lead: [OsString; 3] = [
+            shim::PRINT_TO.into(),
+            file.clone().into(),
+            job.program.into(),
+        ];
+        let job = Job {
+            program: mutants_os::own_executable(),
+            args: [&lead[..], &job.args].concat(),
+            ..job
+        };
+        let finished = self.lane.run(&job)?;
+        if finished.end == End::Interrupted {
+            bail!(Failure::Interrupted);
+        }
+        let printed = String::from_utf8_lossy(&fs::read(&file)?).into_owned();
+        fs::remove_file(file)?;
+        Ok((finished, printed))
+    }
+
+    /// What every cargo in the shadow needs, one that a test starts included.
+    pub(super) fn environment(&self) -> Vec<(OsString, Option<OsString>)> {
+        let toolchain = &self.context.toolchain;
+        let project = &self.context.project;
+        let manifests = project.members().map(|member| {
+            self.shadow
+                .path(project.package(member).manifest_path.as_std_path())
+        });
+        let members: Vec<_> = manifests
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect();
+        let variables = [
+            ("CARGO_TARGET_DIR", Some(self.target())),
+            ("CARGO_BUILD_BUILD_DIR", Some(self.target())),
+            ("RUSTC_WRAPPER", Some(self.folder.join(shim::RUSTC))),
+            ("RUSTDOC", Some(self.folder.join(shim::RUSTDOC))),
+            (shim::BUILD_DIR, Some(self.folder.clone())),
+            (shim::MEMBERS, Some(members.join("\n").into())),
+            (shim::USER_WRAPPER, toolchain.wrapper.clone()),
+            (shim::USER_RUSTDOC, Some(toolchain.rustdoc.clone())),
+            (PLANS_VARIABLE, Some(self.folder.join("plans"))),
+            ("CARGO_MUTATE_RUNNING", Some("1".into())),
+            // A failure takes seventy times as long with a backtrace.
+            ("RUST_BACKTRACE", Some("0".into())),
+            ("INSTA_UPDATE", Some("no".into())),
+            ("CARGO_TERM_COLOR", Some("never".into())),
+            ("CARGO_TERM_QUIET", Some("false".into())),
+        ];
+        variables
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.map(Into::into)))
+            .collect()
+    }
+
+    /// Cargo trusts its target folder, so a change to that between runs must be noticed here.
+    fn seal(&self) -> String {
+        let built = ["target", "runtime", "doctests"]
+            .iter()
+            .flat_map(|name| files::under(&self.folder.join(name)));
+        let stamps: Vec<_> = built
+            .map(|file| {
+                (
+                    file.metadata().map(|found| found.len()).ok(),
+                    file.into_path(),
+                )
+            })
+            .collect();
+        format!("{:?}", Digest::of(stamps))
+    }
+}
+
+impl Drop for BuildDir<'_> {
+    fn drop(&mut self) {
+        if self.is_sealable {
+            // With no seal, the next run only starts from a new copy.
+            let _ = fs::write(self.folder.join(SEAL), self.seal());
+        }
+    }
+}
+
+/// Cargo goes by the times of files, so those are kept. The newer shadow has the members built again.
+fn copy_dependencies(from: &Path, to: &Path) -> Result<()> {
+    for entry in files::under(from) {
+        let inner = entry.path().strip_prefix(from)?;
+        if inner.iter().any(|part| part == "incremental") {
+            continue;
+        }
+        let copy = to.join(inner);
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        fs::copy(entry.path(), &copy)?;
+        File::open(&copy)?.set_modified(entry.metadata()?.modified()?)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,274 @@
+//! A test binary or a call of rustdoc, as cargo would start it.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, Target};
+use mutants_os::Job;
+use mutants_report::TargetKind;
+
+use super::dir::BuildDir;
+use super::shim::{self, Record};
+use crate::discover::Member;
+
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub package: Member,
+    pub kind: TargetKind,
+    pub target: String,
+    /// False for `harness = false`, and for rustdoc.
+    pub is_libtest: bool,
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub cwd: PathBuf,
+    env: Vec<(OsString, Option<OsString>)>,
+    /// Changes to `env` that take back what was set only for speed.
+    verbatim_env: Vec<(OsString, Option<OsString>)>,
+    runner: Vec<OsString>,
+}
+
+impl Invocation {
+    pub(super) fn new(dir: &BuildDir, record: Record, artifacts: &[Artifact]) -> Result<Self> {
+        let project = &dir.context.project;
+        let recorded: HashMap<_, _> = record.env.into_iter().collect();
+        let name = recorded
+            .get(&OsString::from("CARGO_PKG_NAME"))
+            .and_then(|name| name.to_str());
+        let package = name
+            .and_then(|name| project.find(name))
+            .context("cargo ran a test of no known package")?;
+        let is_new = |(name, value): &(&OsString, &OsString)| {
+            std::env::var_os(name).as_ref() != Some(*value)
+        };
+        let changed = recorded
+            .iter()
+            .filter(is_new)
+            .map(|(name, value)| (name.clone(), Some(value.clone())));
+        let mut env: Vec<_> = changed.collect();
+        if project.config.cargo.is_nextest() {
+            env.push(("NEXTEST".into(), Some("1".into())));
+            env.push((
+                "NEXTEST_EXECUTION_MODE".into(),
+                Some("process-per-test".into()),
+            ));
+        }
+        let program = PathBuf::from(record.program);
+        let artifact = artifacts.iter().find(|built| {
+            built
+                .executable
+                .as_ref()
+                .is_some_and(|path| *path == program)
+        });
+        let manifest = project.package(package).manifest_path.as_std_path();
+        let (kind, target, is_libtest) = match artifact.map(|artifact| &artifact.target) {
+            Some(target) => (
+                kind(target),
+                target.name.clone(),
+                has_harness(manifest, target),
+            ),
+            None => (
+                TargetKind::Doc,
+                project.package(package).name.replace('-', "_"),
+                false,
+            ),
+        };
+        let args = if record.is_rustdoc {
+            without_recorder(record.args)
+        } else {
+            record.args
+        };
+        let runner = dir.context.toolchain.runner.clone();
+        Ok(Self {
+            package,
+            kind,
+            target,
+            is_libtest,
+            program,
+            args,
+            cwd: record.cwd,
+            env,
+            verbatim_env: verbatim_env(dir),
+            runner,
+        })
+    }
+
+    pub fn is_rustdoc(&self) -> bool {
+        self.kind == TargetKind::Doc
+    }
+
+    /// All its tests, as `cargo test` runs them.
+    pub fn whole(&self) -> Job {
+        if !self.is_rustdoc() {
+            return self.job(&self.program, self.args.clone());
+        }
+        self.rustdoc_through(&self.runner)
+    }
+
+    /// All its tests, as near to `cargo test` as can be: after those of its package's earlier
+    /// targets, whose files they may expect, and with the user's own variables.
+    pub fn verbatim(&self, all: &[Self]) -> Job {
+        let earlier = all.iter().take_while(|other| !other.is_same_target(self));
+        let targets = earlier
+            .filter(|other| other.package == self.package)
+            .chain([self]);
+        let mut jobs: Vec<Job> = targets.map(Self::whole).collect();
+        jobs.iter_mut()
+            .for_each(|job| job.env.extend(self.verbatim_env.clone()));
+        Job {
+            program: mutants_os::own_executable(),
+            args: vec![shim::IN_TURN.into()],
+            stdin: serde_json::to_vec(&jobs).expect("a job is plain data"),
+            ..Job::default()
+        }
+    }
+
+    /// These tests of a libtest program, one after the other.
+    pub fn named<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Job {
+        let mut args: Vec<OsString> = ["--exact", "--include-ignored", "--test-threads=1"]
+            .map(Into::into)
+            .into();
+        args.extend(
+            self.args
+                .iter()
+                .filter(|arg| *arg == "--nocapture" || *arg == "--no-capture")
+                .cloned(),
+        );
+        args.extend(names.into_iter().map(Into::into));
+        self.job(&self.program, args)
+    }
+
+    pub fn is_same_target(&self, other: &Self) -> bool {
+        (self.package, self.kind, &self.target) == (other.package, other.kind, &other.target)
+    }
+
+    /// Rustdoc, with each doctest started through `tool` if that is not empty.
+    pub fn rustdoc_through(&self, tool: &[OsString]) -> Job {
+        let mut args = self.args.clone();
+        for (position, word) in tool.iter().enumerate() {
+            args.extend([
+                if position == 0 {
+                    "--test-runtool"
+                } else {
+                    "--test-runtool-arg"
+                }
+                .into(),
+                word.clone(),
+            ]);
+        }
+        Job {
+            program: self.program.clone(),
+            args,
+            env: self.env.clone(),
+            cwd: self.cwd.clone(),
+            ..Job::default()
+        }
+    }
+
+    /// A test program, in this invocation's folder and environment.
+    pub fn job(&self, program: &Path, args: Vec<OsString>) -> Job {
+        let mut words = self
+            .runner
+            .iter()
+            .cloned()
+            .chain([program.into()])
+            .chain(args);
+        Job {
+            program: words.next().unwrap_or_default().into(),
+            args: words.collect(),
+            env: self.env.clone(),
+            cwd: self.cwd.clone(),
+            ..Job::default()
+        }
+    }
+}
+
+fn verbatim_env(dir: &BuildDir) -> Vec<(OsString, Option<OsString>)> {
+    let (project, toolchain) = (&dir.context.project, &dir.context.toolchain);
+    let users = |name: &str| {
+        let configured = toolchain.variables.iter().find(|(other, _)| other == name);
+        std::env::var_os(name).or(configured.map(|(_, value)| value.clone()))
+    };
+    let names = [
+        "RUST_BACKTRACE",
+        "INSTA_UPDATE",
+        "CARGO_TERM_COLOR",
+        "CARGO_TERM_QUIET",
+    ];
+    let mut env: Vec<_> = names.map(|name| (name.into(), users(name))).into();
+    // Any other target folder may be the user's real one.
+    if project.target == project.root.join("target") {
+        env.push(("CARGO_TARGET_DIR".into(), None));
+        env.push((
+            "CARGO_BUILD_BUILD_DIR".into(),
+            Some("{workspace-root}/target".into()),
+        ));
+    }
+    env
+}
+
+fn without_recorder(args: Vec<OsString>) -> Vec<OsString> {
+    let (mut kept, mut args) = (Vec::new(), args.into_iter().peekable());
+    let shows_output = |arg: &OsString| {
+        ["--nocapture", "--no-capture", "--show-output"]
+            .iter()
+            .any(|flag| arg == flag)
+    };
+    while let Some(arg) = args.next() {
+        if arg == "--test-runtool"
+            || arg == "--test-runtool-arg"
+            || arg == "--test-args" && args.peek().is_some_and(shows_output)
+        {
+            args.next();
+        } else {
+            kept.push(arg);
+        }
+    }
+    kept
+}
+
+fn kind(target: &Target) -> TargetKind {
+    match target {
+        _ if target.is_bin() => TargetKind::Bin,
+        _ if target.is_test() => TargetKind::Test,
+        _ if target.is_example() => TargetKind::Example,
+        _ if target.is_bench() => TargetKind::Bench,
+        _ => TargetKind::Lib,
+    }
+}
+
+/// `cargo metadata` does not tell.
+fn has_harness(manifest: &Path, target: &Target) -> bool {
+    let text = std::fs::read_to_string(manifest).unwrap_or_default();
+    if !text.contains("harness") {
+        return true;
+    }
+    let manifest: toml::Table = text.parse().unwrap_or_default();
+    let named = |section: &str| {
+        let mut tables = manifest.get(section)?.as_array()?.iter();
+        tables.find(|table| table.get("name").and_then(toml::Value::as_str) == Some(&target.name))
+    };
+    let table = match kind(target) {
+        TargetKind::Lib | TargetKind::Doc => manifest.get("lib"),
+        TargetKind::Bin => named("bin"),
+        TargetKind::Test => named("test"),
+        TargetKind::Example => named("example"),
+        TargetKind::Bench => named("bench"),
+    };
+    table
+        .and_then(|table| table.get("harness")?.as_bool())
+        .unwrap_or(true)
+}
+
+/// The flags of `cargo test` that select a target.
+pub fn target_flags(kind: TargetKind, name: &str) -> Vec<&str> {
+    match kind {
+        TargetKind::Lib => vec!["--lib"],
+        TargetKind::Doc => vec!["--doc"],
+        TargetKind::Bin => vec!["--bin", name],
+        TargetKind::Test => vec!["--test", name],
+        TargetKind::Example => vec!["--example", name],
+        TargetKind::Bench => vec!["--bench", name],
+    }
+}

@@ -1,0 +1,27 @@
+//! The second stage: a shadow copy of the project, cargo in it, and the binaries that hold the mutants.
+
+mod cargo;
+mod context;
+pub mod diagnostics;
+mod dir;
+mod instrument;
+mod invocation;
+mod rebuilder;
+mod runtime;
+mod shadow;
+pub mod shim;
+mod toolchain;
+mod units;
+mod weave;
+
+pub use cargo::Build;
+pub use context::Context;
+pub use dir::BuildDir;
+pub use instrument::{Instrumented, Instrumenter, instrumented};
+pub use invocation::{Invocation, target_flags};
+pub use rebuilder::{Rebuilder, Rebuilt, StepCounters};
+pub use runtime::Unsupported;
+pub use shadow::project_entries;
+pub use shim::serve as serve_as_tool;
+pub use units::Units;
+pub use weave::{Binaries, BuildResult, Switch, Weaver};

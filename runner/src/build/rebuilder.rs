@@ -1,0 +1,204 @@
+//! A build folder that holds the user's text with one edit in it, and no switch.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use mutants_engine::weave::{Insertion, render};
+use mutants_os::{End, Lane, Limit, Limits};
+use mutants_report::Mutant;
+
+use super::cargo::Build;
+use super::context::Context;
+use super::diagnostics;
+use super::dir::BuildDir;
+use super::instrument::Instrumented;
+use crate::discover::SourceFile;
+
+/// A mutant in a macro or a build script may take this many times the usual build, and a little more.
+const BUILD_FACTOR: u32 = 5;
+const SPARE_TIME: Duration = Duration::from_secs(10);
+const MIN_MEMORY: u64 = 4 << 30;
+
+pub struct Rebuilder<'a> {
+    /// For the tests of the last build.
+    pub lane: Lane,
+    pub dir: BuildDir<'a>,
+
+    counters: Option<&'a StepCounters>,
+    /// By the name of the edited file.
+    limits: HashMap<&'a str, Limits>,
+}
+
+/// What makes the functions of each source count their steps, as they do in the woven build.
+pub struct StepCounters {
+    pub slots: usize,
+    /// By source.
+    pub insertions: Vec<Vec<Insertion>>,
+}
+
+pub enum Rebuilt {
+    Tests(Box<Build>),
+    /// With the error.
+    Unviable(String),
+    Runaway(Limit),
+}
+
+impl<'a> Rebuilder<'a> {
+    /// Each that is in use at one time needs a `number` of its own.
+    pub fn open(
+        context: &'a Context,
+        number: usize,
+        counters: Option<&'a StepCounters>,
+    ) -> Result<Self> {
+        let name = if counters.is_some() {
+            "counting"
+        } else {
+            "plain"
+        };
+        let runtime = counters.map(|_| mutants_runtime::SOURCE);
+        let dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        Ok(Self {
+            lane: Lane::start(0, None)?,
+            dir,
+
+            counters,
+            limits: Default::default(),
+        })
+    }
+
+    /// `targets` are cargo's flags that select some; with none, all are built.
+    pub fn build(
+        &mut self,
+        file: &'a SourceFile,
+        mutant: &Mutant,
+        targets: &[&str],
+    ) -> Result<Rebuilt> {
+        let limits = self.limits_for(file)?;
+        let build = self.build_edit(
+            file,
+            mutant.bytes.clone(),
+            &mutant.replacement,
+            targets,
+            limits,
+        )?;
+        if let End::Exceeded(limit) = build.finished.end {
+            return Ok(Rebuilt::Runaway(limit));
+        }
+
+        let denied = build
+            .denied(&self.dir.context.toolchain)?
+            .first()
+            .copied()
+            .or(build.errors.first())
+            .map(diagnostics::text);
+        Ok(match denied {
+            Some(error) => Rebuilt::Unviable(error),
+            None if build.succeeded() => Rebuilt::Tests(Box::new(build)),
+            // A build script failed, or rustc crashed. It must be the edit's doing.
+            None => {
+                self.build_unmutated(file)?;
+                let reason = build
+                    .finished
+                    .output
+                    .lines()
+                    .find(|line| line.starts_with("error"));
+                Rebuilt::Unviable(self.dir.unshadowed(reason.unwrap_or("the build failed")))
+            }
+        })
+    }
+
+    /// Builds the tests with no edit in this file.
+    pub fn build_unmutated(&mut self, file: &SourceFile) -> Result<Build> {
+        // The blank line makes cargo do all that it does for an edit.
+        let build = self.build_edit(
+            file,
+            file.text.len()..file.text.len(),
+            "\n",
+            &[],
+            Limits::default(),
+        )?;
+        if !build.succeeded() {
+            bail!(build.failure(&self.dir));
+        }
+        Ok(build)
+    }
+
+    /// Only code that runs during the build can keep it from ending.
+    fn limits_for(&mut self, file: &'a SourceFile) -> Result<Limits> {
+        let project = &self.dir.context.project;
+        let runs_in_build =
+            file.is_in_build_script || !file.owners.is_disjoint(&project.run_at_build_time());
+        if runs_in_build && !self.limits.contains_key(file.name.as_str()) {
+            let usual = self.build_unmutated(file)?.finished;
+            let (wall, memory) = (
+                SPARE_TIME + usual.wall * BUILD_FACTOR,
+                MIN_MEMORY.max(usual.peak_memory * 2),
+            );
+            self.limits.insert(
+                &file.name,
+                Limits {
+                    wall: Some(wall),
+                    memory: Some(memory),
+                    ..Limits::default()
+                },
+            );
+        }
+        Ok(self
+            .limits
+            .get(file.name.as_str())
+            .copied()
+            .unwrap_or_default())
+    }
+
+    fn build_edit(
+        &mut self,
+        file: &SourceFile,
+        bytes: Range<usize>,
+        replacement: &str,
+        targets: &[&str],
+        limits: Limits,
+    ) -> Result<Build> {
+        let text = |(index, source): (usize, &SourceFile)| {
+            let insertions = self
+                .counters
+                .and_then(|counters| counters.insertions.get(index));
+            let insertions = insertions.map_or(&[][..], Vec::as_slice);
+            let text = if source.path == file.path {
+                edited(&source.text, insertions, bytes.clone(), replacement)
+            } else {
+                render(&source.text, insertions)
+            };
+            (index, Instrumented::Text(text))
+        };
+        let texts = self
+            .dir
+            .context
+            .sources
+            .iter()
+            .enumerate()
+            .map(text)
+            .collect();
+        let build = self.dir.build_with(&texts, targets, limits)?;
+        let slots = self.counters.map_or(0, |counters| counters.slots);
+        self.lane = self.dir.lanes(1, slots)?.remove(0);
+        Ok(build)
+    }
+}
+
+/// What would be inserted within the edit is dropped.
+fn edited(text: &str, insertions: &[Insertion], bytes: Range<usize>, replacement: &str) -> String {
+    let (before, rest): (Vec<_>, Vec<_>) = insertions
+        .iter()
+        .cloned()
+        .partition(|insertion| insertion.offset <= bytes.start);
+    let moved = |insertion: Insertion| {
+        Some(Insertion {
+            offset: insertion.offset.checked_sub(bytes.end)?,
+            ..insertion
+        })
+    };
+    let after: Vec<_> = rest.into_iter().filter_map(moved).collect();
+    render(&text[..bytes.start], &before) + replacement + &render(&text[bytes.end..], &after)
+}

@@ -1,0 +1,46 @@
+//! The runtime, compiled by the project's own rustc.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use mutants_engine::weave::RUNTIME;
+
+use super::toolchain::Toolchain;
+use crate::exit::Failure;
+
+pub const FOR_HOST: &str = "runtime/host";
+/// Searched when rustc is given `--target`.
+pub const FOR_TARGET: &str = "runtime/target";
+pub const SOURCE_FILE: &str = "runtime/mutants_runtime.rs";
+
+#[derive(Debug, thiserror::Error)]
+#[error("this toolchain cannot build the switch, which needs Rust 1.83 or later on Linux")]
+pub struct Unsupported;
+
+pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
+    let (file, host, target) = (
+        dir.join(SOURCE_FILE),
+        dir.join(FOR_HOST),
+        dir.join(FOR_TARGET),
+    );
+    crate::files::empty_folder(&dir.join("runtime"))?;
+    fs::write(&file, source)?;
+    let compile_for = |triple: &str, folder: &Path| {
+        let fixed = ["--edition=2021", "--cap-lints=allow"];
+        let more = ["--crate-name", RUNTIME, "--target", triple, "--out-dir"];
+        let flags = mutants_runtime::FLAGS.into_iter().chain(fixed);
+        let words = flags.chain(more).map(Path::new);
+        match toolchain.rustc(words.chain([folder, &file])) {
+            Err(error) if matches!(error.downcast_ref(), Some(Failure::Baseline(_))) => {
+                Err(Unsupported.into())
+            }
+            other => other.map(drop),
+        }
+    };
+    compile_for(&toolchain.host, &host)?;
+    if toolchain.triple == toolchain.host {
+        return Ok(mutants_os::symlink(host, target)?);
+    }
+    compile_for(&toolchain.triple, &target)
+}

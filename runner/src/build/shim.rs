@@ -1,0 +1,239 @@
+//! This program in the roles that cargo and rustdoc call it for.
+//!
+//! As rustc's wrapper it adds the runtime. As the runner of tests and as rustdoc it writes down
+//! how cargo would have started them, so that they can be started again for each mutant.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+pub const RUSTC: &str = "mutants-rustc";
+pub const RUSTDOC: &str = "mutants-rustdoc";
+/// Started by a merged doctest binary in the place of each of its doctests.
+pub const DOCTEST: &str = "mutants-doctest";
+pub const RECORD_TEST: &str = "__record-test";
+pub const KEEP_DOCTEST: &str = "__keep-doctest";
+pub const IN_TURN: &str = "__in-turn";
+pub const PRINT_TO: &str = "__print-to";
+
+/// Where the wrapper finds the shadow and the runtime.
+pub const BUILD_DIR: &str = "CARGO_MUTATE_BUILD_DIR";
+/// The manifest of each member in the shadow, a line each.
+pub const MEMBERS: &str = "CARGO_MUTATE_MEMBERS";
+pub const USER_WRAPPER: &str = "CARGO_MUTATE_WRAPPER";
+pub const USER_RUSTDOC: &str = "CARGO_MUTATE_RUSTDOC";
+/// The folder to write records in. Set only for the call of cargo or rustdoc that is recorded.
+pub const RECORDS: &str = "CARGO_MUTATE_RECORDS";
+pub const MERGED_INDEX: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
+const MERGED_BINARY: &str = "CARGO_MUTATE_MERGED";
+/// Printed before a record's name, so that rustdoc shows it under the doctest's name.
+pub const TOKEN: &str = "mutants-record:";
+
+/// How a program was about to be started.
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub is_rustdoc: bool,
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    pub env: Vec<(OsString, OsString)>,
+    pub cwd: PathBuf,
+}
+
+/// None if this is an ordinary start.
+pub fn serve() -> Option<Result<ExitCode>> {
+    let args: Vec<OsString> = env::args_os().collect();
+    let own_name = Path::new(args.first()?).file_name()?.to_str()?;
+    let role = args.get(1).and_then(|role| role.to_str());
+    Some(match (own_name, role, &args[1..]) {
+        (RUSTC, _, [rustc, rest @ ..]) => wrap_rustc(rustc, rest),
+        (RUSTDOC, _, rest) => rustdoc(rest),
+        (DOCTEST, ..) => announce(env::var_os(MERGED_BINARY)?),
+        (_, Some(RECORD_TEST), [_, test, rest @ ..]) => {
+            record(false, test.clone(), rest).map(|_| ExitCode::SUCCESS)
+        }
+        (_, Some(KEEP_DOCTEST), [_, doctest, ..]) => keep_doctest(doctest.as_ref()),
+        (_, Some(PRINT_TO), [_, file, program, rest @ ..]) => print_to(file, program, rest),
+        (_, Some(IN_TURN), _) => in_turn(),
+        _ => return None,
+    })
+}
+
+/// The records in a folder with their names, oldest first.
+pub fn read_records(folder: &Path) -> Result<Vec<(String, Record)>> {
+    let mut records = Vec::new();
+    for entry in crate::files::under(folder)
+        .filter(|entry| entry.path().extension() == Some("json".as_ref()))
+    {
+        let record = serde_json::from_slice(&fs::read(entry.path())?)?;
+        records.push((entry.file_name().to_string_lossy().into_owned(), record));
+        // It holds the environment, which may hold secrets.
+        fs::remove_file(entry.path())?;
+    }
+    Ok(records)
+}
+
+fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
+    let mut command = match env::var_os(USER_WRAPPER) {
+        Some(wrapper) => {
+            let mut command = Command::new(wrapper);
+            command.arg(rustc);
+            command
+        }
+        None => Command::new(rustc),
+    };
+    command.args(args);
+    if args.iter().any(|arg| arg == "--crate-name") {
+        command.args(runtime_flags(args));
+        if !caps_lints(args) && is_unit_of_member(args) {
+            return run_with_capped_lints(command);
+        }
+    }
+    become_program(&mut command)
+}
+
+fn caps_lints(args: &[OsString]) -> bool {
+    args.iter()
+        .any(|arg| arg.as_encoded_bytes().starts_with(b"--cap-lints"))
+}
+
+/// One lint must stay an error: it is all that ends an endless loop at compile time.
+fn run_with_capped_lints(mut command: Command) -> Result<ExitCode> {
+    let started = command
+        .args(["--cap-lints=warn", "-Aunused"])
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut rustc =
+        started.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let messages = BufReader::new(rustc.stderr.take().context("rustc has no stderr")?);
+    for message in messages.split(b'\n') {
+        let message = String::from_utf8_lossy(&message?).into_owned();
+        if message.contains(r#""code":"long_running_const_eval""#) {
+            eprintln!(
+                "{}",
+                message.replacen(r#""level":"warning""#, r#""level":"error""#, 1)
+            );
+            rustc.kill()?;
+            break;
+        }
+        io::stderr().write_all((message + "\n").as_bytes())?;
+    }
+    Ok(ExitCode::from(
+        rustc.wait()?.code().map_or(1, |code| code as u8),
+    ))
+}
+
+/// A build script's probe of the compiler may depend on a lint, and so may a crate that a test builds.
+fn is_unit_of_member(args: &[OsString]) -> bool {
+    let folder = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let manifest = Path::new(&folder).join("Cargo.toml").canonicalize().ok();
+    let members = env::var(MEMBERS).unwrap_or_default();
+    args.iter().any(|arg| arg == "--error-format=json")
+        && members
+            .lines()
+            .any(|member| Path::new(member).canonicalize().ok() == manifest)
+}
+
+fn runtime_flags(args: &[OsString]) -> Vec<OsString> {
+    let Some(dir) = env::var_os(BUILD_DIR) else {
+        return Vec::new();
+    };
+    let side = if args.iter().any(|arg| arg == "--target") {
+        super::runtime::FOR_TARGET
+    } else {
+        super::runtime::FOR_HOST
+    };
+    vec!["-L".into(), Path::new(&dir).join(side).into()]
+}
+
+fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
+    let program = env::var_os(USER_RUSTDOC).unwrap_or("rustdoc".into());
+    let mut args = [args, &runtime_flags(args)].concat();
+    let runs_doctests = args.iter().any(|arg| arg == "--test");
+    if runs_doctests && !caps_lints(&args) {
+        // This is for the crate, which rustdoc lints as it looks for doctests. They keep their lints.
+        args.push("--cap-lints=allow".into());
+    }
+    if runs_doctests && env::var_os(RECORDS).is_some() {
+        return record(true, program, &args).map(|_| ExitCode::SUCCESS);
+    }
+    become_program(Command::new(program).args(args))
+}
+
+fn keep_doctest(doctest: &Path) -> Result<ExitCode> {
+    let kept = records()?.join(unique_name()?);
+    fs::copy(doctest, &kept)?;
+    let mut neighbours = fs::read_dir(doctest.parent().unwrap_or(doctest))?.flatten();
+    if !neighbours.any(|entry| {
+        entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with("doctest_bundle")
+    }) {
+        return announce(kept.into());
+    }
+    let stand_in = Path::new(&env::var_os(BUILD_DIR).unwrap_or_default()).join(DOCTEST);
+    become_program(
+        Command::new(&kept)
+            .env(MERGED_BINARY, &kept)
+            .env("RUSTDOC_DOCTEST_BIN_PATH", stand_in),
+    )
+}
+
+/// Fails, because rustdoc shows only the output of a doctest that fails.
+fn announce(doctest: OsString) -> Result<ExitCode> {
+    println!("{TOKEN}{}", record(false, doctest, &[])?);
+    Ok(ExitCode::FAILURE)
+}
+
+fn record(is_rustdoc: bool, program: OsString, args: &[OsString]) -> Result<String> {
+    let (env, cwd) = (env::vars_os().collect(), env::current_dir()?);
+    let record = Record {
+        is_rustdoc,
+        program,
+        args: args.to_vec(),
+        env,
+        cwd,
+    };
+    let name = format!("{}.json", unique_name()?);
+    fs::write(records()?.join(&name), serde_json::to_vec(&record)?)?;
+    Ok(name)
+}
+
+fn records() -> Result<PathBuf> {
+    Ok(env::var_os(RECORDS)
+        .context("nothing is being recorded")?
+        .into())
+}
+
+fn unique_name() -> Result<String> {
+    Ok(format!(
+        "{:020}-{}",
+        std::time::UNIX_EPOCH.elapsed()?.as_nanos(),
+        std::process::id()
+    ))
+}
+
+fn print_to(file: &OsStr, program: &OsStr, args: &[OsString]) -> Result<ExitCode> {
+    become_program(Command::new(program).args(args).stdout(File::create(file)?))
+}
+
+/// Runs the jobs on standard input one after the other, up to the first that fails.
+fn in_turn() -> Result<ExitCode> {
+    for job in serde_json::from_reader::<_, Vec<mutants_os::Job>>(io::stdin().lock())? {
+        if !job.command().stdin(Stdio::null()).status()?.success() {
+            return Ok(ExitCode::FAILURE);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn become_program(command: &mut Command) -> Result<ExitCode> {
+    let error = mutants_os::exec(command);
+    Err(error).with_context(|| format!("cannot run {}", command.get_program().display()))
+}

@@ -1,0 +1,159 @@
+//! Finds the function whose woven form breaks a build or a test.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+use mutants_engine::words;
+use mutants_os::Limits;
+
+use super::placements::{Placement, Placements};
+use crate::build::{Build, BuildDir};
+use crate::discover::FunctionAt;
+
+/// Whatever is sensitive to this many functions of a file is likely to be so to all of them.
+const MOST_CULPRITS_IN_A_FILE: u32 = 3;
+
+/// Tells whether a build that succeeded is as it should be.
+pub trait Check: FnMut(&mut BuildDir, &Build) -> Result<bool> {}
+impl<F: FnMut(&mut BuildDir, &Build) -> Result<bool>> Check for F {}
+
+#[derive(Default)]
+pub struct Culprits {
+    /// How many bisection has found in each file.
+    by_file: HashMap<usize, u32>,
+    /// How often it has found none.
+    false_alarms: u32,
+}
+
+pub struct Bisection<'b, 'a> {
+    pub(super) dir: &'b mut BuildDir<'a>,
+    pub(super) placements: &'b mut Placements<'a>,
+    pub(super) culprits: &'b mut Culprits,
+}
+
+impl Bisection<'_, '_> {
+    /// For errors that point at nothing woven.
+    pub(super) fn of_build_failure(&mut self) -> Result<()> {
+        self.dir.build_originals()?;
+        self.isolate(|_, _| Ok(true))
+    }
+
+    /// For a test that fails woven. False if it fails unwoven too.
+    pub fn of_test_failure(
+        &mut self,
+        output: &str,
+        reached: &[u32],
+        mut passes: impl Check,
+    ) -> Result<bool> {
+        if self.placements.framed.is_empty() {
+            return Ok(false);
+        }
+        if self.unweave_evaluated(output) {
+            return Ok(true);
+        }
+        if !self.works_with(&[], &mut passes)? {
+            return Ok(false);
+        }
+        // Builds with only these woven are fewer and quicker.
+        let mut entered: Vec<FunctionAt> = self.placements.framed.iter().copied().collect();
+        let slots = &self.placements.slots;
+        entered.retain(|&function| reached.contains(&slots.frame(function)));
+        if !entered.is_empty() && !self.works_with(&entered, &mut passes)? {
+            let culprit = self.first_to_break(&entered, entered.len(), passes)?;
+            self.take_out(entered[culprit]);
+            return Ok(true);
+        }
+        self.isolate(passes).map(|()| true)
+    }
+
+    /// A doctest may call a `const fn` at compile time, and then rustc's error names it.
+    fn unweave_evaluated(&mut self, output: &str) -> bool {
+        let sources = &self.placements.context.sources;
+        let frames = output
+            .lines()
+            .filter_map(|line| line.strip_prefix("note: inside `"));
+        let names: Vec<&str> = frames.flat_map(words).collect();
+        let is_named = |function: &FunctionAt| {
+            let function = function.get(sources);
+            function.is_const
+                && words(&function.name)
+                    .last()
+                    .is_some_and(|name| names.contains(&name))
+        };
+        let named: Vec<_> = self
+            .placements
+            .framed
+            .iter()
+            .copied()
+            .filter(is_named)
+            .collect();
+        named.into_iter().fold(false, |has_moved, function| {
+            self.placements.unweave(function) | has_moved
+        })
+    }
+
+    /// Takes one culprit out. `works` must hold with nothing woven.
+    fn isolate(&mut self, works: impl Check) -> Result<()> {
+        let functions: Vec<FunctionAt> = self.placements.framed.iter().copied().collect();
+        // The position past the last function stands for the probes of constants.
+        let position = self.first_to_break(&functions, functions.len() + 1, works)?;
+        match functions.get(position) {
+            Some(&culprit) => self.take_out(culprit),
+            None => self.drop_probes()?,
+        }
+        Ok(())
+    }
+
+    /// `works` must hold with none of `functions` woven, and not with the first `bad` of them.
+    fn first_to_break(
+        &mut self,
+        functions: &[FunctionAt],
+        mut bad: usize,
+        mut works: impl Check,
+    ) -> Result<usize> {
+        let mut good = 0;
+        while good + 1 < bad {
+            let middle = good.midpoint(bad);
+            if self.works_with(&functions[..middle], &mut works)? {
+                good = middle
+            } else {
+                bad = middle
+            }
+        }
+        Ok(good)
+    }
+
+    fn works_with(&mut self, woven: &[FunctionAt], mut works: impl Check) -> Result<bool> {
+        let build =
+            self.dir
+                .build_with(&self.placements.woven(Some(woven)), &[], Limits::default())?;
+        Ok(build.succeeded() && works(self.dir, &build)?)
+    }
+
+    fn take_out(&mut self, culprit: FunctionAt) {
+        let faults = self.culprits.by_file.entry(culprit.file).or_default();
+        *faults += 1;
+        let takes_all = *faults >= MOST_CULPRITS_IN_A_FILE;
+        let mut functions = self.placements.framed.clone();
+        functions.retain(|other| *other == culprit || takes_all && other.file == culprit.file);
+        for function in functions {
+            self.placements.unweave(function);
+        }
+    }
+
+    fn drop_probes(&mut self) -> Result<()> {
+        let probed = self
+            .placements
+            .of
+            .values_mut()
+            .filter(|placement| matches!(placement, Placement::AtUses | Placement::Probed));
+        let dropped = probed
+            .map(|placement| *placement = Placement::Rebuild)
+            .count();
+        self.culprits.false_alarms += u32::from(dropped == 0);
+        if self.culprits.false_alarms > 2 {
+            bail!("the same code fails and then works; make `cargo test` pass every time first");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! Which mutants the errors of a woven build send down a rung.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+
+use cargo_metadata::diagnostic::Diagnostic;
+use mutants_engine::weave::{RUNTIME, Rung, Tag};
+
+use super::cascade::Cascades;
+use super::origin::Locator;
+use super::placements::{Placement, Placements};
+use crate::build::diagnostics::{self, code};
+use crate::build::{BuildDir, Instrumented, Instrumenter};
+use crate::discover::{FunctionAt, MutantAt};
+
+/// Errors in a copy that the switch around it cannot have caused: an operator, trait, method, field,
+/// name or arm is missing, or the code is not allowed where it stands.
+const OWN_FAULTS: &[&str] = &[
+    "E0004", "E0015", "E0063", "E0277", "E0368", "E0369", "E0425", "E0433", "E0571", "E0599",
+    "E0600", "E0614", "E0696",
+];
+/// Errors that any copy has if a macro in it defines an `impl` or another item that must be unique.
+const DUPLICATES: &[&str] = &["E0034", "E0119", "E0152", "E0428", "E0592"];
+const MISMATCH: &str = "E0308";
+const BRANCHES_DIFFER: &str = "incompatible types";
+const FAILED_EVALUATION: &str = "E0080";
+
+impl Instrumenter for Placements<'_> {
+    fn instrument(&mut self) -> anyhow::Result<HashMap<usize, Instrumented>> {
+        Ok(self.woven(None))
+    }
+
+    fn blame(&mut self, dir: &BuildDir, errors: &[Diagnostic]) -> bool {
+        demote(self, dir, errors)
+    }
+}
+
+/// Tells whether anything moved.
+fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) -> bool {
+    let sources = &placements.context.sources;
+    let (mut demotions, mut unwoven, mut untagged) =
+        (Vec::new(), BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+    let mut locator = Locator::new(placements, dir);
+    let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
+    let cascades = Cascades::of(placements, &origins);
+    for (error, origin) in errors.iter().zip(origins) {
+        if evaluates_a_switch(error) {
+            let functions = origin.places.iter().map(|(function, _)| *function);
+            unwoven.extend(functions.filter(|function| function.get(sources).is_const));
+        } else if let Some((mutant, tag)) = origin.inside {
+            if !cascades.may_reach(placements, mutant) {
+                demotions.push((mutant, placement_after(placements, mutant, tag, error)));
+                let alike = sharing_the_fault(placements, mutant, error).into_iter();
+                demotions.extend(alike.map(|other| (other, Placement::Rebuild)));
+            } else if !mutant.get(sources).has_sealed_switch() {
+                // A sealed switch harms no other, so it waits for the next round.
+                demotions.push((mutant, placements.below(mutant)));
+            }
+        } else if !origin.involved.is_empty() {
+            demotions.extend(
+                origin
+                    .involved
+                    .iter()
+                    .map(|&mutant| (mutant, placements.below(mutant))),
+            );
+        } else if let Some((function, _)) = origin.places.first() {
+            let lines = origin
+                .places
+                .iter()
+                .filter(|(other, _)| other == function)
+                .map(|(_, lines)| lines.clone());
+            untagged.entry(*function).or_default().extend(lines);
+        }
+    }
+    // An error in a copy often drags others behind it.
+    for function in demotions
+        .iter()
+        .filter_map(|(mutant, _)| mutant.function(sources))
+    {
+        untagged.remove(&function);
+    }
+    for (function, lines) in untagged {
+        let suspects = suspects(placements, function, &lines);
+        unwoven.extend(suspects.is_empty().then_some(function));
+        demotions.extend(
+            suspects
+                .into_iter()
+                .map(|mutant| (mutant, placements.below(mutant))),
+        );
+    }
+    let mut has_moved = false;
+    for (mutant, placement) in demotions {
+        has_moved |= placements.demote(mutant, placement);
+    }
+    unwoven.into_iter().fold(has_moved, |has_moved, function| {
+        placements.unweave(function) | has_moved
+    })
+}
+
+fn evaluates_a_switch(error: &Diagnostic) -> bool {
+    code(error) == Some(FAILED_EVALUATION)
+        && error
+            .children
+            .iter()
+            .any(|note| note.message.contains(&format!("{RUNTIME}::")))
+}
+
+/// The generic arguments that a constant fails with may come from another mutant's copy.
+fn fails_for_an_instance(error: &Diagnostic) -> bool {
+    let labels = error.spans.iter().flat_map(|span| &span.label);
+    let mut texts = labels.chain([&error.message]);
+    code(error) == Some(FAILED_EVALUATION) && texts.any(|text| text.contains('<'))
+}
+
+/// No copy of a body can return the original's closure, and rustc would name only one in each round.
+fn sharing_the_fault(
+    placements: &Placements,
+    mutant: MutantAt,
+    error: &Diagnostic,
+) -> Vec<MutantAt> {
+    let copies_body = |mutant: &MutantAt| placements.of[mutant] == Placement::Body;
+    let is_about_closures = error.message.contains(BRANCHES_DIFFER)
+        && (error.children.iter()).any(|note| note.message.starts_with("no two "));
+    let function = mutant.function(&placements.context.sources);
+    let function = function.filter(|_| is_about_closures && copies_body(&mutant));
+    let mutants = function.map(|function| placements.switched_in(function));
+    mutants.into_iter().flatten().filter(copies_body).collect()
+}
+
+fn placement_after(
+    placements: &Placements,
+    mutant: MutantAt,
+    tag: Tag,
+    error: &Diagnostic,
+) -> Placement {
+    let sources = &placements.context.sources;
+    let is_fragile = mutant
+        .function(sources)
+        .is_some_and(|function| function.get(sources).is_fragile_under(mutant.get(sources)));
+    let is_sealed_mismatch = code(error) == Some(MISMATCH)
+        && mutant.get(sources).has_sealed_switch()
+        && !error.message.contains(BRANCHES_DIFFER);
+    let is_certain = match (tag, &placements.of[&mutant]) {
+        _ if error.message.starts_with("cannot find macro") => true,
+        (Tag::SameValue(_), _) if code(error) == Some(FAILED_EVALUATION) => {
+            return Placement::SameValue;
+        }
+        (Tag::SameValue(_), _) => return Placement::Rebuild,
+        (Tag::Value(_), _) => code(error).is_some(),
+        (Tag::Switch(_), _) if fails_for_an_instance(error) => return Placement::Rebuild,
+        (Tag::Switch(_), Placement::Narrow) => {
+            is_sealed_mismatch || code(error).is_some_and(|code| OWN_FAULTS.contains(&code))
+        }
+        (Tag::Switch(_), Placement::Body) => {
+            code(error).is_some_and(|code| !DUPLICATES.contains(&code)) && !is_fragile
+        }
+        (Tag::Switch(_), _) => false,
+    };
+    if is_certain {
+        Placement::Unviable(diagnostics::text(error))
+    } else {
+        placements.below(mutant)
+    }
+}
+
+/// For errors that name no copy: the narrow switches on their lines, or else all narrow ones, or else all.
+fn suspects(
+    placements: &Placements,
+    function: FunctionAt,
+    lines: &[RangeInclusive<usize>],
+) -> Vec<MutantAt> {
+    let sources = &placements.context.sources;
+    let source = &sources[function.file];
+    let all = placements.switched_in(function);
+    let narrow: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|mutant| placements.of[mutant] == Placement::Narrow)
+        .collect();
+    let is_near = |mutant: &MutantAt| {
+        let switch = source.lines.spanning(&source.survey.enclosed(
+            mutant.get(sources),
+            function.index,
+            Rung::Narrow,
+        ));
+        lines
+            .iter()
+            .any(|lines| lines.start() <= switch.end() && switch.start() <= lines.end())
+    };
+    let near = narrow.iter().copied().filter(is_near).collect();
+    [near, narrow, all]
+        .into_iter()
+        .find(|mutants| !mutants.is_empty())
+        .unwrap_or_default()
+}

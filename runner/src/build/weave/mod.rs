@@ -1,0 +1,13 @@
+//! The one build that holds every mutant, and the rounds that lead to it.
+
+mod bisect;
+mod blame;
+mod cascade;
+mod mentions;
+mod origin;
+mod placements;
+mod slots;
+mod weaver;
+
+pub use slots::Switch;
+pub use weaver::{Binaries, BuildResult, Weaver};

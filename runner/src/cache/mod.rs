@@ -1,0 +1,13 @@
+//! What is kept between runs, and when it still holds. It knows nothing of the stages.
+
+mod folder;
+mod inputs;
+mod keys;
+mod outcome;
+mod verdicts;
+
+pub use folder::Cache;
+pub use inputs::Inputs;
+pub use keys::{CacheKeys, Trace, Unseen};
+pub use outcome::{Kill, Outcome, Steadiness};
+pub use verdicts::{CachedMutant, VerdictCache};

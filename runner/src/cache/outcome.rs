@@ -1,0 +1,45 @@
+//! What a test did under a mutant, and what is known of the test itself.
+
+use mutants_os::Limit;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outcome {
+    Passed,
+    /// It called `exit(0)`.
+    Exited,
+    Killed(Box<Kill>),
+    /// It both failed and passed under the mutant, and never failed without.
+    Sometimes,
+    /// It failed, and also does with no mutant.
+    Flaky,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Kill {
+    pub limit: Option<Limit>,
+    pub signal: Option<i32>,
+    pub output: String,
+    /// How often it was tried again, and failed again.
+    pub repeats: u32,
+}
+
+/// How far a test's failures can be believed. It only ever goes down.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Steadiness {
+    #[default]
+    Steady,
+    /// A failure of it did not repeat.
+    Doubted,
+    /// It has failed with no mutant.
+    Flaky,
+}
+
+impl Outcome {
+    pub fn kill(&self) -> Option<&Kill> {
+        match self {
+            Self::Killed(kill) => Some(kill),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a run is asked to do, once flags and settings files have had their say.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use mutants_engine::operators::Preset;
+use mutants_report::{MutantId, Shard};
+
+use crate::limits::LimitConfig;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub scope: Scope,
+    pub cargo: Cargo,
+    pub limits: LimitConfig,
+    pub strategy: Strategy,
+    /// Ignore all that earlier runs found out.
+    pub fresh: bool,
+    /// Run every test that reaches a mutant, and not only until one fails.
+    pub matrix: bool,
+    /// The folder of the report.
+    pub output: PathBuf,
+    /// The flags that select the same mutants and tests again, for the report.
+    pub arguments: Vec<String>,
+}
+
+/// Which mutants are wanted.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub preset: Preset,
+    /// Also the code outside `#[mutate]` items.
+    pub all: bool,
+    pub packages: Packages,
+    /// Globs.
+    pub files: Vec<String>,
+    pub excluded_files: Vec<String>,
+    /// Regexes.
+    pub names: Vec<String>,
+    pub excluded_names: Vec<String>,
+    pub error_values: Vec<String>,
+    pub diff: Option<Diff>,
+    pub shard: Option<Shard>,
+    /// For going back to the mutants of an earlier run.
+    pub only: Option<HashSet<MutantId>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Packages {
+    /// To mutate, those that `cargo test` would test here. To judge, each mutant's own.
+    Default,
+    Workspace,
+    Named(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Diff {
+    /// `-` is standard input.
+    File(PathBuf),
+    /// A git revision.
+    Since(String),
+}
+
+/// How the tests are built and run.
+#[derive(Clone, Debug)]
+pub struct Cargo {
+    /// Whose tests judge the mutants.
+    pub judges: Packages,
+    pub tool: TestTool,
+    /// All that `cargo test` is given besides packages.
+    pub flags: Vec<String>,
+    /// Those among them that say how to build, and not what.
+    pub build_flags: Vec<String>,
+    /// All that the tests are given.
+    pub test_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    Schemata,
+    Rebuild,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TestTool {
+    Cargo,
+    Nextest,
+}
+
+/// The flags of `cargo test` that select targets.
+pub const TARGET_SWITCHES: &[&str] = &[
+    "--lib",
+    "--bins",
+    "--tests",
+    "--examples",
+    "--benches",
+    "--all-targets",
+    "--doc",
+];
+pub const TARGET_OPTIONS: &[&str] = &["--bin", "--test", "--example", "--bench"];
+
+impl Cargo {
+    pub fn is_nextest(&self) -> bool {
+        self.tool == TestTool::Nextest
+    }
+}
+
+pub fn is_target_flag(flag: &str) -> bool {
+    let name = flag.split('=').next().unwrap_or_default();
+    TARGET_SWITCHES.contains(&name) || TARGET_OPTIONS.contains(&name)
+}
+
+/// The value of an option, written as one word or as two.
+pub fn value_of<'a>(words: &'a [impl AsRef<str>], option: &str) -> Option<&'a str> {
+    let mut words = words.iter().map(AsRef::as_ref);
+    loop {
+        match words.next()?.strip_prefix(option) {
+            Some("") => return words.next(),
+            Some(rest) if rest.starts_with('=') => return Some(&rest[1..]),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The source files of a project, found by following `mod` from each target, and their mutants.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cargo_metadata::Target;
+use mutants_engine::operators::Preset;
+use mutants_engine::{Edition, Lines, Source, Survey, with_deep_stack};
+
+use super::modules::{self, ModuleFile};
+use super::project::{Member, Project};
+use crate::parallel;
+
+/// Indices into the sources, and into the functions of that file's survey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionAt {
+    pub file: usize,
+    pub index: usize,
+}
+
+/// Indices into the sources, and into the mutants of that file's survey.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MutantAt {
+    pub file: usize,
+    pub index: usize,
+}
+
+impl FunctionAt {
+    pub fn get(self, sources: &[SourceFile]) -> &mutants_engine::Function {
+        &sources[self.file].survey.functions[self.index]
+    }
+}
+
+impl MutantAt {
+    pub fn get(self, sources: &[SourceFile]) -> &mutants_engine::Mutant {
+        &sources[self.file].survey.mutants[self.index]
+    }
+
+    pub fn function(self, sources: &[SourceFile]) -> Option<FunctionAt> {
+        Some(FunctionAt {
+            file: self.file,
+            index: self.get(sources).function?,
+        })
+    }
+}
+
+pub struct SourceFile {
+    /// Absolute, with no link in it.
+    pub path: PathBuf,
+    /// From the workspace root.
+    pub name: String,
+    pub text: String,
+    pub edition: Edition,
+    pub lines: Lines,
+    /// Empty if the file could not be parsed.
+    pub survey: Survey,
+    /// All of the text that means something to the compiler.
+    pub(super) tokens: Vec<Range<usize>>,
+    pub parse_error: Option<String>,
+    /// The mutated packages whose library or binaries hold it. None for test code.
+    pub owners: BTreeSet<Member>,
+    /// Each `mod` that leads here is under `#[mutants::skip]`.
+    pub is_skipped: bool,
+    pub is_in_build_script: bool,
+}
+
+/// One way in which a file becomes part of a crate.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Route {
+    file: ModuleFile,
+    owner: Option<Member>,
+    is_skipped: bool,
+    is_in_build_script: bool,
+}
+
+/// The files of the mutated and the tested packages, ordered by name.
+pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
+    let preset = project.config.scope.preset;
+    let mut routes = Vec::new();
+    for member in &project.mutated | &project.tested {
+        for target in &project.package(member).targets {
+            let owner =
+                Some(member).filter(|_| project.mutated.contains(&member) && is_product(target));
+            let file = ModuleFile::root(target.src_path.as_std_path());
+            routes.push((
+                Route {
+                    file,
+                    owner,
+                    is_skipped: false,
+                    is_in_build_script: target.is_custom_build(),
+                },
+                edition(target),
+            ));
+        }
+    }
+    let (mut files, mut followed) = (BTreeMap::<PathBuf, SourceFile>::new(), HashSet::new());
+    let mut threads = vec![(); project.config.limits.jobs];
+    while !routes.is_empty() {
+        let existing = routes.drain(..).filter_map(|(route, edition)| {
+            let path = route
+                .file
+                .path
+                .canonicalize()
+                .ok()
+                .filter(|path| path.is_file())?;
+            let is_new = followed.insert((
+                path.clone(),
+                route.file.children(),
+                route.owner,
+                route.is_skipped,
+                route.is_in_build_script,
+            ));
+            is_new.then_some((path, route, edition))
+        });
+        let wave: Vec<_> = existing.collect();
+        let mut asked = HashSet::new();
+        let unread: Vec<_> = wave
+            .iter()
+            .filter(|(path, ..)| !files.contains_key(path) && asked.insert(path))
+            .collect();
+        let read = parallel::map(&mut threads, &unread, |(), (path, route, edition)| {
+            SourceFile::read(project, path, &route.file.path, *edition, preset)
+        })?;
+        for file in read {
+            files.insert(file.path.clone(), file);
+        }
+        for (path, route, edition) in wave {
+            let Some(file) = files.get_mut(&path) else {
+                continue;
+            };
+            file.owners.extend(route.owner);
+            file.is_in_build_script |= route.is_in_build_script;
+            file.is_skipped &= route.is_skipped || route.owner.is_none();
+            for module in &file.survey.modules {
+                let is_left_out =
+                    module.is_test || module.is_conditional && preset == Preset::Compat;
+                let child = |file| Route {
+                    file,
+                    owner: route.owner.filter(|_| !is_left_out),
+                    is_skipped: route.is_skipped || module.is_skipped,
+                    is_in_build_script: route.is_in_build_script,
+                };
+                routes.extend(
+                    route
+                        .file
+                        .resolve(module)
+                        .map(|file| (child(file), edition)),
+                );
+            }
+        }
+    }
+    let mut files: Vec<_> = files.into_values().collect();
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}
+
+impl SourceFile {
+    fn read(
+        project: &Project,
+        path: &Path,
+        written: &Path,
+        edition: Edition,
+        preset: Preset,
+    ) -> Result<Self> {
+        let text = std::fs::read_to_string(path);
+        let parsed = match &text {
+            Ok(text) => survey(text, edition, preset, &project.config.scope.error_values)?,
+            Err(error) => Err(error.to_string()),
+        };
+        let text = text.unwrap_or_default();
+        let parse_error = parsed.as_ref().err().cloned();
+        let unparsed = |_| {
+            (
+                modules::declared_in_unparsed(&text),
+                std::iter::once(0..text.len()).collect(),
+            )
+        };
+        let (survey, tokens) = parsed.unwrap_or_else(unparsed);
+        Ok(Self {
+            path: path.to_owned(),
+            name: modules::name(&project.root, written, path),
+            edition,
+            lines: Lines::of(&text),
+            survey,
+            tokens,
+            text,
+            parse_error,
+            owners: BTreeSet::new(),
+            is_skipped: true,
+            is_in_build_script: false,
+        })
+    }
+
+    /// Its mutants would be of interest, but it has none.
+    pub fn is_unparsed(&self) -> bool {
+        !self.owners.is_empty() && self.parse_error.is_some()
+    }
+
+    /// Whether its mutants are of interest, so that the shadow may hold other text in its place.
+    pub fn is_product(&self) -> bool {
+        !self.owners.is_empty() && self.parse_error.is_none()
+    }
+}
+
+/// A file's survey and the bytes of its tokens, or why it cannot be parsed.
+type Parsed = Result<(Survey, Vec<Range<usize>>), String>;
+
+pub(super) fn survey(
+    text: &str,
+    edition: Edition,
+    preset: Preset,
+    errors: &[String],
+) -> Result<Parsed> {
+    Ok(with_deep_stack(|| {
+        let source = Source::parse(text, edition).map_err(|error| error.to_string())?;
+        Ok((Survey::of(&source, preset, errors), source.tokens()))
+    })?)
+}
+
+fn is_product(target: &Target) -> bool {
+    !(target.is_test() || target.is_bench() || target.is_example() || target.is_custom_build())
+}
+
+fn edition(target: &Target) -> Edition {
+    match target.edition {
+        cargo_metadata::Edition::E2015 => Edition::E2015,
+        cargo_metadata::Edition::E2018 => Edition::E2018,
+        cargo_metadata::Edition::E2021 => Edition::E2021,
+        _ => Edition::E2024,
+    }
+}

@@ -1,0 +1,25 @@
+//! The fourth stage: a verdict for each open mutant.
+//!
+//! `policy`, `scheduler`, `switched` and `verdict` are rules over plain values, and start nothing.
+
+mod keys;
+mod lanes;
+mod policy;
+mod queue;
+mod rebuilt;
+mod scheduler;
+mod session;
+mod settle;
+mod switched;
+mod target;
+mod target_run;
+
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use lanes::Mode;
+pub use policy::{Attempt, KillPolicy, Purpose, Run, Traits};
+pub use session::Session;
+pub use settle::until_settled;
+pub use verdict::Decision;

@@ -1,0 +1,195 @@
+//! What all lanes share: who reaches what, which test to try first, and how far each can be believed.
+
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use anyhow::Result;
+use mutants_report::TestName;
+
+use super::policy::{KillPolicy, Traits};
+use crate::build::Switch;
+use crate::cache::{CacheKeys, Outcome, Steadiness, VerdictCache};
+use crate::ids::Digest;
+use crate::suite::{Baseline, Suite};
+
+/// Libtest cannot stop at the first failure, so a batch holds only this much work.
+const BATCH_TIME: Duration = Duration::from_millis(60);
+const BATCH_SIZE: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct Rules {
+    /// Every reaching test is run, and not only until one kills.
+    pub is_matrix: bool,
+    /// Tests of one target share a process, as under `cargo test`.
+    pub shares_processes: bool,
+    pub reuses: bool,
+}
+
+pub struct Scheduler<'a> {
+    pub suite: &'a Suite,
+    pub rules: Rules,
+    pub keys: &'a CacheKeys<'a>,
+    pub cache: &'a VerdictCache,
+    /// The key and the policy of each test.
+    pub tests: Vec<(Digest, KillPolicy)>,
+    /// The tests that reached each slot.
+    reach: HashMap<u32, Vec<usize>>,
+    experience: Mutex<Experience>,
+}
+
+#[derive(Default)]
+struct Experience {
+    /// Targets whose tests fail when they share a process.
+    unbatchable: HashSet<usize>,
+    /// Kills and tries, by a function's slot and a test.
+    scores: HashMap<(u32, usize), (u32, u32)>,
+    /// What this run has told the cache of each test.
+    saved: HashMap<usize, Steadiness>,
+}
+
+impl<'a> Scheduler<'a> {
+    /// `identities` stand for the name and the text of each test.
+    pub fn new(
+        suite: &'a Suite,
+        identities: &[Digest],
+        rules: Rules,
+        keys: &'a CacheKeys<'a>,
+        cache: &'a VerdictCache,
+    ) -> Self {
+        let (mut reach, mut tests) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (test, baseline) in suite.baselines.iter().enumerate() {
+            for &slot in &baseline.trace.slots {
+                reach.entry(slot).or_default().push(test);
+            }
+            let key = keys.key(identities[test], &baseline.trace);
+            let steadiness = if baseline.is_flaky {
+                Steadiness::Flaky
+            } else {
+                cache.steadiness(key)
+            };
+            tests.push((key, KillPolicy::new(traits(baseline), steadiness)));
+        }
+        Self {
+            suite,
+            rules,
+            keys,
+            cache,
+            tests,
+            reach,
+            experience: Mutex::default(),
+        }
+    }
+
+    pub fn name(&self, test: usize) -> TestName {
+        self.suite.tests[test].name.clone()
+    }
+
+    pub fn policy(&self, test: usize) -> &KillPolicy {
+        &self.tests[test].1
+    }
+
+    pub fn is_flaky(&self, test: usize) -> bool {
+        self.policy(test).steadiness() == Steadiness::Flaky
+    }
+
+    pub fn steadiness(&self) -> Vec<Steadiness> {
+        self.tests
+            .iter()
+            .map(|(_, policy)| policy.steadiness())
+            .collect()
+    }
+
+    pub fn upholds(&self, outcomes: &[(usize, Outcome)]) -> bool {
+        (outcomes.iter()).all(|(test, outcome)| self.policy(*test).upholds(outcome))
+    }
+
+    /// An unsteady test may reach any part of a function that it enters.
+    pub fn reaching(&self, switches: &[Switch]) -> BTreeSet<usize> {
+        let at = |slot| self.reach.get(&slot).into_iter().flatten().copied();
+        let is_unsteady = |test: &usize| self.suite.baselines[*test].is_unsteady;
+        let tests = |switch: &Switch| at(switch.slot).chain(at(switch.frame).filter(is_unsteady));
+        switches.iter().flat_map(tests).collect()
+    }
+
+    /// Puts first the last killer, then the tests that are cheapest for their chance of a kill.
+    pub fn rank(&self, tests: &mut [usize], switches: &[Switch], last_killer: Option<&TestName>) {
+        let experience = self.experience();
+        tests.sort_by_cached_key(|&test| {
+            let score =
+                (switches.first()).and_then(|switch| experience.scores.get(&(switch.frame, test)));
+            let (kills, tries) = score.copied().unwrap_or_default();
+            let price = self.suite.baselines[test].cost.wall * (tries + 2) / (kills + 1);
+            (
+                self.is_flaky(test),
+                Some(&self.suite.tests[test].name) != last_killer,
+                price,
+            )
+        });
+    }
+
+    /// Takes from the queue the tests that can share a process with `first`.
+    pub fn batch(&self, first: usize, queue: &mut VecDeque<usize>) -> Vec<usize> {
+        let Suite {
+            tests, baselines, ..
+        } = self.suite;
+        let target = tests[first].invocation;
+        let (mut batch, mut time) = (Vec::new(), Duration::ZERO);
+        let mut admit = |test: usize| {
+            let fits = tests[test].invocation == target
+                && tests[test].libtest_name().is_some()
+                && !(baselines[test].has_effects || self.is_flaky(test))
+                && time + baselines[test].cost.cpu <= BATCH_TIME
+                && batch.len() < BATCH_SIZE;
+            if fits {
+                time += baselines[test].cost.cpu;
+                batch.push(test);
+            }
+            fits
+        };
+        if !self.rules.shares_processes
+            || self.experience().unbatchable.contains(&target)
+            || !admit(first)
+        {
+            return vec![first];
+        }
+        queue.retain(|&test| !admit(test));
+        batch
+    }
+
+    pub fn never_batch(&self, target: usize) {
+        self.experience().unbatchable.insert(target);
+    }
+
+    /// Ranks tests by these outcomes from now on, and saves any new doubt about them. That comes
+    /// before the outcomes are saved, so that no crash can keep a kill and lose the doubt.
+    pub fn learn(&self, switches: &[Switch], outcomes: &[(usize, Outcome)]) -> Result<()> {
+        let mut experience = self.experience();
+        for (test, outcome) in outcomes {
+            if let Some(switch) = switches.first() {
+                let (kills, tries) = experience.scores.entry((switch.frame, *test)).or_default();
+                (*kills, *tries) = (*kills + u32::from(outcome.kill().is_some()), *tries + 1);
+            }
+            let (key, steadiness) = (self.tests[*test].0, self.policy(*test).steadiness());
+            if steadiness > self.cache.steadiness(key)
+                && experience.saved.insert(*test, steadiness) != Some(steadiness)
+            {
+                self.cache.save_steadiness(key, steadiness)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn experience(&self) -> MutexGuard<'_, Experience> {
+        self.experience.lock().expect("no holder panics")
+    }
+}
+
+fn traits(baseline: &Baseline) -> Traits {
+    Traits {
+        is_cheap: baseline.cost.is_cheap(),
+        is_unsteady: baseline.is_unsteady,
+        has_effects: baseline.has_effects,
+        has_passed: true,
+    }
+}

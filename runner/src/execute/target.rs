@@ -1,0 +1,93 @@
+//! The test targets that judge a rebuilt mutant.
+
+use mutants_report::TargetKind;
+
+use super::lanes::Launcher;
+use super::policy::{KillPolicy, Traits};
+use super::scheduler::Scheduler;
+use crate::build::{Invocation, target_flags};
+use crate::cache::{Steadiness, Trace};
+use crate::ids::Digest;
+use crate::limits::Cost;
+
+pub struct Target<'a> {
+    /// In the woven build.
+    pub invocation: &'a Invocation,
+    pub tests: Vec<usize>,
+    pub cost: Cost,
+    /// Changes with that of any of its tests.
+    pub key: Digest,
+    /// All that those keys cover.
+    pub trace: Trace,
+    /// For all its tests in one process.
+    pub policy: KillPolicy,
+}
+
+impl<'a> Target<'a> {
+    /// The cheapest first, and doctests last.
+    pub fn all(scheduler: &Scheduler, invocations: &'a [Invocation]) -> Vec<Self> {
+        let suite = scheduler.suite;
+        let target = |(index, invocation): (usize, &'a Invocation)| {
+            let tests =
+                (0..suite.tests.len()).filter(|&test| suite.tests[test].invocation == index);
+            let (tests, mut trace, mut traits) =
+                (Vec::from_iter(tests), Trace::default(), Traits::default());
+            let mut cost = if invocation.is_rustdoc() {
+                suite.doctest_build
+            } else {
+                Cost::default()
+            };
+            for baseline in tests.iter().map(|&test| &suite.baselines[test]) {
+                cost = cost.and(baseline.cost);
+                trace.add(baseline.trace.clone());
+                traits.has_effects |= baseline.has_effects;
+            }
+            let mut keys = Vec::from_iter(tests.iter().map(|&test| scheduler.tests[test].0));
+            keys.sort();
+            let key = Digest::of((
+                invocation.package,
+                invocation.kind,
+                &invocation.target,
+                keys,
+                scheduler.rules.is_matrix,
+            ));
+            let policy = KillPolicy::new(traits, Steadiness::Steady);
+            Self {
+                invocation,
+                tests,
+                cost,
+                key,
+                trace,
+                policy,
+            }
+        };
+        let mut targets = Vec::from_iter(invocations.iter().enumerate().map(target));
+        targets.sort_by_key(|target| (target.invocation.is_rustdoc(), target.cost.wall));
+        targets
+    }
+
+    /// Cargo's flags to build just these. None if it has none for that, or if a test could then
+    /// run a program that is left from another mutant.
+    pub fn selection(launcher: &Launcher, targets: &[&Self]) -> Option<Vec<&'a str>> {
+        let project = &launcher.context.project;
+        let mut all = (project.tested.iter()).flat_map(|&member| &project.package(member).targets);
+        let has_programs = all.any(|target| target.is_bin() || target.is_example());
+        let cargo = &project.config.cargo;
+        let has_own_flags = cargo.flags != cargo.build_flags || !cargo.test_args.is_empty();
+        let needs_all = launcher.suite.tests.iter().any(|test| test.is_verbatim);
+        if has_programs || has_own_flags || needs_all || project.tested.len() > 1 {
+            return None;
+        }
+        let flags = |target: &&Self| {
+            let Invocation { kind, target, .. } = target.invocation;
+            matches!(kind, TargetKind::Lib | TargetKind::Test).then(|| target_flags(*kind, target))
+        };
+        Some(
+            targets
+                .iter()
+                .map(flags)
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
+    }
+}

@@ -1,0 +1,43 @@
+//! Work spread over workers, one thread each.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread::ScopedJoinHandle;
+
+use anyhow::{Result, bail};
+
+use crate::exit::Failure;
+
+/// Calls `work` on each item, in order, with whichever worker is free. The first error ends all of
+/// it, and so does an interrupt.
+pub fn map<W: Send, T: Sync, R: Send>(
+    workers: &mut [W],
+    items: &[T],
+    work: impl Fn(&mut W, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let drain = |worker: &mut W| -> Result<Vec<(usize, R)>> {
+        let mut done = Vec::new();
+        while !failed.load(Ordering::Relaxed) {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { break };
+            if mutants_os::interrupted() {
+                bail!(Failure::Interrupted);
+            }
+            let result = work(worker, item).inspect_err(|_| failed.store(true, Ordering::Relaxed));
+            done.push((index, result?));
+        }
+        Ok(done)
+    };
+    let mut done = Vec::new();
+    std::thread::scope(|scope| {
+        let start = |worker| scope.spawn(move || drain(worker));
+        let threads: Vec<_> = workers.iter_mut().map(start).collect();
+        (threads.into_iter()).try_for_each(|thread| join(thread).map(|more| done.extend(more)))
+    })?;
+    done.sort_by_key(|(index, _)| *index);
+    Ok(done.into_iter().map(|(_, result)| result).collect())
+}
+
+pub fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

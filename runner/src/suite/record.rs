@@ -1,0 +1,250 @@
+//! The tests of a build, each with its baseline.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use mutants_os::Lane;
+use mutants_report::{abridged, count, some_of};
+use serde::{Deserialize, Serialize};
+
+use super::baseline::{Baseline, Symptoms, run};
+use super::list::{list, name};
+use super::test::Test;
+use super::transcript;
+use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
+use crate::cache::Inputs;
+use crate::discover::Project;
+use crate::exit::Failure;
+use crate::ids::Digest;
+use crate::limits::Cost;
+use crate::parallel;
+use crate::timings::Stopwatch;
+
+const MEMORY: &str = "suite";
+/// A test that takes longer by itself may be waiting for another, so its whole target is tried.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// One for each test.
+    pub baselines: Vec<Baseline>,
+    pub doctest_build: Cost,
+    /// Of the build and the inputs that the baselines were recorded with.
+    basis: Digest,
+}
+
+/// The tests that fail with no mutant active. Never empty.
+pub struct Red(pub Vec<(Test, Symptoms)>);
+
+impl Suite {
+    /// The last run's if this is the very same build and no input has changed, or else a new one.
+    pub fn of(
+        dir: &mut BuildDir,
+        binaries: &Binaries,
+        inputs: &Inputs,
+        slots: usize,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Result<Self, Red>> {
+        let stamp = binaries.units.stamp;
+        let is_current = |suite: &Self| {
+            let mut doctests = suite.tests.iter().flat_map(|test| &test.doctest);
+            doctests.all(|doctest| doctest.program.exists())
+                && suite.basis == suite.basis(stamp, inputs)
+        };
+        if let Some(suite) = dir.context.recall(MEMORY).filter(is_current) {
+            tracing::debug!("the baseline is reused");
+            return Ok(Ok(suite));
+        }
+        let mut recorded = Self::record(dir, &binaries.build.invocations, slots, stopwatch)?;
+        if let Ok(suite) = &mut recorded {
+            suite.basis = suite.basis(stamp, inputs);
+            dir.context.cache.write(MEMORY, suite)?;
+        }
+        Ok(recorded)
+    }
+
+    /// The tests as the report lists them.
+    pub fn described(
+        &self,
+        project: &Project,
+        invocations: &[Invocation],
+    ) -> Vec<mutants_report::Test> {
+        let describe = |(test, baseline): (&Test, &Baseline)| mutants_report::Test {
+            name: test.name.clone(),
+            seconds: baseline.cost.wall.as_secs_f64(),
+            flaky: baseline.is_flaky,
+            origin: Some(test.origin(project, invocations)),
+        };
+        self.tests
+            .iter()
+            .zip(&self.baselines)
+            .map(describe)
+            .collect()
+    }
+
+    /// Runs each test in a process of its own, on boards of so many slots.
+    pub fn record(
+        dir: &mut BuildDir,
+        invocations: &[Invocation],
+        slots: usize,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Result<Self, Red>> {
+        let listing = list(dir, invocations)?;
+        stopwatch.lap("list tests, build doctests");
+        if !listing.broken.is_empty() {
+            return Ok(Err(Red(listing.broken)));
+        }
+        let mut suite = Self {
+            doctest_build: listing.doctest_build,
+            ..Self::default()
+        };
+        let project = &dir.context.project;
+        let lanes = &mut dir.lanes(project.config.limits.jobs, slots)?;
+        let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
+        let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
+        let mut red = suite.add(listing.tests, invocations, lanes, patience)?;
+        if !project.config.cargo.is_nextest() {
+            // Tests that pass only together run as one unit.
+            for is_verbatim in [false, true] {
+                let retried = red
+                    .iter()
+                    .filter(|(test, _)| is_verbatim || test.libtest_name().is_some());
+                let mut targets: BTreeSet<usize> =
+                    retried.map(|(test, _)| test.invocation).collect();
+                let unit = |&invocation| Test {
+                    is_verbatim,
+                    ..Test::new(invocation, None, None)
+                };
+                for (failed, _) in
+                    suite.add(targets.iter().map(unit).collect(), invocations, lanes, None)?
+                {
+                    targets.remove(&failed.invocation);
+                }
+                red.retain(|(test, _)| !targets.contains(&test.invocation));
+            }
+            name(&mut suite.tests, project, invocations);
+        }
+        for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
+            if invocations[test.invocation].is_rustdoc() {
+                baseline
+                    .trace
+                    .files
+                    .extend(listing.documents.iter().cloned());
+            }
+        }
+        Ok(if red.is_empty() {
+            Ok(suite)
+        } else {
+            Err(Red(red))
+        })
+    }
+
+    /// A test's bare name, where a doctest's line gives way to its rank among its item's doctests.
+    pub fn steady_name(&self, index: usize) -> Option<(&str, usize)> {
+        fn parts(test: &Test) -> Option<(&str, usize)> {
+            let (item, line) = test
+                .bare_name
+                .as_ref()
+                .filter(|_| test.doctest.is_some())?
+                .rsplit_once("(line ")?;
+            Some((item, line.strip_suffix(')')?.parse().ok()?))
+        }
+        let Some((item, line)) = parts(&self.tests[index]) else {
+            return Some((self.tests[index].bare_name.as_ref()?, 0));
+        };
+        Some((
+            item,
+            self.tests
+                .iter()
+                .filter_map(parts)
+                .filter(|other| other.0 == item && other.1 < line)
+                .count(),
+        ))
+    }
+
+    /// Returns the tests that are red.
+    fn add(
+        &mut self,
+        tests: Vec<Test>,
+        invocations: &[Invocation],
+        lanes: &mut [Lane],
+        patience: Option<Duration>,
+    ) -> Result<Vec<(Test, Symptoms)>> {
+        let results = parallel::map(lanes, &tests, |lane, test| {
+            Baseline::record(lane, test, invocations, patience)
+        })?;
+        let mut red = Vec::new();
+        for (test, result) in tests.into_iter().zip(results) {
+            match result {
+                Ok(baseline) => {
+                    self.tests.push(test);
+                    self.baselines.push(baseline);
+                }
+                Err(symptoms) => red.push((test, symptoms)),
+            }
+        }
+        Ok(red)
+    }
+
+    fn basis(&self, stamp: Digest, inputs: &Inputs) -> Digest {
+        let traces = self
+            .baselines
+            .iter()
+            .map(|baseline| inputs.of(&baseline.trace));
+        Digest::of((stamp, inputs.settings, Digest::of_each(traces)))
+    }
+}
+
+impl Red {
+    /// Takes the switches out of a function that makes the first of them fail, if there is one.
+    pub fn is_mended_by_unweaving(&self, weaver: &mut Weaver, binaries: &Binaries) -> Result<bool> {
+        let Symptoms { output, reached } = &self.0[0].1;
+        let passes = |dir: &mut BuildDir, build: &Build| {
+            self.passes_in(&binaries.build.invocations, dir, build)
+        };
+        weaver.bisection().of_test_failure(output, reached, passes)
+    }
+
+    /// Whether the first of them passes in another build of the same targets as `earlier`.
+    pub fn passes_in(&self, earlier: &[Invocation], dir: &BuildDir, build: &Build) -> Result<bool> {
+        let (test, _) = &self.0[0];
+        let Some(invocation) = build
+            .invocations
+            .iter()
+            .position(|found| found.is_same_target(&earlier[test.invocation]))
+        else {
+            return Ok(false);
+        };
+        let test = Test::new(invocation, test.libtest_name(), None);
+        let finished = run(
+            &mut dir.lanes(1, 0)?.remove(0),
+            &test.job(&build.invocations),
+        )?;
+        Ok(test.passed(&finished))
+    }
+
+    pub fn failure(&self, dir: &BuildDir) -> Failure {
+        let mut names: Vec<&str> = Vec::new();
+        for (test, symptoms) in &self.0 {
+            let inner = if test.bare_name.is_none() {
+                transcript::culprits(&symptoms.output)
+            } else {
+                Vec::new()
+            };
+            names.extend(if inner.is_empty() {
+                vec![&*test.name.0]
+            } else {
+                inner
+            });
+        }
+        Failure::Baseline(format!(
+            "{} with no mutant active, so every mutant would look caught: {}\n\
+             make `cargo test` pass first, or leave a test out with `-- --skip NAME`\n\n{}",
+            count(names.len(), "test") + if names.len() == 1 { " fails" } else { " fail" },
+            some_of(&names, 20),
+            abridged(&dir.unshadowed(transcript::gist(&self.0[0].1.output)), 4000)
+        ))
+    }
+}
