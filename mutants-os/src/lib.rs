@@ -21,4 +21,4 @@ pub use interrupt::{interrupted, watch_interrupts};
 pub use job::{Access, End, Finished, Guard, Job, Limit, Limits};
 pub use lane::{Lane, has_tracer};
 pub use supervisor::serve_if_supervisor;
-pub use sys::{create_private_dir, exec, own_executable, symlink};
+pub use sys::{create_private_dir, exec, open_up, own_executable, symlink};

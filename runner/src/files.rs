@@ -6,10 +6,14 @@ use std::path::Path;
 
 use crate::ids::Digest;
 
-/// Removes whatever is there, and follows no link.
+/// Removes whatever is there, read-only folders included, and follows no link.
 pub fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(found) if found.is_dir() => {
+            mutants_os::open_up(path)?;
+            fs::read_dir(path)?.try_for_each(|child| remove(&child?.path()))?;
+            fs::remove_dir(path)
+        }
         Ok(_) => fs::remove_file(path),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error),

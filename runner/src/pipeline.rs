@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use mutants_report::{Report, count};
 
 use crate::build::{Context, Weaver};
-use crate::cache::VerdictCache;
+
 use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
 use crate::exit::unless_interrupted;
@@ -30,14 +30,12 @@ pub fn run<'a>(
     if catalog.open().next().is_none() && !context.sources.iter().any(SourceFile::is_unparsed) {
         return Ok(None);
     }
-    let Some(mut session) = unless_interrupted(start(context, catalog, stopwatch))? else {
+    let Some(session) = unless_interrupted(start(context, catalog, Mode::Quiet, stopwatch))? else {
         return Ok(None);
     };
-    terminal::status(
-        "Testing",
-        &format!("with {}", count(session.suite.tests.len(), "test")),
-    );
-    unless_interrupted(session.execute(catalog, Mode::Quiet, stopwatch))?;
+    let tests = count(session.suite().tests.len(), "test");
+    terminal::status("Testing", &format!("with {tests}"));
+    unless_interrupted(session.execute(catalog, stopwatch))?;
     Ok(Some(session))
 }
 
@@ -45,12 +43,11 @@ pub fn run<'a>(
 pub fn start<'a>(
     context: &'a Context,
     catalog: &Catalog,
+    mode: Mode,
     stopwatch: &mut Stopwatch,
 ) -> Result<Session<'a>> {
     terminal::status("Building", &count(catalog.open().count(), "mutant"));
-    if context.project.config.fresh {
-        VerdictCache::forget(&context.cache)?;
-    }
+
     let mut weaver = Weaver::new(context, catalog)?;
     loop {
         let binaries = weaver.build(catalog)?;
@@ -59,7 +56,7 @@ pub fn start<'a>(
         let suite = Suite::of(&mut weaver.dir, &binaries, &inputs, slots, stopwatch)?;
         stopwatch.lap("baseline");
         match suite {
-            Ok(suite) => return Ok(Session::new(weaver, binaries, suite, inputs)),
+            Ok(suite) => return Session::new(weaver, binaries, suite, inputs, mode),
             Err(red) if red.is_mended_by_unweaving(&mut weaver, &binaries)? => {}
             Err(red) => bail!(red.failure(&weaver.dir)),
         }
@@ -73,7 +70,7 @@ pub fn report(
     stopwatch: &Stopwatch,
 ) -> Report {
     let mut report = catalog.into_report(&context.sources);
-    session.inspect(|session| session.describe(&mut report));
+    session.into_iter().for_each(|it| it.close(&mut report));
     report.run.seconds = stopwatch.elapsed().as_secs_f64();
     report
 }

@@ -1,7 +1,5 @@
 //! One mutant under a debugger.
 
-use std::process::Command;
-
 use anyhow::{Result, bail};
 
 use crate::build::{Rebuilder, Rebuilt};
@@ -12,7 +10,7 @@ use crate::{suite, terminal};
 
 /// Hands the terminal to the debugger, with the test that kills the mutant or else one that reaches it.
 pub fn debug(session: &Session, entry: &Entry, debugger: &str) -> Result<Exit> {
-    let context = session.weaver.dir.context;
+    let context = session.context;
     let refuse = |why: &str| Failure::Usage(format!("there is nothing to debug: {why}"));
     let words = shlex::split(debugger)
         .filter(|words| !words.is_empty())
@@ -22,7 +20,8 @@ pub fn debug(session: &Session, entry: &Entry, debugger: &str) -> Result<Exit> {
         .killed_by
         .iter()
         .chain(&entry.mutant.reached_by);
-    let tests = names.filter_map(|name| session.suite.tests.iter().find(|test| test.name == *name));
+    let tests =
+        names.filter_map(|name| session.suite().tests.iter().find(|test| test.name == *name));
     let test = tests
         .min_by_key(|test| test.doctest.is_some())
         .ok_or(refuse("no test runs this mutant"))?;
@@ -33,38 +32,28 @@ pub fn debug(session: &Session, entry: &Entry, debugger: &str) -> Result<Exit> {
     else {
         bail!(refuse("the edit does not build"));
     };
-    let target = &session.binaries.build.invocations[test.invocation];
+    let target = &session.invocations()[test.invocation];
     let rebuilt = suite::list(&mut rebuilder.dir, &build.invocations)?.tests;
     let is_same = |other: &&suite::Test| {
         other.bare_name == test.bare_name
             && build.invocations[other.invocation].is_same_target(target)
     };
-    let job = rebuilt
+    let mut job = rebuilt
         .iter()
         .find(is_same)
         .ok_or(refuse("the edit removes its test"))?
         .job(&build.invocations);
-    let mut command = Command::new(&words[0]);
-    let separator = [("gdb", "--args"), ("lldb", "--")]
-        .into_iter()
-        .find(|(name, _)| words[0].ends_with(name));
-    command
-        .args(&words[1..])
-        .args(separator.map(|(_, flag)| flag))
-        .arg(job.program)
-        .args(job.args)
-        .current_dir(job.cwd);
-    command.envs(
-        job.env
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?))),
-    );
+    let separators = [("gdb", "--args"), ("lldb", "--")].into_iter();
+    let separator = separators.filter(|(name, _)| words[0].ends_with(name));
+    let lead = (words[1..].iter().map(Into::into)).chain(separator.map(|(_, flag)| flag.into()));
+    job.args = lead.chain([job.program.into()]).chain(job.args).collect();
+    job.program = words[0].clone().into();
     terminal::status(
         "Debugging",
         &format!("{} with the edit at {}", test.name, entry.mutant.location()),
     );
     tracing::debug!(program = ?words[0], "starting");
-    command
+    job.command()
         .status()
         .map_err(|error| Failure::Usage(format!("cannot run {}: {error}", words[0])))?;
     Ok(Exit::Success)

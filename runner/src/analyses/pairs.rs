@@ -14,7 +14,7 @@ const DEFAULT_BUDGET: usize = 1000;
 
 /// Judges a sample of the pairs of detected mutants. An interrupt leaves the rest of it pending.
 pub fn judge(
-    session: &mut Session,
+    session: &Session,
     catalog: &Catalog,
     budget: Option<NonZeroUsize>,
     seed: Option<u64>,
@@ -35,7 +35,7 @@ pub fn judge(
     terminal::status("Testing", &count(sample.pairs.len(), "pair"));
     let entries = |pair: &[usize; 2]| pair.map(|index| &catalog.entries[index]).to_vec();
     let groups: Vec<_> = sample.pairs.iter().map(entries).collect();
-    let verdicts = session.execute_together(catalog, &groups)?;
+    let verdicts = session.execute_together(&groups)?;
     let judged = sample
         .pairs
         .iter()

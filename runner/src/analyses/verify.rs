@@ -8,7 +8,9 @@ use mutants_report::{Mutant, MutantId, Report, Verdict, abridged, count, one_lin
 use serde::Serialize;
 
 use crate::build::{Context, Rebuilder, Rebuilt};
+use crate::cache::Trace;
 use crate::discover::{Member, SourceFile};
+use crate::execute::{Attempt, Run};
 use crate::exit::Failure;
 use crate::limits::Cost;
 use crate::terminal::{self, Progress};
@@ -126,35 +128,48 @@ impl<'a> Checker<'a> {
         } else {
             &["test"]
         };
-        let job = self
+        let mut job = self
             .rebuilder
             .dir
             .cargo(command, project.built_for(&packages))?;
         if !self.usual.contains_key(&packages) {
             self.rebuilder.build_unmutated(file)?;
-            let finished = suite::run_isolated(&mut self.rebuilder.lane, &job)?;
-            if finished.end != End::Exited(0) {
-                let output = abridged(suite::transcript::gist(&finished.output), 4000);
+            let (run, cost) = self.test(&job)?;
+            if !run.passed {
+                let output = abridged(suite::transcript::gist(&run.output), 4000);
                 bail!(Failure::Baseline(format!(
                     "`cargo {}` fails with no mutant; make it pass first\n{output}",
                     command[0]
                 )));
             }
-            self.usual.insert(packages.clone(), Cost::from(&finished));
+            self.usual.insert(packages.clone(), cost);
         }
         match self.rebuilder.build(file, mutant, &[])? {
             Rebuilt::Tests(_) => {}
             Rebuilt::Unviable(_) => return Ok(Verdict::Unviable),
             Rebuilt::Runaway(_) => return Ok(Verdict::Timeout),
         }
-        let limits = project.config.limits.rebuilt(self.usual[&packages]);
-        Ok(
-            match suite::run_isolated(&mut self.rebuilder.lane, &Job { limits, ..job })?.end {
-                End::Exited(0) => Verdict::Missed,
-                End::Exceeded(_) => Verdict::Timeout,
-                _ => Verdict::Caught,
-            },
-        )
+        job.limits = project.config.limits.rebuilt(self.usual[&packages]);
+        Ok(match self.test(&job)?.0.end {
+            End::Exited(0) => Verdict::Missed,
+            End::Exceeded(_) => Verdict::Timeout,
+            _ => Verdict::Caught,
+        })
+    }
+
+    fn test(&mut self, job: &Job) -> Result<(Run, Cost)> {
+        let (mut job, mut cost) = (job.clone(), Cost::default());
+        let run = Attempt::FIRST.run(&mut |attempt| {
+            job.alone |= attempt.is_alone;
+            let finished = suite::run(&mut self.rebuilder.lane, &job)?;
+            cost = Cost::from(&finished);
+            Ok(Run::new(
+                finished.end == End::Exited(0),
+                finished,
+                Trace::default(),
+            ))
+        })?;
+        Ok((run, cost))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::discover::Member;
 use crate::exit::Failure;
 use crate::files;
 
+#[derive(Default)]
 pub struct Build {
     /// Its output is cargo's own words.
     pub finished: Finished,
@@ -134,14 +135,9 @@ impl BuildDir<'_> {
         job.env
             .push((shim::RECORDS.into(), Some(records.clone().into())));
         let (finished, printed) = self.run_tool(Job { limits, ..job })?;
-        let (errors, warnings, artifacts, scripts, invocations) = Default::default();
         let mut build = Build {
             finished,
-            errors,
-            warnings,
-            artifacts,
-            scripts,
-            invocations,
+            ..Build::default()
         };
         for message in Message::parse_stream(printed.as_bytes()) {
             match message? {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::toolchain::Toolchain;
 use crate::cache::Cache;
-use crate::discover::{Fingerprints, Project, SourceFile};
+use crate::discover::{Fingerprints, FunctionAt, Project, SourceFile};
 
 /// All that stays the same during a run.
 pub struct Context {
@@ -25,6 +25,18 @@ impl Context {
             sources,
             toolchain,
             cache,
+        })
+    }
+
+    /// The sources whose mutants are of interest, each with its index.
+    pub fn products(&self) -> impl Iterator<Item = (usize, &SourceFile)> {
+        (self.sources.iter().enumerate()).filter(|(_, source)| source.is_product())
+    }
+
+    /// The functions in those.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionAt> {
+        self.products().flat_map(|(file, source)| {
+            (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
         })
     }
 

@@ -44,8 +44,7 @@ impl BuildDir<'_> {
         targets: &[&str],
         limits: Limits,
     ) -> Result<Build> {
-        let sources = self.context.sources.iter().enumerate();
-        for (index, file) in sources.filter(|(_, file)| file.is_product()) {
+        for (index, file) in self.context.products() {
             match changed.get(&index) {
                 Some(Instrumented::Text(text)) => self.lay(file, text, "")?,
                 Some(Instrumented::Plan(plan)) => self.lay(file, &file.text, plan)?,

@@ -55,42 +55,28 @@ impl Invocation {
             ));
         }
         let program = PathBuf::from(record.program);
-        let artifact = artifacts.iter().find(|built| {
-            built
-                .executable
-                .as_ref()
-                .is_some_and(|path| *path == program)
-        });
+        let artifact =
+            (artifacts.iter()).find(|built| built.executable.iter().any(|it| *it == program));
         let manifest = project.package(package).manifest_path.as_std_path();
-        let (kind, target, is_libtest) = match artifact.map(|artifact| &artifact.target) {
-            Some(target) => (
-                kind(target),
-                target.name.clone(),
-                has_harness(manifest, target),
-            ),
-            None => (
-                TargetKind::Doc,
-                project.package(package).name.replace('-', "_"),
-                false,
-            ),
-        };
+        let target = artifact.map(|artifact| &artifact.target);
+        let library = || project.package(package).name.replace('-', "_");
         let args = if record.is_rustdoc {
             without_recorder(record.args)
         } else {
             record.args
         };
-        let runner = dir.context.toolchain.runner.clone();
+
         Ok(Self {
             package,
-            kind,
-            target,
-            is_libtest,
+            kind: target.map_or(TargetKind::Doc, kind),
+            target: target.map_or_else(library, |target| target.name.clone()),
+            is_libtest: target.is_some_and(|target| has_harness(manifest, target)),
             program,
             args,
             cwd: record.cwd,
             env,
             verbatim_env: verbatim_env(dir),
-            runner,
+            runner: dir.context.toolchain.runner.clone(),
         })
     }
 
@@ -145,38 +131,26 @@ impl Invocation {
 
     /// Rustdoc, with each doctest started through `tool` if that is not empty.
     pub fn rustdoc_through(&self, tool: &[OsString]) -> Job {
-        let mut args = self.args.clone();
-        for (position, word) in tool.iter().enumerate() {
-            args.extend([
-                if position == 0 {
-                    "--test-runtool"
-                } else {
-                    "--test-runtool-arg"
-                }
-                .into(),
-                word.clone(),
-            ]);
-        }
-        Job {
-            program: self.program.clone(),
-            args,
-            env: self.env.clone(),
-            cwd: self.cwd.clone(),
-            ..Job::default()
-        }
+        let mut job = self.bare_job(self.program.clone(), self.args.clone());
+        let flags =
+            std::iter::once("--test-runtool").chain(std::iter::repeat("--test-runtool-arg"));
+        let pairs = flags
+            .zip(tool)
+            .map(|(flag, word)| [flag.into(), word.clone()]);
+        job.args.extend(pairs.flatten());
+        job
     }
 
     /// A test program, in this invocation's folder and environment.
     pub fn job(&self, program: &Path, args: Vec<OsString>) -> Job {
-        let mut words = self
-            .runner
-            .iter()
-            .cloned()
-            .chain([program.into()])
-            .chain(args);
+        let mut words = (self.runner.iter().cloned().chain([program.into()])).chain(args);
+        self.bare_job(words.next().unwrap_or_default().into(), words.collect())
+    }
+
+    fn bare_job(&self, program: PathBuf, args: Vec<OsString>) -> Job {
         Job {
-            program: words.next().unwrap_or_default().into(),
-            args: words.collect(),
+            program,
+            args,
             env: self.env.clone(),
             cwd: self.cwd.clone(),
             ..Job::default()

@@ -76,13 +76,8 @@ impl<'a> Rebuilder<'a> {
         targets: &[&str],
     ) -> Result<Rebuilt> {
         let limits = self.limits_for(file)?;
-        let build = self.build_edit(
-            file,
-            mutant.bytes.clone(),
-            &mutant.replacement,
-            targets,
-            limits,
-        )?;
+        let edit = (mutant.bytes.clone(), &*mutant.replacement);
+        let build = self.build_edit(file, edit, targets, limits)?;
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Rebuilt::Runaway(limit));
         }
@@ -99,11 +94,8 @@ impl<'a> Rebuilder<'a> {
             // A build script failed, or rustc crashed. It must be the edit's doing.
             None => {
                 self.build_unmutated(file)?;
-                let reason = build
-                    .finished
-                    .output
-                    .lines()
-                    .find(|line| line.starts_with("error"));
+                let mut lines = build.finished.output.lines();
+                let reason = lines.find(|line| line.starts_with("error"));
                 Rebuilt::Unviable(self.dir.unshadowed(reason.unwrap_or("the build failed")))
             }
         })
@@ -112,13 +104,8 @@ impl<'a> Rebuilder<'a> {
     /// Builds the tests with no edit in this file.
     pub fn build_unmutated(&mut self, file: &SourceFile) -> Result<Build> {
         // The blank line makes cargo do all that it does for an edit.
-        let build = self.build_edit(
-            file,
-            file.text.len()..file.text.len(),
-            "\n",
-            &[],
-            Limits::default(),
-        )?;
+        let edit = (file.text.len()..file.text.len(), "\n");
+        let build = self.build_edit(file, edit, &[], Limits::default())?;
         if !build.succeeded() {
             bail!(build.failure(&self.dir));
         }
@@ -132,18 +119,12 @@ impl<'a> Rebuilder<'a> {
             file.is_in_build_script || !file.owners.is_disjoint(&project.run_at_build_time());
         if runs_in_build && !self.limits.contains_key(file.name.as_str()) {
             let usual = self.build_unmutated(file)?.finished;
-            let (wall, memory) = (
-                SPARE_TIME + usual.wall * BUILD_FACTOR,
-                MIN_MEMORY.max(usual.peak_memory * 2),
-            );
-            self.limits.insert(
-                &file.name,
-                Limits {
-                    wall: Some(wall),
-                    memory: Some(memory),
-                    ..Limits::default()
-                },
-            );
+            let limits = Limits {
+                wall: Some(SPARE_TIME + usual.wall * BUILD_FACTOR),
+                memory: Some(MIN_MEMORY.max(usual.peak_memory * 2)),
+                ..Limits::default()
+            };
+            self.limits.insert(&file.name, limits);
         }
         Ok(self
             .limits
@@ -155,8 +136,7 @@ impl<'a> Rebuilder<'a> {
     fn build_edit(
         &mut self,
         file: &SourceFile,
-        bytes: Range<usize>,
-        replacement: &str,
+        (bytes, replacement): (Range<usize>, &str),
         targets: &[&str],
         limits: Limits,
     ) -> Result<Build> {
@@ -172,14 +152,7 @@ impl<'a> Rebuilder<'a> {
             };
             (index, Instrumented::Text(text))
         };
-        let texts = self
-            .dir
-            .context
-            .sources
-            .iter()
-            .enumerate()
-            .map(text)
-            .collect();
+        let texts = self.dir.context.products().map(text).collect();
         let build = self.dir.build_with(&texts, targets, limits)?;
         let slots = self.counters.map_or(0, |counters| counters.slots);
         self.lane = self.dir.lanes(1, slots)?.remove(0);

@@ -31,14 +31,14 @@ pub enum Unseen {
 }
 
 /// The project as it was tested.
-pub struct CacheKeys<'a> {
+pub struct CacheKeys {
     pub foundation: Digest,
     /// Of all the sources.
     pub sources: Digest,
     /// Of each function that tells when it is entered, by its slot.
     pub functions: HashMap<u32, Digest>,
     /// Of the files that a trace has read or may have.
-    pub files: &'a (dyn Fn(&Trace) -> Digest + Sync),
+    pub files: Box<dyn Fn(&Trace) -> Digest + Sync>,
 }
 
 impl Trace {
@@ -64,7 +64,7 @@ impl Trace {
     }
 }
 
-impl CacheKeys<'_> {
+impl CacheKeys {
     /// `own` stands for the test's name and text, or for the function that holds the mutant.
     pub fn key(&self, own: Digest, trace: &Trace) -> Digest {
         // Slots may move between runs, so their order must not count.

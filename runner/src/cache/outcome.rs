@@ -36,6 +36,10 @@ pub enum Steadiness {
 }
 
 impl Outcome {
+    pub fn is_doubt(&self) -> bool {
+        matches!(self, Self::Sometimes | Self::Flaky)
+    }
+
     pub fn kill(&self) -> Option<&Kill> {
         match self {
             Self::Killed(kill) => Some(kill),

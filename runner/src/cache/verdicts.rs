@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::folder::{Cache, sealed, unsealed};
 use super::keys::{CacheKeys, Trace};
 use super::outcome::{Outcome, Steadiness};
-use crate::files;
+
 use crate::ids::Digest;
 
 const FILE: &str = "verdicts";
@@ -44,18 +44,16 @@ pub struct VerdictCache {
 }
 
 impl VerdictCache {
-    /// `wanted` are this run's mutants.
-    pub fn open(cache: &Cache, wanted: &[&MutantId]) -> Result<Self> {
+    /// `mutants` is how many the project has. With `is_fresh`, all that was saved is forgotten.
+    pub fn open(cache: &Cache, is_fresh: bool, mutants: usize) -> Result<Self> {
         let path = cache.folder.join(FILE);
         let saved = fs::read(&path).unwrap_or_default();
         let saved = String::from_utf8_lossy(&saved);
-        let mut verdicts = Self::read(&saved, std::io::sink());
-        if verdicts.mutants.len() > 3 * wanted.len() + MOST_STRANGERS {
-            let kept = wanted
-                .iter()
-                .filter_map(|id| verdicts.mutants.remove_entry(id));
-            verdicts.mutants = kept.collect();
-        }
+        let is_overgrown = saved.lines().count() > 4 * mutants + MOST_STRANGERS;
+        let mut verdicts = Self::read(
+            if is_fresh || is_overgrown { "" } else { &saved },
+            std::io::sink(),
+        );
         let open = || -> Result<File> {
             let lines = verdicts.mutants.len() + verdicts.tests.len();
             if saved.split_terminator('\n').count() != lines {
@@ -68,10 +66,6 @@ impl VerdictCache {
         let journal = open().with_context(|| format!("cannot write {}", path.display()))?;
         verdicts.journal = Mutex::new(Box::new(journal));
         Ok(verdicts)
-    }
-
-    pub fn forget(cache: &Cache) -> Result<()> {
-        Ok(files::remove(&cache.folder.join(FILE))?)
     }
 
     /// A last line that is cut short is the mark of a crash. Any other damage may hide a doubt
@@ -97,7 +91,7 @@ impl VerdictCache {
     }
 
     /// What was read, with nothing that is outdated or cut short.
-    pub fn text(&self) -> Result<String> {
+    fn text(&self) -> Result<String> {
         let tests = self
             .tests
             .iter()

@@ -48,12 +48,8 @@ pub fn run(args: Args) -> Result<Exit> {
         survivors.push(mutant);
     }
     if args.ids.is_empty() {
-        survivors.extend(
-            report
-                .mutants
-                .iter()
-                .filter(|mutant| mutant.verdict.is_undetected()),
-        );
+        survivors.extend(&report.mutants);
+        survivors.retain(|mutant| mutant.verdict.is_undetected());
     }
     let Update {
         added,

@@ -3,16 +3,13 @@
 use anyhow::Result;
 use mutants_analysis::matrix;
 use mutants_coverage::logic::Form;
-use mutants_report::{Analysis, Report};
+use mutants_report::Report;
 
-use super::args::{LimitArgs, OutputArgs};
-use super::resolve;
+use super::last_run::LastRun;
 use crate::analyses::minimize::{self, Demands};
 use crate::analyses::{estimate, last_run};
-use crate::build::Context;
-use crate::discover::Project;
 use crate::exit::Exit;
-use crate::{pipeline, report, terminal};
+use crate::{pipeline, terminal};
 
 /// Show which tests kill which mutants, and which of either add nothing
 #[derive(clap::Args)]
@@ -86,17 +83,6 @@ pub struct EstimateArgs {
     last: LastRun,
 }
 
-#[derive(clap::Args)]
-struct LastRun {
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
-    /// Print only JSON on stdout
-    #[arg(long, help_heading = "Output")]
-    json: bool,
-}
-
 pub fn matrix(MatrixArgs { last, csv }: &MatrixArgs) -> Result<Exit> {
     let (_, mut report) = last.current(last.report()?, true)?;
     let findings = matrix::analyse(&report);
@@ -146,36 +132,4 @@ pub fn estimate(EstimateArgs { found, last }: &EstimateArgs) -> Result<Exit> {
     };
     let (analysis, answer) = estimate::estimate(&report, *found)?;
     last.conclude(report, analysis, &answer)
-}
-
-impl LastRun {
-    fn report(&self) -> Result<Option<Report>> {
-        self.output.folder()?.last()
-    }
-
-    fn project(&self, last: Option<&Report>) -> Result<Project> {
-        resolve::again(last, &self.limits, &self.output)
-    }
-
-    fn current(&self, last: Option<Report>, is_matrix: bool) -> Result<(Context, Report)> {
-        let mut project = self.project(last.as_ref())?;
-        project.config.matrix = is_matrix;
-        last_run::current(project, last)
-    }
-
-    /// Keeps an analysis in the report, and prints it or the data behind it.
-    fn conclude(
-        &self,
-        mut report: Report,
-        analysis: Analysis,
-        data: &impl serde::Serialize,
-    ) -> Result<Exit> {
-        report.set_analysis(analysis.clone());
-        self.output.folder()?.save(&report)?;
-        match self.json {
-            true => terminal::json(data)?,
-            false => report::analysis(&analysis)?,
-        }
-        Ok(Exit::Success)
-    }
 }

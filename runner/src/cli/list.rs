@@ -16,14 +16,11 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
     let catalog = Catalog::new(&project, &sources, &filter)?;
     let args = &args;
     if args.list_files {
-        let owned = sources
-            .iter()
-            .filter(|file| !file.owners.is_empty() && filter.takes_file(&file.name));
-        return print(
-            args,
-            owned.map(|file| file.name.as_str()).collect(),
-            |name| one_line(name),
-        );
+        let owned = sources.iter().filter(|file| !file.owners.is_empty());
+        let names = owned
+            .map(|file| &*file.name)
+            .filter(|name| filter.takes_file(name));
+        return print(args, names.collect(), |name| one_line(name));
     }
     catalog.notes.iter().for_each(|note| terminal::note(note));
     let selected = catalog.selected().map(|entry| &entry.mutant);
@@ -51,12 +48,8 @@ fn print<T: serde::Serialize>(
     if args.gate.json {
         terminal::json(&items)?;
     } else {
-        terminal::print(
-            &items
-                .iter()
-                .map(|item| line(item) + "\n")
-                .collect::<String>(),
-        )?;
+        let lines = items.iter().map(|item| line(item) + "\n");
+        terminal::print(&String::from_iter(lines))?;
     }
     Ok(Exit::Success)
 }

@@ -6,6 +6,7 @@ mod completions;
 mod flags;
 mod grammar;
 mod kills;
+mod last_run;
 mod list;
 mod mcdc;
 mod merge;

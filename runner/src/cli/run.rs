@@ -24,8 +24,8 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
     let last = args.iterate.then(|| folder.last()).transpose()?.flatten();
     last.iter().for_each(|last| catalog.keep_detections(last));
 
-    let mut session = pipeline::run(&context, &mut catalog, &mut stopwatch)?;
-    let second_order = (session.as_mut())
+    let session = pipeline::run(&context, &mut catalog, &mut stopwatch)?;
+    let second_order = (session.as_ref())
         .filter(|_| args.order.order == Some(Order::Second) && !mutants_os::interrupted())
         .map(|session| pairs::judge(session, &catalog, args.order.budget, args.order.seed))
         .transpose()?

@@ -91,11 +91,7 @@ fn select(report: &mut Report, root: &Path, args: &Args) -> Result<()> {
     let selection = ids::digest(arguments.iter().chain(files.values()).chain(ids));
     if let Some(shard) = args.shard {
         let (total, mut positions) = (mutants.len(), 0..);
-        mutants.retain(|_| {
-            positions
-                .next()
-                .is_some_and(|position| shard.holds(position, total))
-        });
+        mutants.retain(|_| shard.holds(positions.next().unwrap_or(total), total));
     }
     report.run = Run {
         language: Language::Shell,
@@ -114,15 +110,8 @@ fn list(report: &Report, json: bool) -> Result<Exit> {
     if json {
         terminal::json(&report.mutants)?;
     } else {
-        let wanted = report
-            .mutants
-            .iter()
-            .filter(|mutant| mutant.verdict != Verdict::Skipped);
-        terminal::print(
-            &wanted
-                .map(|mutant| format!("{}\n", mutant.name))
-                .collect::<String>(),
-        )?;
+        let wanted = (report.mutants.iter()).filter(|mutant| mutant.verdict != Verdict::Skipped);
+        terminal::print(&String::from_iter(wanted.map(|it| it.name.clone() + "\n")))?;
     }
     Ok(Exit::Success)
 }

@@ -49,16 +49,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     for entry in &mut catalog.entries {
         entry.is_selected |= entry.mutant.id == id;
     }
-    // The whole scope is woven, so that the next mutant needs no build.
-    let mut session = pipeline::start(&context, &catalog, &mut stopwatch)?;
-    for entry in &mut catalog.entries {
-        entry.is_selected = entry.mutant.id == id;
-    }
     let mode = match args.debugger.is_some() || args.json {
         true => Mode::Quiet,
         false => Mode::Verbose,
     };
-    session.execute(&mut catalog, mode, &mut stopwatch)?;
+    // The whole scope is woven, so that the next mutant needs no build.
+    let session = pipeline::start(&context, &catalog, mode, &mut stopwatch)?;
+    for entry in &mut catalog.entries {
+        entry.is_selected = entry.mutant.id == id;
+    }
+    session.execute(&mut catalog, &mut stopwatch)?;
     if let Some((debugger, entry)) = args.debugger.as_ref().zip(catalog.selected().next()) {
         return debug(&session, entry, debugger);
     }

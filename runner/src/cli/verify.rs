@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 
-use super::args::{LimitArgs, OutputArgs};
-use super::resolve;
+use super::last_run::LastRun;
 use crate::analyses::verify::{sample, verify};
 use crate::build::Context;
 use crate::exit::Exit;
@@ -27,18 +26,13 @@ pub struct Args {
     /// The same seed picks the same sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Print only JSON on stdout
-    #[arg(long, help_heading = "Output")]
-    json: bool,
     #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    last: LastRun,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let report = args.output.folder()?.load()?;
-    let project = resolve::again(Some(&report), &args.limits, &args.output)?;
+    let report = args.last.output.folder()?.load()?;
+    let project = args.last.project(Some(&report))?;
     let sources = discover::sources(&project)?;
     let context = Context::new(project, sources)?;
     let size = if args.all {
@@ -50,7 +44,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         &context,
         &sample(&report, &context.sources, size, args.seed)?,
     )?;
-    match args.json {
+    match args.last.json {
         true => terminal::json(&verification)?,
         false => terminal::print(&verification.text())?,
     }

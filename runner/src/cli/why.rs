@@ -4,9 +4,8 @@ use anyhow::{Result, bail};
 use mutants_report::Mutant;
 use serde_json::{Value, json};
 
-use super::args::{LimitArgs, OutputArgs};
-use super::resolve;
-use crate::analyses::last_run;
+use super::last_run::LastRun;
+
 use crate::analyses::why::{self, summary};
 use crate::exit::{Exit, Failure};
 use crate::report::{analysis, details, find, survivors};
@@ -23,22 +22,16 @@ Examples:
 pub struct Args {
     /// A survivor's id, or the start of it [default: all survivors]
     id: Option<String>,
-    /// Print the reasons as JSON
-    #[arg(long, help_heading = "Output")]
-    json: bool,
     #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    last: LastRun,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let folder = args.output.folder()?;
+    let folder = args.last.output.folder()?;
     let last = folder.load()?;
     let id = args.id.as_ref().map(|id| find(&last.mutants, id));
     let id = id.transpose()?.map(|mutant| mutant.id.clone());
-    let project = resolve::again(Some(&last), &args.limits, &args.output)?;
-    let (context, mut report) = last_run::current(project, Some(last))?;
+    let (context, mut report) = args.last.current(Some(last), false)?;
     folder.save(&report)?;
     if let Some(id) = &id {
         let Mutant { verdict, .. } = find(&report.mutants, &id.0)?;
@@ -60,7 +53,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     folder.save(&report)?;
     let mut asked = report.mutants.iter().filter(|mutant| is_asked(mutant));
-    if args.json {
+    if args.last.json {
         let scores = id.is_none().then(|| summary::Scores::of(&report));
         let survivors: Vec<Value> = asked.map(entry).collect();
         terminal::json(&json!({ "scores": scores, "survivors": survivors }))?;

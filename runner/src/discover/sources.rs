@@ -38,6 +38,16 @@ impl MutantAt {
         &sources[self.file].survey.mutants[self.index]
     }
 
+    pub fn constant(self, sources: &[SourceFile]) -> Option<&mutants_engine::Constant> {
+        Some(&sources[self.file].survey.constants[self.get(sources).constant?])
+    }
+
+    /// The functions that use the constant which it changes.
+    pub fn users(self, sources: &[SourceFile]) -> impl Iterator<Item = FunctionAt> {
+        let (users, file) = (self.constant(sources).map(|it| &it.users), self.file);
+        (users.into_iter().flatten()).map(move |&index| FunctionAt { file, index })
+    }
+
     pub fn function(self, sources: &[SourceFile]) -> Option<FunctionAt> {
         Some(FunctionAt {
             file: self.file,
@@ -67,8 +77,8 @@ pub struct SourceFile {
 }
 
 /// One way in which a file becomes part of a crate.
-#[derive(Clone, PartialEq, Eq, Hash)]
 struct Route {
+    edition: Edition,
     file: ModuleFile,
     owner: Option<Member>,
     is_skipped: bool,
@@ -84,49 +94,35 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
             let owner =
                 Some(member).filter(|_| project.mutated.contains(&member) && is_product(target));
             let file = ModuleFile::root(target.src_path.as_std_path());
-            routes.push((
-                Route {
-                    file,
-                    owner,
-                    is_skipped: false,
-                    is_in_build_script: target.is_custom_build(),
-                },
-                edition(target),
-            ));
+            let (is_skipped, is_in_build_script) = (false, target.is_custom_build());
+            routes.push(Route {
+                file,
+                owner,
+                edition: edition(target),
+                is_skipped,
+                is_in_build_script,
+            });
         }
     }
     let (mut files, mut followed) = (BTreeMap::<PathBuf, SourceFile>::new(), HashSet::new());
     let mut threads = vec![(); project.config.limits.jobs];
     while !routes.is_empty() {
-        let existing = routes.drain(..).filter_map(|(route, edition)| {
-            let path = route
-                .file
-                .path
-                .canonicalize()
-                .ok()
-                .filter(|path| path.is_file())?;
-            let is_new = followed.insert((
-                path.clone(),
-                route.file.children(),
-                route.owner,
-                route.is_skipped,
-                route.is_in_build_script,
-            ));
-            is_new.then_some((path, route, edition))
+        let existing = routes.drain(..).filter_map(|route| {
+            let path = route.file.path.canonicalize().ok()?;
+            let how = (route.owner, route.is_skipped, route.is_in_build_script);
+            let is_new = followed.insert((path.clone(), route.file.children(), how));
+            (is_new && path.is_file()).then_some((path, route))
         });
-        let wave: Vec<_> = existing.collect();
-        let mut asked = HashSet::new();
-        let unread: Vec<_> = wave
-            .iter()
-            .filter(|(path, ..)| !files.contains_key(path) && asked.insert(path))
-            .collect();
-        let read = parallel::map(&mut threads, &unread, |(), (path, route, edition)| {
-            SourceFile::read(project, path, &route.file.path, *edition, preset)
+        let (wave, mut asked): (Vec<_>, _) = (existing.collect(), HashSet::new());
+        let mut unread = Vec::from_iter(&wave);
+        unread.retain(|(path, _)| !files.contains_key(path) && asked.insert(path));
+        let read = parallel::map(&mut threads, &unread, |(), (path, route)| {
+            SourceFile::read(project, path, route)
         })?;
         for file in read {
             files.insert(file.path.clone(), file);
         }
-        for (path, route, edition) in wave {
+        for (path, route) in wave {
             let Some(file) = files.get_mut(&path) else {
                 continue;
             };
@@ -140,14 +136,9 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
                     file,
                     owner: route.owner.filter(|_| !is_left_out),
                     is_skipped: route.is_skipped || module.is_skipped,
-                    is_in_build_script: route.is_in_build_script,
+                    ..route
                 };
-                routes.extend(
-                    route
-                        .file
-                        .resolve(module)
-                        .map(|file| (child(file), edition)),
-                );
+                routes.extend(route.file.resolve(module).map(child));
             }
         }
     }
@@ -157,16 +148,11 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
 }
 
 impl SourceFile {
-    fn read(
-        project: &Project,
-        path: &Path,
-        written: &Path,
-        edition: Edition,
-        preset: Preset,
-    ) -> Result<Self> {
+    fn read(project: &Project, path: &Path, route: &Route) -> Result<Self> {
+        let (scope, edition) = (&project.config.scope, route.edition);
         let text = std::fs::read_to_string(path);
         let parsed = match &text {
-            Ok(text) => survey(text, edition, preset, &project.config.scope.error_values)?,
+            Ok(text) => survey(text, edition, scope.preset, &scope.error_values)?,
             Err(error) => Err(error.to_string()),
         };
         let text = text.unwrap_or_default();
@@ -180,7 +166,7 @@ impl SourceFile {
         let (survey, tokens) = parsed.unwrap_or_else(unparsed);
         Ok(Self {
             path: path.to_owned(),
-            name: modules::name(&project.root, written, path),
+            name: modules::name(&project.root, &route.file.path, path),
             edition,
             lines: Lines::of(&text),
             survey,

@@ -1,44 +1,27 @@
 //! The project in the terms that cache keys are made of.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::build::{Binaries, Context};
-use crate::cache::{CacheKeys, Trace};
+use crate::build::{Binaries, Context, Weaver};
+use crate::cache::{CacheKeys, Inputs};
 use crate::discover::FunctionAt;
 use crate::ids::Digest;
 use crate::suite::Suite;
 
-/// `frames` are the functions that tell when they are entered, by their slots.
-pub fn keys<'a>(
-    context: &Context,
-    binaries: &Binaries,
-    suite: &Suite,
-    frames: &HashMap<u32, FunctionAt>,
-    settings: Digest,
-    files: &'a (dyn Fn(&Trace) -> Digest + Sync),
-) -> CacheKeys<'a> {
-    let Context {
-        project,
-        sources,
-        prints,
-        ..
-    } = context;
+pub fn keys(weaver: &Weaver, binaries: &Binaries, suite: &Suite, inputs: Inputs) -> CacheKeys {
+    let (context, frames) = (weaver.dir.context, weaver.frames());
+    let prints = &context.prints;
     let framed: HashSet<_> = frames.values().collect();
-    let products = sources
-        .iter()
-        .enumerate()
-        .filter(|(_, source)| source.is_product());
-    let functions = products.flat_map(|(file, source)| {
-        (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
-    });
-    let unwatched = functions.filter(|function| !framed.contains(function));
-    let limits = project.config.limits;
+    let unwatched = context
+        .functions()
+        .filter(|function| !framed.contains(function));
+    let limits = context.project.config.limits;
     let foundation = (
         prints.shape,
         Digest::of_each(unwatched.map(|function| prints.function(function))),
         prints.tests_besides(suite.tests.iter().flat_map(|test| test.libtest_name())),
         binaries.units.externals,
-        (settings, limits.timeout, limits.memory_limit),
+        (inputs.settings, limits.timeout, limits.memory_limit),
     );
     let print =
         |(slot, function): (&u32, &FunctionAt)| (*slot, Digest::of(prints.function(*function)));
@@ -46,7 +29,7 @@ pub fn keys<'a>(
         foundation: Digest::of(foundation),
         sources: prints.everything,
         functions: frames.iter().map(print).collect(),
-        files,
+        files: Box::new(move |trace| inputs.of(trace)),
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! `policy`, `scheduler`, `switched` and `verdict` are rules over plain values, and start nothing.
 
+mod dispatch;
 mod keys;
 mod lanes;
 mod policy;
@@ -18,8 +19,7 @@ mod target_run;
 mod tests;
 mod verdict;
 
-pub use lanes::Mode;
 pub use policy::{Attempt, KillPolicy, Purpose, Run, Traits};
-pub use session::Session;
+pub use session::{Mode, Session};
 pub use settle::until_settled;
 pub use verdict::Decision;

@@ -78,7 +78,7 @@ struct History {
 }
 
 impl Run {
-    pub fn new(finished: Finished, passed: bool, trace: Trace) -> Self {
+    pub fn new(passed: bool, finished: Finished, trace: Trace) -> Self {
         let (end, wall, is_isolated) = (finished.end, finished.wall, finished.isolated);
         Self {
             passed,

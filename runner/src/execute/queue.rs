@@ -1,104 +1,54 @@
 //! The open mutants, sorted by what it takes to judge them.
 
-use std::collections::HashMap;
-
-use mutants_report::Verdict;
+use mutants_report::{MutantId, Verdict};
 
 use super::rebuilt::{RebuiltCase, Recalled};
-use super::scheduler::Scheduler;
+use super::scheduler::Subject;
+use super::session::Session;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use crate::build::{Binaries, BuildResult, Context, Switch, Weaver};
-use crate::discover::{Catalog, FunctionAt, MutantAt};
+use crate::build::BuildResult;
+use crate::discover::{Catalog, Entry, FunctionAt, SourceFile};
 use crate::ids::Digest;
 
 /// Each under its index in the catalog.
 #[derive(Default)]
 pub struct WorkQueue<'a> {
     pub decided: Vec<(usize, Decision)>,
-    pub switched: (Vec<usize>, Vec<SwitchedCase<'a>>),
+    pub switched: (Vec<usize>, Vec<SwitchedCase>),
     pub rebuilt: (Vec<usize>, Vec<RebuiltCase<'a>>),
 }
 
 impl<'a> WorkQueue<'a> {
-    pub fn new(
-        catalog: &'a Catalog,
-        weaver: &Weaver,
-        binaries: &Binaries,
-        scheduler: &Scheduler,
-        targets: &'a [Target<'a>],
-    ) -> Self {
-        let (context, mut queue) = (weaver.dir.context, Self::default());
-        let Context {
-            project,
-            sources,
-            prints,
-            ..
-        } = context;
-        let exits = exits(context, &weaver.frames());
+    pub fn new(session: &Session, catalog: &Catalog, targets: &'a [Target<'a>]) -> Self {
+        let (sources, mut queue) = (&session.context.sources, Self::default());
+        let mut exits = session.weaver.frames();
+        exits.retain(|_, function| may_exit_with_success(sources, *function));
         let passes_an_exit = |&test: &usize| {
-            exits
-                .iter()
-                .any(|&slot| scheduler.suite.baselines[test].reaches(slot))
+            (exits.keys()).any(|&slot| session.suite().baselines[test].reaches(slot))
         };
-        for (index, entry) in catalog
-            .entries
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| entry.is_open())
-        {
-            let (at, id) = (entry.at, &entry.mutant.id);
-            let result = weaver.result(binaries, at);
-            let tests = match &result {
-                BuildResult::Switched(switches) => {
-                    reaching(context, binaries, scheduler, at, switches)
-                }
-                _ => Vec::new(),
-            };
-            let function = at.function(sources);
-            let decision = match result {
-                _ if tests.is_empty() && !binaries.units.hold(at.file, &at.get(sources).cfgs) => {
-                    Decision::unrun(
-                        Verdict::NotBuilt,
-                        "a `cfg` or a feature leaves this code out of the build",
-                    )
-                }
+        let entries = catalog.entries.iter().enumerate();
+        for (index, entry) in entries.filter(|(_, entry)| entry.is_open()) {
+            let (at, mut case) = (entry.at, switched_case(session, &[entry]));
+            let is_built = (session.binaries.units).hold(at.file, &at.get(sources).cfgs);
+            let decision = match session.weaver.result(&session.binaries, at) {
+                _ if case.tests.is_empty() && !is_built => Decision::unrun(
+                    Verdict::NotBuilt,
+                    "a `cfg` or a feature leaves this code out of the build",
+                ),
                 BuildResult::Unviable(error) => Decision::unviable(error),
                 BuildResult::SameValue => {
                     Decision::unrun(Verdict::Missed, "the constant keeps its value")
                 }
-                BuildResult::Switched(switches) => {
-                    let hosts = switches
-                        .iter()
-                        .map(|switch| scheduler.keys.functions.get(&switch.frame));
-                    let own = Digest::of_each(hosts);
-                    let may_exit = function
-                        .is_some_and(|function| body(context, function).contains("exit("))
-                        || tests.iter().any(passes_an_exit);
-                    queue.switched.extend([(
-                        index,
-                        SwitchedCase {
-                            id,
-                            own,
-                            switches,
-                            tests,
-                            may_exit,
-                        },
-                    )]);
+                BuildResult::Switched(_) => {
+                    case.may_exit |= case.tests.iter().any(passes_an_exit);
+                    queue.switched.extend([(index, case)]);
                     continue;
                 }
                 BuildResult::Rebuild => {
-                    let judges = project.judges(&sources[at.file].owners);
-                    let case = RebuiltCase {
-                        entry,
-                        own: Digest::of(function.map(|function| prints.function(function))),
-                        targets: (targets
-                            .iter()
-                            .filter(|target| judges.contains(&target.invocation.package)))
-                        .collect(),
-                    };
-                    let Recalled::All(decision) = case.recall(scheduler) else {
+                    let case = RebuiltCase::new(session, entry, case.subject, targets);
+                    let Recalled::All(decision) = case.recall(&session.scheduler) else {
                         queue.rebuilt.extend([(index, case)]);
                         continue;
                     };
@@ -111,35 +61,42 @@ impl<'a> WorkQueue<'a> {
     }
 }
 
-/// The tests that reach a mutant and have a say about it.
-pub fn reaching(
-    context: &Context,
-    binaries: &Binaries,
-    scheduler: &Scheduler,
-    mutant: MutantAt,
-    switches: &[Switch],
-) -> Vec<usize> {
-    let judges = context.project.judges(&context.sources[mutant.file].owners);
+/// Mutants of one function, all on at once.
+pub fn switched_case(session: &Session, entries: &[&Entry]) -> SwitchedCase {
+    let (context, at) = (session.context, entries[0].at);
+    let (mut switches, mut ids) = (Vec::new(), Vec::new());
+    for entry in entries {
+        ids.push(&*entry.mutant.id.0);
+        if let BuildResult::Switched(more) = session.weaver.result(&session.binaries, entry.at) {
+            switches.extend(more);
+        }
+    }
+    let judges = context.project.judges(&context.sources[at.file].owners);
     let package =
-        |test: &usize| &binaries.build.invocations[scheduler.suite.tests[*test].invocation].package;
-    let tests = scheduler.reaching(switches).into_iter();
-    tests
-        .filter(|test| judges.contains(package(test)))
-        .collect()
+        |test: usize| session.invocations()[session.suite().tests[test].invocation].package;
+    let mut tests = Vec::from_iter(session.scheduler.reaching(&switches));
+    tests.retain(|&test| judges.contains(&package(test)));
+    let function = at.function(&context.sources);
+    let own = Digest::of(function.map(|function| context.prints.function(function)));
+    SwitchedCase {
+        subject: Subject {
+            id: MutantId(ids.join("+")),
+            own,
+        },
+        switches,
+        tests,
+        may_exit: function.is_some_and(|it| body(&context.sources, it).contains("exit(")),
+    }
 }
 
-/// The slots of the library functions that may end their process with success.
-fn exits(context: &Context, frames: &HashMap<u32, FunctionAt>) -> Vec<u32> {
-    let exits = |function: FunctionAt| {
-        let file = &context.sources[function.file];
-        let is_program = file.path.ends_with("main.rs") || file.name.contains("src/bin/");
-        let mut calls = body(context, function).split("exit(").skip(1);
-        !is_program && calls.any(|rest| !rest.starts_with(|first| matches!(first, '1'..='9' | ')')))
-    };
-    let exiting = frames.iter().filter(|(_, function)| exits(**function));
-    exiting.map(|(slot, _)| *slot).collect()
+/// For a function of a library. A program is expected to exit.
+fn may_exit_with_success(sources: &[SourceFile], function: FunctionAt) -> bool {
+    let file = &sources[function.file];
+    let is_program = file.path.ends_with("main.rs") || file.name.contains("src/bin/");
+    let mut calls = body(sources, function).split("exit(").skip(1);
+    !is_program && calls.any(|rest| !rest.starts_with(|first| matches!(first, '1'..='9' | ')')))
 }
 
-fn body(context: &Context, function: FunctionAt) -> &str {
-    &context.sources[function.file].text[function.get(&context.sources).content.clone()]
+fn body(sources: &[SourceFile], function: FunctionAt) -> &str {
+    &sources[function.file].text[function.get(sources).content.clone()]
 }

@@ -5,11 +5,12 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::Result;
-use mutants_report::TestName;
+use mutants_report::{MutantId, TestName};
 
 use super::policy::{KillPolicy, Traits};
+use super::verdict::Decision;
 use crate::build::Switch;
-use crate::cache::{CacheKeys, Outcome, Steadiness, VerdictCache};
+use crate::cache::{CacheKeys, CachedMutant, Outcome, Steadiness, VerdictCache};
 use crate::ids::Digest;
 use crate::suite::{Baseline, Suite};
 
@@ -26,13 +27,20 @@ pub struct Rules {
     pub reuses: bool,
 }
 
-pub struct Scheduler<'a> {
-    pub suite: &'a Suite,
+/// A mutant as the cache knows it.
+pub struct Subject {
+    pub id: MutantId,
+    /// Of the functions that hold it.
+    pub own: Digest,
+}
+
+pub struct Scheduler {
+    pub suite: Suite,
     pub rules: Rules,
-    pub keys: &'a CacheKeys<'a>,
-    pub cache: &'a VerdictCache,
+    keys: CacheKeys,
+    cache: VerdictCache,
     /// The key and the policy of each test.
-    pub tests: Vec<(Digest, KillPolicy)>,
+    tests: Vec<(Digest, KillPolicy)>,
     /// The tests that reached each slot.
     reach: HashMap<u32, Vec<usize>>,
     experience: Mutex<Experience>,
@@ -48,14 +56,14 @@ struct Experience {
     saved: HashMap<usize, Steadiness>,
 }
 
-impl<'a> Scheduler<'a> {
+impl Scheduler {
     /// `identities` stand for the name and the text of each test.
     pub fn new(
-        suite: &'a Suite,
+        suite: Suite,
         identities: &[Digest],
         rules: Rules,
-        keys: &'a CacheKeys<'a>,
-        cache: &'a VerdictCache,
+        keys: CacheKeys,
+        cache: VerdictCache,
     ) -> Self {
         let (mut reach, mut tests) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for (test, baseline) in suite.baselines.iter().enumerate() {
@@ -85,6 +93,34 @@ impl<'a> Scheduler<'a> {
         self.suite.tests[test].name.clone()
     }
 
+    pub fn key(&self, test: usize) -> Digest {
+        self.tests[test].0
+    }
+
+    /// The key of a verdict that rests on the whole project.
+    pub fn key_of_everything(&self) -> Digest {
+        self.keys.everything()
+    }
+
+    pub fn recall(&self, subject: &Subject) -> CachedMutant {
+        match self.rules.reuses {
+            true => self.cache.recall(&subject.id, subject.own, &self.keys),
+            false => CachedMutant::default(),
+        }
+    }
+
+    /// A doubt is no result, so what shares its key is tried again next time.
+    pub fn save(&self, subject: &Subject, mut cached: CachedMutant) -> Result<()> {
+        let doubts = (cached.outcomes.iter()).filter(|(.., outcome)| outcome.is_doubt());
+        let doubts: Vec<Digest> = doubts.map(|(key, ..)| *key).collect();
+        cached.outcomes.retain(|(key, ..)| !doubts.contains(key));
+        (self.cache).save(&subject.id, subject.own, &self.keys, cached)
+    }
+
+    pub fn was_last_killer(&self, test: usize, subject: &Subject) -> bool {
+        self.cache.last_killer(&subject.id) == Some(&self.suite.tests[test].name)
+    }
+
     pub fn policy(&self, test: usize) -> &KillPolicy {
         &self.tests[test].1
     }
@@ -100,8 +136,8 @@ impl<'a> Scheduler<'a> {
             .collect()
     }
 
-    pub fn upholds(&self, outcomes: &[(usize, Outcome)]) -> bool {
-        (outcomes.iter()).all(|(test, outcome)| self.policy(*test).upholds(outcome))
+    pub fn upholds(&self, decision: &Decision) -> bool {
+        (decision.rests_on.iter()).all(|(test, outcome)| self.policy(*test).upholds(outcome))
     }
 
     /// An unsteady test may reach any part of a function that it enters.
@@ -113,7 +149,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Puts first the last killer, then the tests that are cheapest for their chance of a kill.
-    pub fn rank(&self, tests: &mut [usize], switches: &[Switch], last_killer: Option<&TestName>) {
+    pub fn rank(&self, tests: &mut [usize], switches: &[Switch], subject: &Subject) {
         let experience = self.experience();
         tests.sort_by_cached_key(|&test| {
             let score =
@@ -122,7 +158,7 @@ impl<'a> Scheduler<'a> {
             let price = self.suite.baselines[test].cost.wall * (tries + 2) / (kills + 1);
             (
                 self.is_flaky(test),
-                Some(&self.suite.tests[test].name) != last_killer,
+                !self.was_last_killer(test, subject),
                 price,
             )
         });
@@ -130,9 +166,7 @@ impl<'a> Scheduler<'a> {
 
     /// Takes from the queue the tests that can share a process with `first`.
     pub fn batch(&self, first: usize, queue: &mut VecDeque<usize>) -> Vec<usize> {
-        let Suite {
-            tests, baselines, ..
-        } = self.suite;
+        let (tests, baselines) = (&self.suite.tests, &self.suite.baselines);
         let target = tests[first].invocation;
         let (mut batch, mut time) = (Vec::new(), Duration::ZERO);
         let mut admit = |test: usize| {

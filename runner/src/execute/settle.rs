@@ -4,24 +4,29 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 
+use super::verdict::Decision;
 use crate::exit::unless_interrupted;
 use crate::parallel;
+use crate::terminal::Progress;
 
 /// Judges each case that has no result, or whose result no longer `stands`. After an interrupt,
 /// some still have none.
-pub fn until_settled<W: Send, C: Sync, R: Send>(
+pub fn until_settled<W: Send, C: Sync>(
     workers: &mut [W],
     cases: &[C],
-    results: &mut Vec<Option<R>>,
-    judge: impl Fn(&mut W, &C) -> Result<R> + Sync,
-    stands: impl Fn(&R) -> bool,
+    results: &mut Vec<Option<Decision>>,
+    progress: &Progress,
+    judge: impl Fn(&mut W, &C) -> Result<Decision> + Sync,
+    stands: impl Fn(&Decision) -> bool,
 ) -> Result<()> {
     results.resize_with(cases.len(), || None);
     let mut is_interrupted = false;
     loop {
         let mut open = Vec::new();
         for (index, result) in results.iter_mut().enumerate() {
-            result.take_if(|result| !stands(result));
+            if let Some(void) = result.take_if(|result| !stands(result)) {
+                progress.take_back(void.verdict);
+            }
             open.extend(result.is_none().then_some(index));
         }
         if open.is_empty() || is_interrupted {
@@ -30,6 +35,7 @@ pub fn until_settled<W: Send, C: Sync, R: Send>(
         let results = Mutex::new(&mut *results);
         let judged = parallel::map(workers, &open, |worker, &index| {
             let result = judge(worker, &cases[index])?;
+            progress.advance(result.verdict);
             results.lock().expect("no holder panics")[index] = Some(result);
             Ok(())
         });

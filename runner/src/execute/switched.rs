@@ -4,14 +4,14 @@ use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use mutants_os::End;
-use mutants_report::{MutantId, TestName, Verdict, Via};
+use mutants_report::{Verdict, Via};
 
 use super::policy::{Attempt, KillPolicy, Purpose, Run, Traits};
-use super::scheduler::Scheduler;
+use super::scheduler::{Scheduler, Subject};
 use super::verdict::Decision;
 use crate::build::Switch;
-use crate::cache::{CachedMutant, Outcome, Steadiness, Trace};
-use crate::ids::Digest;
+use crate::cache::{Outcome, Steadiness, Trace};
+
 use crate::suite::transcript;
 
 /// Starts tests of the woven build.
@@ -29,10 +29,8 @@ pub struct Request<'a> {
     pub is_brief: bool,
 }
 
-pub struct SwitchedCase<'a> {
-    pub id: &'a MutantId,
-    /// Of the functions that hold its switches.
-    pub own: Digest,
+pub struct SwitchedCase {
+    pub subject: Subject,
     pub switches: Vec<Switch>,
     /// Those that reach it and have a say.
     pub tests: Vec<usize>,
@@ -40,131 +38,85 @@ pub struct SwitchedCase<'a> {
     pub may_exit: bool,
 }
 
-pub struct SwitchedRun<'a, R> {
-    scheduler: &'a Scheduler<'a>,
+struct SwitchedRun<'a, R> {
+    scheduler: &'a Scheduler,
     runner: &'a mut R,
-    switches: &'a [Switch],
-    is_exhaustive: bool,
-    pub outcomes: Vec<(usize, Outcome)>,
+    case: &'a SwitchedCase,
+    outcomes: Vec<(usize, Outcome)>,
     /// What the tests got to only under the mutant.
-    trace: Trace,
+    trace: &'a mut Trace,
 }
 
-impl SwitchedCase<'_> {
-    /// With the outcomes that the decision rests on.
-    pub fn decide(
-        &self,
-        scheduler: &Scheduler,
-        runner: &mut impl Runner,
-    ) -> Result<(Decision, Vec<(usize, Outcome)>)> {
-        let Scheduler {
-            cache, keys, rules, ..
-        } = scheduler;
+impl SwitchedCase {
+    pub fn decide(&self, scheduler: &Scheduler, runner: &mut impl Runner) -> Result<Decision> {
         if self.tests.is_empty() {
-            return Ok((
-                Decision {
-                    verdict: Verdict::Uncovered,
-                    ..Decision::default()
-                },
-                Vec::new(),
-            ));
+            return Ok(Decision {
+                verdict: Verdict::Uncovered,
+                ..Decision::default()
+            });
         }
-        let mut cached = match rules.reuses {
-            true => cache.recall(self.id, self.own, keys),
-            false => CachedMutant::default(),
+        let mut cached = scheduler.recall(&self.subject);
+        let known = cached
+            .outcomes
+            .drain(..)
+            .map(|(key, _, outcome)| (key, outcome));
+        let (mut known, mut untried) = (HashMap::<_, _>::from_iter(known), Vec::new());
+        let mut run = SwitchedRun {
+            scheduler,
+            runner,
+            case: self,
+            outcomes: Vec::new(),
+            trace: &mut cached.trace,
         };
-        let mut known: HashMap<_, _> = (cached.outcomes.drain(..))
-            .map(|(key, _, outcome)| (key, outcome))
-            .collect();
-        let (mut outcomes, mut untried) = (Vec::new(), Vec::new());
         for &test in &self.tests {
-            let (key, policy) = &scheduler.tests[test];
-            match known.remove(key).filter(|outcome| policy.upholds(outcome)) {
-                Some(outcome) => outcomes.push((test, outcome)),
+            let outcome = known.remove(&scheduler.key(test));
+            match outcome.filter(|outcome| scheduler.policy(test).upholds(outcome)) {
+                Some(outcome) => run.outcomes.push((test, outcome)),
                 None => untried.push(test),
             }
         }
-        let is_exhaustive = rules.is_matrix || self.may_exit;
-        let is_reused = untried.is_empty() || !is_exhaustive && has_kill(&outcomes);
-        tracing::debug!(id = %self.id, is_reused, unchanged_tests = outcomes.len(), new_or_changed_tests = untried.len(), "judging");
+        let (id, is_reused) = (&self.subject.id, untried.is_empty() || !run.goes_on());
+        tracing::debug!(%id, is_reused, new_or_changed_tests = untried.len(), "judging");
+        let mut outcomes = run.try_tests(untried)?;
         if !is_reused {
-            let mut run = SwitchedRun::new(scheduler, runner, &self.switches, is_exhaustive);
-            run.try_tests(untried, cache.last_killer(self.id))?;
-            outcomes.append(&mut run.outcomes);
-            cached.trace.add(run.trace);
-            // A doubt is no result, and is tried again next time.
-            let certain = outcomes
-                .iter()
-                .filter(|(_, outcome)| !matches!(outcome, Outcome::Sometimes | Outcome::Flaky));
-            let keyed = |(test, outcome): &(usize, Outcome)| {
-                (
-                    scheduler.tests[*test].0,
-                    scheduler.name(*test),
-                    outcome.clone(),
-                )
-            };
-            cached.outcomes = certain.map(keyed).collect();
-            cache.save(self.id, self.own, keys, cached)?;
+            let keyed = |(test, outcome)| (scheduler.key(test), scheduler.name(test), outcome);
+            cached.outcomes = outcomes.iter().cloned().map(keyed).collect();
+            scheduler.save(&self.subject, cached)?;
         }
-        let reached_by = self.tests.iter().map(|&test| scheduler.name(test));
-        let decision = Decision::of(
-            Via::Switch,
-            reached_by.collect(),
-            &heard(scheduler, &outcomes),
-        );
         outcomes.retain(|(_, outcome)| *outcome != Outcome::Passed);
-        Ok((
-            Decision {
-                is_reused,
-                ..decision
-            },
-            outcomes,
-        ))
+        let reached_by = self.tests.iter().map(|&test| scheduler.name(test));
+        let heard = heard(scheduler, &outcomes)
+            .map(|(test, outcome)| (scheduler.name(*test), outcome.clone()));
+        let mut decision = Decision::of(Via::Switch, reached_by.collect(), &Vec::from_iter(heard));
+        (decision.is_reused, decision.rests_on) = (is_reused, outcomes);
+        Ok(decision)
     }
 }
 
-impl<'a, R: Runner> SwitchedRun<'a, R> {
-    pub fn new(
-        scheduler: &'a Scheduler<'a>,
-        runner: &'a mut R,
-        switches: &'a [Switch],
-        is_exhaustive: bool,
-    ) -> Self {
-        let (outcomes, trace) = Default::default();
-        Self {
-            scheduler,
-            runner,
-            switches,
-            is_exhaustive,
-            outcomes,
-            trace,
-        }
-    }
-
+impl<R: Runner> SwitchedRun<'_, R> {
     /// Runs the tests, likeliest killer first: up to the first kill, or all of them.
-    pub fn try_tests(
-        &mut self,
-        mut tests: Vec<usize>,
-        last_killer: Option<&TestName>,
-    ) -> Result<()> {
-        self.scheduler.rank(&mut tests, self.switches, last_killer);
+    fn try_tests(mut self, mut tests: Vec<usize>) -> Result<Vec<(usize, Outcome)>> {
+        let (scheduler, case, known) = (self.scheduler, self.case, self.outcomes.len());
+        scheduler.rank(&mut tests, &case.switches, &case.subject);
         let mut queue = VecDeque::from(tests);
         while let Some(test) = queue.pop_front().filter(|_| self.goes_on()) {
             // The likeliest killer gets a process of its own.
-            let batch = match self.outcomes[..] {
+            let batch = match self.outcomes[known..] {
                 [] => vec![test],
-                _ => self.scheduler.batch(test, &mut queue),
+                _ => scheduler.batch(test, &mut queue),
             };
             match batch[..] {
                 [test] => self.alone(test)?,
                 _ => self.together(&batch)?,
             }
         }
-        self.scheduler.learn(self.switches, &self.outcomes)
+        scheduler.learn(&case.switches, &self.outcomes[known..])?;
+        Ok(self.outcomes)
     }
 
     fn goes_on(&self) -> bool {
-        self.is_exhaustive || !has_kill(&self.outcomes)
+        let has_kill = (self.outcomes.iter()).any(|(_, outcome)| outcome.kill().is_some());
+        self.scheduler.rules.is_matrix || self.case.may_exit || !has_kill
     }
 
     fn alone(&mut self, test: usize) -> Result<()> {
@@ -179,7 +131,7 @@ impl<'a, R: Runner> SwitchedRun<'a, R> {
 
     fn together(&mut self, batch: &[usize]) -> Result<()> {
         let (suite, run) = (
-            self.scheduler.suite,
+            &self.scheduler.suite,
             self.start(batch, Attempt::FIRST, true)?,
         );
         let is_among = |test: &usize, names: &[&str]| {
@@ -221,10 +173,11 @@ impl<'a, R: Runner> SwitchedRun<'a, R> {
     }
 
     fn start(&mut self, tests: &[usize], attempt: Attempt, is_brief: bool) -> Result<Run> {
-        let switches = if attempt.purpose != Purpose::Control {
-            self.switches
+        let is_control = attempt.purpose == Purpose::Control;
+        let switches = if is_control {
+            &[][..]
         } else {
-            &[]
+            &self.case.switches
         };
         let mut run = self.runner.start(&Request {
             tests,
@@ -243,22 +196,17 @@ impl<'a, R: Runner> SwitchedRun<'a, R> {
     }
 }
 
-fn has_kill(outcomes: &[(usize, Outcome)]) -> bool {
-    outcomes.iter().any(|(_, outcome)| outcome.kill().is_some())
-}
-
 /// Under `cargo test`, one test's `exit(0)` hides the failures of the others in its process.
-pub fn heard(scheduler: &Scheduler, outcomes: &[(usize, Outcome)]) -> Vec<(TestName, Outcome)> {
+fn heard<'a>(
+    scheduler: &Scheduler,
+    outcomes: &'a [(usize, Outcome)],
+) -> impl Iterator<Item = &'a (usize, Outcome)> {
     let process = |test: &usize| scheduler.suite.tests[*test].invocation;
     let exited = outcomes
         .iter()
-        .filter(|(_, outcome)| *outcome == Outcome::Exited);
+        .filter(|(_, outcome)| *outcome == Outcome::Exited && scheduler.rules.shares_processes);
     let exited: Vec<usize> = exited.map(|(test, _)| process(test)).collect();
-    let is_hidden = |test| scheduler.rules.shares_processes && exited.contains(&process(test));
-    let heard = outcomes
+    outcomes
         .iter()
-        .filter(|(test, outcome)| outcome.kill().is_none() || !is_hidden(test));
-    heard
-        .map(|(test, outcome)| (scheduler.name(*test), outcome.clone()))
-        .collect()
+        .filter(move |(test, outcome)| outcome.kill().is_none() || !exited.contains(&process(test)))
 }

@@ -2,9 +2,8 @@
 
 use mutants_report::TargetKind;
 
-use super::lanes::Launcher;
 use super::policy::{KillPolicy, Traits};
-use super::scheduler::Scheduler;
+use super::session::Session;
 use crate::build::{Invocation, target_flags};
 use crate::cache::{Steadiness, Trace};
 use crate::ids::Digest;
@@ -25,8 +24,8 @@ pub struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// The cheapest first, and doctests last.
-    pub fn all(scheduler: &Scheduler, invocations: &'a [Invocation]) -> Vec<Self> {
-        let suite = scheduler.suite;
+    pub fn all(session: &'a Session) -> Vec<Self> {
+        let (scheduler, suite) = (&session.scheduler, session.suite());
         let target = |(index, invocation): (usize, &'a Invocation)| {
             let tests =
                 (0..suite.tests.len()).filter(|&test| suite.tests[test].invocation == index);
@@ -42,7 +41,7 @@ impl<'a> Target<'a> {
                 trace.add(baseline.trace.clone());
                 traits.has_effects |= baseline.has_effects;
             }
-            let mut keys = Vec::from_iter(tests.iter().map(|&test| scheduler.tests[test].0));
+            let mut keys = Vec::from_iter(tests.iter().map(|&test| scheduler.key(test)));
             keys.sort();
             let key = Digest::of((
                 invocation.package,
@@ -61,20 +60,20 @@ impl<'a> Target<'a> {
                 policy,
             }
         };
-        let mut targets = Vec::from_iter(invocations.iter().enumerate().map(target));
+        let mut targets = Vec::from_iter(session.invocations().iter().enumerate().map(target));
         targets.sort_by_key(|target| (target.invocation.is_rustdoc(), target.cost.wall));
         targets
     }
 
     /// Cargo's flags to build just these. None if it has none for that, or if a test could then
     /// run a program that is left from another mutant.
-    pub fn selection(launcher: &Launcher, targets: &[&Self]) -> Option<Vec<&'a str>> {
-        let project = &launcher.context.project;
+    pub fn selection(session: &Session, targets: &[&Self]) -> Option<Vec<&'a str>> {
+        let project = &session.context.project;
         let mut all = (project.tested.iter()).flat_map(|&member| &project.package(member).targets);
         let has_programs = all.any(|target| target.is_bin() || target.is_example());
         let cargo = &project.config.cargo;
         let has_own_flags = cargo.flags != cargo.build_flags || !cargo.test_args.is_empty();
-        let needs_all = launcher.suite.tests.iter().any(|test| test.is_verbatim);
+        let needs_all = session.suite().tests.iter().any(|test| test.is_verbatim);
         if has_programs || has_own_flags || needs_all || project.tested.len() > 1 {
             return None;
         }

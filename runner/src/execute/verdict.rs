@@ -14,6 +14,8 @@ pub struct Decision {
     pub output: Option<String>,
     /// An earlier run spared this one all its tests.
     pub is_reused: bool,
+    /// What a later doubt about a test may void, by the index of each test.
+    pub rests_on: Vec<(usize, Outcome)>,
 }
 
 impl Decision {
@@ -75,7 +77,7 @@ impl Decision {
             killed_by: kills.iter().map(|(test, _)| (*test).clone()).collect(),
             note,
             output: output.filter(|output| !output.is_empty()),
-            is_reused: false,
+            ..Self::default()
         }
     }
 

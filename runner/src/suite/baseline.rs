@@ -171,18 +171,3 @@ pub fn run(lane: &mut Lane, job: &Job) -> Result<Finished> {
     }
     Ok(finished)
 }
-
-/// Like [`run`], and again alone if the guard was blind, so that the job neither meets another nor leaves anything behind.
-pub fn run_isolated(lane: &mut Lane, job: &Job) -> Result<Finished> {
-    let finished = run(lane, job)?;
-    if finished.isolated {
-        return Ok(finished);
-    }
-    run(
-        lane,
-        &Job {
-            alone: true,
-            ..job.clone()
-        },
-    )
-}

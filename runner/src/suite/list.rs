@@ -66,24 +66,13 @@ pub(super) fn name(tests: &mut [Test], project: &Project, invocations: &[Invocat
         ]
     };
     let mut uses: HashMap<(usize, String), usize> = HashMap::new();
-    for spelling in tests
-        .iter()
-        .flat_map(|test| spellings(test).into_iter().enumerate())
-    {
+    for spelling in (tests.iter()).flat_map(|test| spellings(test).into_iter().enumerate()) {
         *uses.entry(spelling).or_default() += 1;
     }
     for test in tests {
         let all = spellings(test);
-        let unique = all
-            .clone()
-            .into_iter()
-            .enumerate()
-            .find(|spelling| uses[spelling] == 1);
-        test.name = unique
-            .as_ref()
-            .map_or(&all[2], |(_, name)| name)
-            .as_str()
-            .into();
+        let unique = (0..all.len()).find(|&length| uses[&(length, all[length].clone())] == 1);
+        test.name = all[unique.unwrap_or(all.len() - 1)].as_str().into();
     }
 }
 
@@ -93,12 +82,8 @@ fn libtests(
     invocation: &Invocation,
 ) -> Result<Option<Vec<Test>>> {
     let mut names = |flags: &[&str]| -> Result<Option<Vec<String>>> {
-        let args = invocation
-            .args
-            .iter()
-            .cloned()
-            .chain(flags.iter().map(OsString::from))
-            .collect();
+        let mut args = invocation.args.clone();
+        args.extend(flags.iter().map(OsString::from));
         let (finished, printed) = dir.run_tool(invocation.job(&invocation.program, args))?;
         let names = printed.lines().filter_map(|line| {
             line.strip_suffix(": test")
@@ -106,25 +91,17 @@ fn libtests(
         });
         Ok((finished.end == End::Exited(0)).then(|| names.map(str::to_owned).collect()))
     };
-    let Some(all) = names(&["--list"])? else {
+    let Some(mut all) = names(&["--list"])? else {
         return Ok(None);
     };
-    let runs_ignored = invocation
-        .args
-        .iter()
-        .any(|arg| arg == "--ignored" || arg == "--include-ignored");
-    let ignored = if runs_ignored || all.is_empty() {
-        None
-    } else {
-        names(&["--list", "--ignored"])?
-    };
-    let ignored: HashSet<String> = ignored.into_iter().flatten().collect();
-    Ok(Some(
-        all.iter()
-            .filter(|name| !ignored.contains(*name))
-            .map(|name| Test::new(index, Some(name), None))
-            .collect(),
-    ))
+    let runs_ignored =
+        (invocation.args.iter()).any(|arg| arg == "--ignored" || arg == "--include-ignored");
+    if !runs_ignored && !all.is_empty() {
+        let ignored = HashSet::<_>::from_iter(names(&["--list", "--ignored"])?.unwrap_or_default());
+        all.retain(|name| !ignored.contains(name));
+    }
+    let test = |name: &String| Test::new(index, Some(name), None);
+    Ok(Some(all.iter().map(test).collect()))
 }
 
 /// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.

@@ -6,7 +6,7 @@ mod record;
 mod test;
 pub mod transcript;
 
-pub use baseline::{Baseline, run, run_isolated, trace};
+pub use baseline::{Baseline, run, trace};
 pub use list::list;
 pub use record::{Red, Suite};
 pub use test::Test;

@@ -143,25 +143,11 @@ impl Suite {
 
     /// A test's bare name, where a doctest's line gives way to its rank among its item's doctests.
     pub fn steady_name(&self, index: usize) -> Option<(&str, usize)> {
-        fn parts(test: &Test) -> Option<(&str, usize)> {
-            let (item, line) = test
-                .bare_name
-                .as_ref()
-                .filter(|_| test.doctest.is_some())?
-                .rsplit_once("(line ")?;
-            Some((item, line.strip_suffix(')')?.parse().ok()?))
-        }
-        let Some((item, line)) = parts(&self.tests[index]) else {
+        let Some((item, line)) = self.tests[index].item_and_line() else {
             return Some((self.tests[index].bare_name.as_ref()?, 0));
         };
-        Some((
-            item,
-            self.tests
-                .iter()
-                .filter_map(parts)
-                .filter(|other| other.0 == item && other.1 < line)
-                .count(),
-        ))
+        let all = self.tests.iter().filter_map(Test::item_and_line);
+        Some((item, all.filter(|it| it.0 == item && it.1 < line).count()))
     }
 
     /// Returns the tests that are red.
@@ -210,11 +196,8 @@ impl Red {
     /// Whether the first of them passes in another build of the same targets as `earlier`.
     pub fn passes_in(&self, earlier: &[Invocation], dir: &BuildDir, build: &Build) -> Result<bool> {
         let (test, _) = &self.0[0];
-        let Some(invocation) = build
-            .invocations
-            .iter()
-            .position(|found| found.is_same_target(&earlier[test.invocation]))
-        else {
+        let is_same = |found: &Invocation| found.is_same_target(&earlier[test.invocation]);
+        let Some(invocation) = build.invocations.iter().position(is_same) else {
             return Ok(false);
         };
         let test = Test::new(invocation, test.libtest_name(), None);
@@ -228,16 +211,11 @@ impl Red {
     pub fn failure(&self, dir: &BuildDir) -> Failure {
         let mut names: Vec<&str> = Vec::new();
         for (test, symptoms) in &self.0 {
-            let inner = if test.bare_name.is_none() {
-                transcript::culprits(&symptoms.output)
-            } else {
-                Vec::new()
-            };
-            names.extend(if inner.is_empty() {
-                vec![&*test.name.0]
-            } else {
-                inner
-            });
+            let inner = transcript::culprits(&symptoms.output);
+            match test.bare_name.is_none() && !inner.is_empty() {
+                true => names.extend(inner),
+                false => names.push(&test.name.0),
+            }
         }
         Failure::Baseline(format!(
             "{} with no mutant active, so every mutant would look caught: {}\n\

@@ -49,6 +49,13 @@ impl Test {
         self.bare_name.as_deref().filter(|_| self.doctest.is_none())
     }
 
+    /// The two parts of a doctest's name.
+    pub fn item_and_line(&self) -> Option<(&str, usize)> {
+        let name = self.doctest.as_ref().and(self.bare_name.as_ref())?;
+        let (item, line) = name.rsplit_once("(line ")?;
+        Some((item, line.strip_suffix(')')?.parse().ok()?))
+    }
+
     pub fn job(&self, invocations: &[Invocation]) -> Job {
         let invocation = &invocations[self.invocation];
         match (&self.doctest, &self.bare_name) {

@@ -34,6 +34,12 @@ impl Progress {
         Self { bar, state }
     }
 
+    pub fn take_back(&self, verdict: Verdict) {
+        self.state.lock().expect("no holder panics").undetected -=
+            usize::from(verdict.is_undetected());
+        self.bar.dec(1);
+    }
+
     pub fn advance(&self, verdict: Verdict) {
         let mut state = self.state.lock().expect("no holder panics");
         state.undetected += usize::from(verdict.is_undetected());

@@ -143,15 +143,11 @@ impl<'a> Placements<'a> {
     /// Leaves a function as it was written, and tells whether it was woven.
     pub fn unweave(&mut self, function: FunctionAt) -> bool {
         for mutant in self.switched_in(function) {
-            let is_constant = self.of[&mutant] == Placement::AtUses;
-            self.demote(
-                mutant,
-                if is_constant {
-                    Placement::Probed
-                } else {
-                    Placement::Rebuild
-                },
-            );
+            let lower = match self.of[&mutant] {
+                Placement::AtUses => Placement::Probed,
+                _ => Placement::Rebuild,
+            };
+            self.demote(mutant, lower);
         }
         self.unwoven
             .insert(Digest::of(self.context.prints.function(function)));
@@ -182,11 +178,7 @@ impl<'a> Placements<'a> {
                 false => (file, Instrumented::Text(render(text, &insertions))),
             }
         };
-        let sources = self.context.sources.iter().enumerate();
-        sources
-            .filter(|(_, source)| source.is_product())
-            .map(woven)
-            .collect()
+        self.context.products().map(woven).collect()
     }
 
     /// The frames without their switches. None if nothing is woven.
@@ -208,12 +200,8 @@ impl<'a> Placements<'a> {
     fn plan(&self, file: usize, only: Option<&[FunctionAt]>) -> Plan {
         let is_chosen =
             |function: &FunctionAt| only.is_none_or(|only| only.binary_search(function).is_ok());
-        let functions = self.framed.range(
-            FunctionAt { file, index: 0 }..FunctionAt {
-                file: file + 1,
-                index: 0,
-            },
-        );
+        let start = |file| FunctionAt { file, index: 0 };
+        let functions = self.framed.range(start(file)..start(file + 1));
         let frames = functions
             .copied()
             .filter(is_chosen)
@@ -245,12 +233,8 @@ impl<'a> Placements<'a> {
     }
 
     fn in_file(&self, file: usize) -> impl Iterator<Item = (&MutantAt, &Placement)> {
-        self.of.range(
-            MutantAt { file, index: 0 }..MutantAt {
-                file: file + 1,
-                index: 0,
-            },
-        )
+        let start = |file| MutantAt { file, index: 0 };
+        self.of.range(start(file)..start(file + 1))
     }
 
     /// The functions in which a mutant has a switch.
@@ -259,46 +243,20 @@ impl<'a> Placements<'a> {
             Placement::Narrow | Placement::Body => {
                 mutant.function(&self.context.sources).into_iter().collect()
             }
-            Placement::AtUses => self.users(mutant),
+            Placement::AtUses => mutant.users(&self.context.sources).collect(),
             _ => Vec::new(),
         }
     }
 
-    fn users(&self, mutant: MutantAt) -> Vec<FunctionAt> {
-        let sources = &self.context.sources;
-        let constant = mutant
-            .get(sources)
-            .constant
-            .map(|index| &sources[mutant.file].survey.constants[index]);
-        let users = constant.into_iter().flat_map(|constant| &constant.users);
-        users
-            .map(|&index| FunctionAt {
-                file: mutant.file,
-                index,
-            })
-            .collect()
-    }
-
     fn functions_to_weave(&self) -> BTreeSet<FunctionAt> {
-        let at_build_time = self.context.project.run_at_build_time();
-        let mut functions = BTreeSet::new();
-        for (file, source) in self.context.sources.iter().enumerate() {
-            if source.is_product() && source.owners.is_disjoint(&at_build_time) {
-                let in_scope = source
-                    .survey
-                    .functions
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, f)| !self.is_annotated || f.annotated.is_some());
-                functions.extend(in_scope.map(|(index, _)| FunctionAt { file, index }));
-            }
-        }
-        functions.retain(|function| {
-            !self
-                .unwoven
-                .contains(&Digest::of(self.context.prints.function(*function)))
-        });
-        functions
+        let (context, sources) = (self.context, &self.context.sources);
+        let at_build_time = context.project.run_at_build_time();
+        let is_woven = |function: &FunctionAt| {
+            sources[function.file].owners.is_disjoint(&at_build_time)
+                && (!self.is_annotated || function.get(sources).annotated.is_some())
+                && !(self.unwoven).contains(&Digest::of(context.prints.function(*function)))
+        };
+        context.functions().filter(is_woven).collect()
     }
 
     fn top(&self, mutant: MutantAt, mentions: &Mentions) -> Placement {
@@ -307,16 +265,10 @@ impl<'a> Placements<'a> {
         if let Some(reason) = site.unviable {
             return Placement::Unviable(reason.to_owned());
         }
-        let Some(constant) = site
-            .constant
-            .map(|index| &sources[mutant.file].survey.constants[index])
-        else {
+        let Some(constant) = mutant.constant(sources) else {
             return self.switched(mutant, Rung::Narrow);
         };
-        let are_users_woven = self
-            .users(mutant)
-            .iter()
-            .all(|user| self.framed.contains(user));
+        let are_users_woven = (mutant.users(sources)).all(|user| self.framed.contains(&user));
         if are_users_woven && mentions.of(&constant.name) <= constant.known_mentions {
             Placement::AtUses
         } else {
@@ -342,14 +294,9 @@ impl<'a> Placements<'a> {
 
     /// Besides the shape of the sources, a placement rests on this.
     fn basis(&self, mutant: MutantAt) -> Digest {
-        let prints = &self.context.prints;
-        let hosts = mutant
-            .function(&self.context.sources)
-            .into_iter()
-            .chain(self.users(mutant));
-        Digest::of((
-            Digest::of_each(hosts.map(|host| prints.function(host))),
-            prints.const_functions,
-        ))
+        let (prints, sources) = (&self.context.prints, &self.context.sources);
+        let hosts = (mutant.function(sources).into_iter()).chain(mutant.users(sources));
+        let texts = Digest::of_each(hosts.map(|host| prints.function(host)));
+        Digest::of((texts, prints.const_functions))
     }
 }

@@ -87,35 +87,15 @@ impl Slots {
 
 /// Each function of the product, with the mutants that may get a switch in it.
 fn hosted(context: &Context) -> BTreeMap<FunctionAt, Vec<MutantAt>> {
-    let mut hosted = BTreeMap::new();
-    for (file, source) in context
-        .sources
-        .iter()
-        .enumerate()
-        .filter(|(_, source)| source.is_product())
-    {
-        let survey = &source.survey;
-        let mut by_function = vec![Vec::new(); survey.functions.len()];
-        for (index, mutant) in survey
-            .mutants
-            .iter()
-            .enumerate()
-            .filter(|(_, mutant)| mutant.left_alone.is_none())
-        {
-            let users = mutant
-                .constant
-                .iter()
-                .flat_map(|&constant| &survey.constants[constant].users);
-            for &function in mutant.function.iter().chain(users) {
-                by_function[function].push(MutantAt { file, index });
+    let mut hosted = BTreeMap::from_iter(context.functions().map(|it| (it, Vec::new())));
+    for (file, source) in context.products() {
+        let mutants = (0..source.survey.mutants.len()).map(|index| MutantAt { file, index });
+        let sources = &context.sources;
+        for mutant in mutants.filter(|it| it.get(sources).left_alone.is_none()) {
+            for host in (mutant.function(sources).into_iter()).chain(mutant.users(sources)) {
+                hosted.entry(host).or_default().push(mutant);
             }
         }
-        hosted.extend(
-            by_function
-                .into_iter()
-                .enumerate()
-                .map(|(index, mutants)| (FunctionAt { file, index }, mutants)),
-        );
     }
     hosted
 }

@@ -98,7 +98,7 @@ fn key(functions: &[(u32, u8)], sources: u8, slots: &[u32], unseen: Unseen) -> D
             .iter()
             .map(|&(slot, text)| (slot, Digest::of(text)))
             .collect(),
-        files: &|_| Digest::default(),
+        files: Box::new(|_| Digest::default()),
     };
     keys.key(
         Digest::default(),

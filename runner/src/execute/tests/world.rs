@@ -13,12 +13,13 @@ use mutants_report::{MutantId, Verdict};
 
 use crate::build::Switch;
 use crate::cache::{CacheKeys, Trace, VerdictCache};
-use crate::execute::scheduler::{Rules, Scheduler};
+use crate::execute::scheduler::{Rules, Scheduler, Subject};
 use crate::execute::switched::{Request, Runner, SwitchedCase};
 use crate::execute::{Decision, Run, until_settled};
 use crate::ids::Digest;
 use crate::limits::Cost;
 use crate::suite::{Baseline, Suite, Test};
+use crate::terminal::Progress;
 
 const FUNCTIONS: usize = 4;
 const MUTANTS_EACH: usize = 2;
@@ -106,9 +107,9 @@ impl World {
         tamper: impl FnMut(&Request, &mut Run) -> Result<()> + Send,
     ) -> Result<Vec<Decision>> {
         let suite = self.suite();
-        let files = |trace: &Trace| {
-            let text =
-                |path: &PathBuf| self.files[path.to_str().unwrap().parse::<usize>().unwrap()];
+        let texts = self.files;
+        let files = move |trace: &Trace| {
+            let text = |path: &PathBuf| texts[path.to_str().unwrap().parse::<usize>().unwrap()];
             Digest::of_each(trace.files.iter().map(|path| (path, text(path))))
         };
         let functions = self.functions.iter().enumerate();
@@ -118,7 +119,7 @@ impl World {
             functions: functions
                 .map(|text| (frame(text.0), Digest::of(text)))
                 .collect(),
-            files: &files,
+            files: Box::new(files),
         };
         let cache = disk.open();
         let identities = Vec::from_iter(self.tests.iter().enumerate().map(Digest::of));
@@ -127,23 +128,22 @@ impl World {
             shares_processes: true,
             reuses: true,
         };
-        let scheduler = Scheduler::new(&suite, &identities, rules, &keys, &cache);
-        let ids = Vec::from_iter(
-            (0..FUNCTIONS * MUTANTS_EACH).map(|mutant| MutantId(mutant.to_string())),
-        );
-        let case = |(mutant, id)| {
+        let scheduler = Scheduler::new(suite, &identities, rules, keys, cache);
+        let case = |mutant: usize| {
             let switches = vec![switch(mutant)];
             let tests = scheduler.reaching(&switches).into_iter().collect();
             SwitchedCase {
-                id,
-                own: keys.functions[&switches[0].frame],
+                subject: Subject {
+                    id: MutantId(mutant.to_string()),
+                    own: Digest::of(self.functions[mutant / MUTANTS_EACH]),
+                },
                 switches,
                 tests,
                 may_exit: false,
             }
         };
         let (cases, tamper) = (
-            Vec::from_iter(ids.iter().enumerate().map(case)),
+            Vec::from_iter((0..FUNCTIONS * MUTANTS_EACH).map(case)),
             Mutex::new(tamper),
         );
         let mut runners = Vec::from_iter((0..lanes).map(|_| Pretender {
@@ -155,13 +155,11 @@ impl World {
             &mut runners,
             &cases,
             &mut results,
+            &Progress::start(0),
             |runner, case| case.decide(&scheduler, runner),
-            |(_, outcomes)| scheduler.upholds(outcomes),
+            |decision| scheduler.upholds(decision),
         )?;
-        Ok(results
-            .into_iter()
-            .map(|result| result.unwrap().0)
-            .collect())
+        Ok(results.into_iter().map(Option::unwrap).collect())
     }
 
     fn suite(&self) -> Suite {

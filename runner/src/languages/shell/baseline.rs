@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use mutants_os::{End, Finished, Limits};
+use mutants_os::{End, Finished, Job, Limits};
 use mutants_report::{Report, Test, Verdict};
 
 use super::script_runner::{ScriptRunner, Suite};
 use crate::execute::Traits;
 use crate::exit::Failure;
 use crate::limits::{Cost, LimitConfig};
-use crate::terminal;
+use crate::{parallel, terminal};
 
 /// A whole suite varies less than one small test, and a hang costs more, so it gets less spare CPU time.
 const CPU_DISCOUNT: u32 = 10;
@@ -41,20 +41,20 @@ pub fn establish<'a>(
         memory: args.memory_limit,
         ..Limits::default()
     };
-    let first = passing(runner.observe(&report.files, None, asked)?, "")?;
+    let first = passing(runner.test(None, &job(asked, true))?, "")?;
     let usual = Cost {
         cpu: first.cpu / CPU_DISCOUNT,
         ..Cost::from(&first)
     };
     let limits = args.given(usual);
     passing(
-        runner.test(&report.files, None, limits)?,
+        runner.test(None, &job(limits, false))?,
         ", though it passed the first time",
     )?;
     for file in BTreeSet::from_iter(pending) {
         let original = suite.tree.root.join(file);
         let reads_original = first.access.iter().any(|it| it.read.contains(&original));
-        match try_canary(runner, report, file, limits)? {
+        match try_canary(runner, file, limits)? {
             Canary::Ran | Canary::Failed if !reads_original => {}
             Canary::Ran => report.notes.push(format!(
                 "Some tests use {} and not its copy, so they can catch no mutant.",
@@ -65,10 +65,10 @@ pub fn establish<'a>(
             ))),
         }
     }
-    if runners.len() > 1 && !first.isolated && !pass_together(&mut runners, report, limits)? {
+    if runners.len() > 1 && !first.isolated && !pass_together(&mut runners, limits)? {
         runners.truncate(1);
         passing(
-            runners[0].test(&report.files, None, limits)?,
+            runners[0].test(None, &job(limits, false))?,
             ", though it passed before",
         )?;
         report.notes.push(
@@ -96,7 +96,7 @@ fn check_script(suite: &Suite, runner: &mut ScriptRunner, file: &str, text: &str
         )));
     }
     let checked = runner.check_syntax(text)?;
-    if !succeeded(&checked)? {
+    if !succeeded(&checked) {
         bail!(Failure::Usage(format!(
             "`bash -n` rejects {file} as it is:\n{}",
             checked.output
@@ -105,11 +105,16 @@ fn check_script(suite: &Suite, runner: &mut ScriptRunner, file: &str, text: &str
     Ok(())
 }
 
-fn succeeded(run: &Finished) -> Result<bool, Failure> {
-    match run.end {
-        End::Interrupted => Err(Failure::Interrupted),
-        end => Ok(end == End::Exited(0)),
+fn job(limits: Limits, record_access: bool) -> Job {
+    Job {
+        limits,
+        record_access,
+        ..Job::default()
     }
+}
+
+fn succeeded(run: &Finished) -> bool {
+    run.end == End::Exited(0)
 }
 
 fn passing(run: Finished, remark: &str) -> Result<Finished, Failure> {
@@ -134,19 +139,14 @@ enum Canary {
     Unnoticed,
 }
 
-fn try_canary(
-    runner: &mut ScriptRunner,
-    report: &Report,
-    file: &str,
-    limits: Limits,
-) -> Result<Canary> {
+fn try_canary(runner: &mut ScriptRunner, file: &str, limits: Limits) -> Result<Canary> {
     let mark = runner.home().join("mutate-ran");
     let quoted = shlex::try_quote(&mark.to_string_lossy())?.into_owned();
     let canary = format!("#!/bin/sh\n: > {quoted}\nexit 1\n");
-    let run = runner.observe(&report.files, Some((file, &canary)), limits)?;
+    let run = runner.test(Some((file, &canary)), &job(limits, true))?;
     // The guard has removed the mark again, if it saw it made.
     let marked = mark.exists() || run.access.iter().any(|it| it.written.contains(&mark));
-    Ok(match (marked, succeeded(&run)?) {
+    Ok(match (marked, succeeded(&run)) {
         (true, _) => Canary::Ran,
         (false, false) => Canary::Failed,
         (false, true) => Canary::Unnoticed,
@@ -154,18 +154,8 @@ fn try_canary(
 }
 
 /// With no guard, tests that share a port or a fixed path would fail in parallel, and each such failure would count as a catch.
-fn pass_together(runners: &mut [ScriptRunner], report: &Report, limits: Limits) -> Result<bool> {
-    std::thread::scope(|scope| {
-        let runs = runners
-            .iter_mut()
-            .map(|runner| scope.spawn(move || runner.test(&report.files, None, limits)));
-        let mut all_passed = true;
-        for run in runs.collect::<Vec<_>>() {
-            let run = run
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            all_passed &= succeeded(&run)?;
-        }
-        Ok(all_passed)
-    })
+fn pass_together(runners: &mut [ScriptRunner], limits: Limits) -> Result<bool> {
+    let turns = vec![job(limits, false); runners.len()];
+    let runs = parallel::map(runners, &turns, |runner, job| runner.test(None, job))?;
+    Ok(runs.iter().all(succeeded))
 }

@@ -1,18 +1,17 @@
 //! Gives each pending mutant its verdict.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use mutants_os::{End, Limits};
+use anyhow::Result;
+use mutants_os::{End, Job, Limits};
 use mutants_report::{Mutant, Report, Verdict, Via};
 
 use super::baseline;
 use super::script_runner::{Scratch, ScriptRunner, Suite};
 use super::tree::Tree;
-use crate::cache::{Outcome, Steadiness, Trace};
+use crate::cache::{Steadiness, Trace};
 use crate::execute::{Attempt, Decision, KillPolicy, Purpose, Run, until_settled};
-use crate::exit::Failure;
+
 use crate::limits::LimitConfig;
 use crate::terminal::Progress;
 
@@ -31,6 +30,7 @@ pub fn judge(
     let suite = Suite {
         command,
         wrap,
+        scripts: report.files.clone(),
         tree,
         scratch,
     };
@@ -40,17 +40,12 @@ pub fn judge(
     let pending: Vec<_> = pending.collect();
     let (progress, mut results) = (Progress::start(pending.len()), Vec::new());
     let one = |runner: &mut ScriptRunner, mutant: &&mut Mutant| {
-        let judged = decide(&suite, &policy, runner, &report.files, mutant, limits)?;
-        progress.advance(judged.0.verdict);
-        Ok(judged)
+        decide(&suite, &policy, runner, mutant, limits)
     };
-    until_settled(&mut runners, &pending, &mut results, one, |(_, outcome)| {
-        policy.upholds(outcome)
-    })?;
-    for (mutant, result) in pending.into_iter().zip(results) {
-        result
-            .into_iter()
-            .for_each(|(decision, _)| decision.enter_in(mutant));
+    let stands = |decision: &Decision| decision.rests_on.iter().all(|(_, it)| policy.upholds(it));
+    until_settled(&mut runners, &pending, &mut results, &progress, one, stands)?;
+    for (mutant, decision) in pending.into_iter().zip(results) {
+        decision.unwrap_or_default().enter_in(mutant);
     }
     report.tests[0].flaky = policy.steadiness() == Steadiness::Flaky;
     Ok(())
@@ -60,28 +55,31 @@ fn decide(
     suite: &Suite,
     policy: &KillPolicy,
     runner: &mut ScriptRunner,
-    scripts: &BTreeMap<String, String>,
+
     mutant: &Mutant,
     limits: Limits,
-) -> Result<(Decision, Outcome)> {
-    let text = mutant.apply(&scripts[&mutant.file]);
+) -> Result<Decision> {
+    let text = mutant.apply(&suite.scripts[&mutant.file]);
     let checked = runner.check_syntax(&text)?;
     if let End::Exited(1..) = checked.end {
-        return Ok((
-            Decision {
-                note: None,
-                ..Decision::unviable(checked.output)
-            },
-            Outcome::Passed,
-        ));
+        return Ok(Decision {
+            note: None,
+            ..Decision::unviable(checked.output)
+        });
     }
     let (outcome, run) = policy.judge(|Attempt { purpose, is_alone }| {
         let changed = (purpose != Purpose::Control).then_some((&*mutant.file, &*text));
-        let finished = runner.attempt(scripts, changed, limits, is_alone)?;
-        match finished.end {
-            End::Interrupted => bail!(Failure::Interrupted),
-            end => Ok(Run::new(finished, end == End::Exited(0), Trace::default())),
-        }
+        let how = Job {
+            limits,
+            alone: is_alone,
+            ..Job::default()
+        };
+        let finished = runner.test(changed, &how)?;
+        Ok(Run::new(
+            finished.end == End::Exited(0),
+            finished,
+            Trace::default(),
+        ))
     })?;
     let mut decision = Decision::of(
         Via::Rebuild,
@@ -93,5 +91,6 @@ fn decide(
         decision.output = Some(run.output[tail..].to_owned()).filter(|output| !output.is_empty());
         decision.note = kill.limit.map(|limit| limit.to_string());
     }
-    Ok((decision, outcome))
+    decision.rests_on = vec![(0, outcome)];
+    Ok(decision)
 }

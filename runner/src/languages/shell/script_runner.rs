@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use mutants_os::{End, Finished, Guard, Job, Lane, Limits};
 
-use super::tree::{self, Replica, Tree};
+use super::tree::{Replica, Tree};
 use crate::exit::Failure;
 use crate::languages::common::sh;
+use crate::{files, suite};
 
 /// These would lead a test back to the user's own folders.
 const UNSET: [&str; 5] = [
@@ -26,6 +27,8 @@ const COMMAND_NOT_FOUND: i32 = 127;
 pub struct Suite {
     pub command: String,
     pub wrap: Option<String>,
+    /// The text of each, by its name.
+    pub scripts: BTreeMap<String, String>,
     pub tree: Tree,
     pub scratch: Scratch,
 }
@@ -57,7 +60,7 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // What cannot be removed is left to the system's clean-up of temporary files.
-        let _ = tree::remove(&self.0);
+        let _ = files::remove(&self.0);
     }
 }
 
@@ -85,63 +88,22 @@ impl<'a> ScriptRunner<'a> {
         self.folder.join("home")
     }
 
-    /// Runs the tests with `scripts` as they were read, but for one that is `changed` to another text.
-    pub fn test(
-        &mut self,
-        scripts: &BTreeMap<String, String>,
-        changed: Option<(&str, &str)>,
-        limits: Limits,
-    ) -> Result<Finished> {
-        self.attempt(scripts, changed, limits, false)
-    }
-
-    /// Like [`test`](Self::test).  With `alone`, no other run overlaps it.
-    pub fn attempt(
-        &mut self,
-        scripts: &BTreeMap<String, String>,
-        changed: Option<(&str, &str)>,
-        limits: Limits,
-        alone: bool,
-    ) -> Result<Finished> {
-        let job = Job {
-            limits,
-            alone,
-            ..self.prepare(scripts, changed)?
-        };
-        Ok(self.lane.run(&job)?)
-    }
-
-    /// Like [`test`](Self::test), and also records what the run touches, unless it is wrapped.
-    pub fn observe(
-        &mut self,
-        scripts: &BTreeMap<String, String>,
-        changed: Option<(&str, &str)>,
-        limits: Limits,
-    ) -> Result<Finished> {
-        let job = Job {
-            limits,
-            record_access: self.suite.wrap.is_none(),
-            ..self.prepare(scripts, changed)?
-        };
-        Ok(self.lane.run(&job)?)
-    }
-
-    fn prepare(
-        &mut self,
-        scripts: &BTreeMap<String, String>,
-        changed: Option<(&str, &str)>,
-    ) -> Result<Job> {
+    /// Runs the tests with the scripts as they were read, but for one that is `changed` to another text.
+    /// `how` gives the limits and the other wishes.
+    pub fn test(&mut self, changed: Option<(&str, &str)>, how: &Job) -> Result<Finished> {
         for leftover in fs::read_dir(&self.folder)? {
             let leftover = leftover?.path();
             if leftover != self.replica.root {
-                tree::remove(&leftover)?;
+                files::remove(&leftover)?;
             }
         }
         let (home, tmpdir) = (self.home(), self.folder.join("tmp"));
         fs::create_dir(&home)?;
         fs::create_dir(&tmpdir)?;
         self.replica.restore()?;
-        let unchanged = scripts
+        let unchanged = self
+            .suite
+            .scripts
             .iter()
             .map(|(file, text)| (file.as_str(), text.as_str()));
         for (file, text) in unchanged.chain(changed) {
@@ -165,26 +127,31 @@ impl<'a> ScriptRunner<'a> {
         job.env
             .extend(set.map(|(name, path)| (name.into(), Some(path.into()))));
         job.env.extend(UNSET.map(|name| (name.into(), None)));
-        Ok(job)
+        (job.limits, job.alone) = (how.limits, how.alone);
+        job.record_access = how.record_access && wrap.is_none();
+        suite::run(&mut self.lane, &job)
     }
 
     /// Has `bash -n` read a script. It runs none of it.
     pub fn check_syntax(&mut self, text: &str) -> Result<Finished> {
         // `-n` does not run a script's own `shopt -s extglob` either.
-        let finished = self.lane.run(&Job {
-            stdin: mutants_shell::plain(text).into_bytes(),
-            limits: Limits {
-                wall: Some(SYNTAX_CHECK_TIME),
-                ..Limits::default()
+        let finished = suite::run(
+            &mut self.lane,
+            &Job {
+                stdin: mutants_shell::plain(text).into_bytes(),
+                limits: Limits {
+                    wall: Some(SYNTAX_CHECK_TIME),
+                    ..Limits::default()
+                },
+                ..sh("exec bash -O extglob -n", &self.suite.scratch.0)
             },
-            ..sh("exec bash -O extglob -n", &self.suite.scratch.0)
-        })?;
+        )?;
         match finished.end {
             End::Exited(COMMAND_NOT_FOUND) => Err(Failure::Usage(
                 "bash checks each mutant's syntax, and is not in PATH; install it".into(),
             )
             .into()),
-            End::Exited(_) | End::Interrupted => Ok(finished),
+            End::Exited(_) => Ok(finished),
             end => anyhow::bail!("`bash -n` did not finish: {end:?}"),
         }
     }

@@ -8,9 +8,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::exit::Failure;
+use crate::files::remove;
 
 const MAX_ENTRIES: u64 = 100_000;
 const MAX_BYTES: u64 = 1 << 30;
@@ -216,20 +217,4 @@ impl<'a> Replica<'a> {
             .insert(to.to_owned(), Stamp::from(&fs::symlink_metadata(to)?));
         Ok(())
     }
-}
-
-/// Removes whatever is at `path`, read-only folders included, and follows no link.
-pub fn remove(path: &Path) -> Result<()> {
-    let removed = match fs::symlink_metadata(path) {
-        Err(_) => return Ok(()),
-        Ok(present) if present.is_dir() => {
-            fs::set_permissions(path, Permissions::from_mode(OWNER_ONLY))?;
-            for child in fs::read_dir(path)? {
-                remove(&child?.path())?;
-            }
-            fs::remove_dir(path)
-        }
-        Ok(_) => fs::remove_file(path),
-    };
-    removed.with_context(|| format!("cannot remove {}", path.display()))
 }

@@ -1,0 +1,105 @@
+//! Hands the work queue to lanes and rebuilders, and enters the verdicts.
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use mutants_os::Lane;
+use mutants_report::Verdict;
+
+use super::queue::{WorkQueue, switched_case};
+use super::rebuilt::RebuiltCase;
+use super::session::Session;
+use super::settle::until_settled;
+use super::switched::SwitchedCase;
+use super::target::Target;
+use super::verdict::Decision;
+use crate::build::Rebuilder;
+use crate::discover::{Catalog, Entry};
+use crate::parallel;
+use crate::terminal::Progress;
+use crate::timings::Stopwatch;
+
+/// A further build folder starts with a cold build, which fewer mutants than this do not repay.
+const REBUILDS_PER_FOLDER: usize = 4;
+
+impl Session<'_> {
+    /// Gives each open mutant its verdict. After an interrupt, some stay pending.
+    pub fn execute(&self, catalog: &mut Catalog, stopwatch: &mut Stopwatch) -> Result<()> {
+        let (targets, jobs) = (Target::all(self), self.context.project.config.limits.jobs);
+        let queue = WorkQueue::new(self, catalog, &targets);
+        let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
+        let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
+        let open = |number| Rebuilder::open(self.context, number, counters.as_ref());
+        let folders = 0..jobs.min(rebuilt.len().div_ceil(REBUILDS_PER_FOLDER));
+        let mut rebuilders = folders.map(open).collect::<Result<Vec<_>>>()?;
+        let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
+        let control_lane = Mutex::new(lanes.remove(0));
+
+        let progress = Progress::start(switched.len() + rebuilt.len());
+        let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
+        let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
+        let judge = |rebuilder: &mut Rebuilder, case: &RebuiltCase| {
+            case.decide(self, rebuilder, &control_lane)
+        };
+        let stands = |decision: &Decision| self.scheduler.upholds(decision);
+        let mut rebuild = || {
+            until_settled(
+                &mut rebuilders,
+                rebuilt,
+                &mut by_rebuild,
+                &progress,
+                judge,
+                stands,
+            )
+        };
+        std::thread::scope(|scope| {
+            // A build leaves cores idle much of the time.
+            let background = (jobs > 1).then(|| scope.spawn(&mut rebuild));
+            let switched = switch();
+            stopwatch.lap("switched mutants");
+            switched.and(background.map_or(Ok(()), parallel::join))
+        })?;
+        // Each kind may bring a test into doubt that the other has relied on.
+        let mut known = None;
+        while known.replace(self.scheduler.steadiness()) != Some(self.scheduler.steadiness()) {
+            rebuild().and_then(|()| switch())?;
+        }
+        stopwatch.lap("rebuilt mutants");
+
+        catalog.run.builds += rebuilders.iter().map(|it| it.dir.builds).sum::<u32>();
+        let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
+        let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
+        let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
+        for (index, mut decision) in judged.chain(queue.decided) {
+            catalog.run.reused += usize::from(decision.is_reused);
+            decision.output = (decision.output).map(|text| self.weaver.dir.unshadowed(&text));
+            decision.enter_in(&mut catalog.entries[index].mutant);
+        }
+        Ok(())
+    }
+
+    /// The verdict of each group of switched mutants, all on at once.
+    pub fn execute_together(&self, groups: &[Vec<&Entry>]) -> Result<Vec<Verdict>> {
+        let cases = Vec::from_iter(groups.iter().map(|group| switched_case(self, group)));
+        let jobs = self.context.project.config.limits.jobs;
+        let mut lanes = self.weaver.dir.lanes(jobs, self.weaver.slots())?;
+        let (mut decisions, progress) = (Vec::new(), Progress::start(cases.len()));
+        self.switch(&mut lanes, &cases, &mut decisions, &progress)?;
+        let verdict = |decision: Option<Decision>| decision.unwrap_or_default().verdict;
+        Ok(decisions.into_iter().map(verdict).collect())
+    }
+
+    fn switch(
+        &self,
+        lanes: &mut [Lane],
+        cases: &[SwitchedCase],
+        decisions: &mut Vec<Option<Decision>>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let scheduler = &self.scheduler;
+        let judge =
+            |lane: &mut Lane, case: &SwitchedCase| case.decide(scheduler, &mut (self, lane));
+        let stands = |decision: &Decision| scheduler.upholds(decision);
+        until_settled(lanes, cases, decisions, progress, judge, stands)
+    }
+}
