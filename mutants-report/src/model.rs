@@ -31,6 +31,9 @@ pub struct Report {
     pub analyses: Vec<Analysis>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub second_order: Option<SecondOrder>,
+    /// A later run was started, and has not finished. The name of the file tells this.
+    #[serde(skip)]
+    pub is_superseded: bool,
 }
 
 impl Report {

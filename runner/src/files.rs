@@ -48,3 +48,15 @@ pub fn under(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
         .flatten();
     entries.filter(|entry| entry.file_type().is_file())
 }
+
+/// For after a failure, which a full disk explains better than anything that failed can.
+pub fn check_room(folder: &Path) -> anyhow::Result<()> {
+    // A linker that runs out of room removes what it has written.
+    const ENOUGH: u64 = 16 << 20;
+    anyhow::ensure!(
+        fs4::available_space(folder).unwrap_or(u64::MAX) >= ENOUGH,
+        "no space is left on the disk that holds {}; free some and run again",
+        folder.display()
+    );
+    Ok(())
+}

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use mutants_report::{Report, count};
 
-use crate::build::{Context, Weaver};
+use crate::build::{Context, Invocation, Weaver};
 
 use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
@@ -52,7 +52,8 @@ pub fn start<'a>(
     loop {
         let binaries = weaver.build(catalog)?;
         stopwatch.lap("build");
-        let (inputs, slots) = (weaver.dir.inputs(), weaver.slots());
+        let variables = Invocation::variables(&binaries.build.invocations);
+        let (inputs, slots) = (weaver.dir.inputs(variables), weaver.slots());
         let suite = Suite::of(&mut weaver.dir, &binaries, &inputs, slots, stopwatch)?;
         stopwatch.lap("baseline");
         match suite {

@@ -48,7 +48,7 @@ pub fn current(project: Project, last: Option<Report>) -> Result<(Context, Repor
 
 /// A report with no mutants may hold only a measurement of coverage.
 pub fn is_finished(report: &Report) -> bool {
-    !report.mutants.is_empty() && !report.is_interrupted()
+    !(report.mutants.is_empty() || report.is_interrupted() || report.is_superseded)
 }
 
 /// Carries over what is still true of the report that `report` replaces.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, BuildScript, Message};
 use mutants_os::{End, Finished, Job, Limits};
@@ -12,9 +12,18 @@ use super::dir::BuildDir;
 use super::invocation::Invocation;
 use super::toolchain::Toolchain;
 use super::{diagnostics, shim};
-use crate::discover::Member;
+use crate::discover::{Member, cargo_metadata};
 use crate::exit::Failure;
 use crate::files;
+
+const MACHINE_SIGNS: &[&str] = &[
+    "No space left on device",
+    "Disk quota exceeded",
+    "Cannot allocate memory",
+    "SIGKILL",
+    "SIGTERM",
+    "signal 9 [Killed]",
+];
 
 #[derive(Default)]
 pub struct Build {
@@ -38,32 +47,35 @@ impl Build {
         !self.succeeded() || self.artifacts.iter().any(|artifact| !artifact.fresh)
     }
 
+    /// It failed, and not over anything that rustc found in the code.
+    fn is_doubtful(&self) -> bool {
+        let has_failed = matches!(self.finished.end, End::Exited(1..) | End::Signalled(_));
+        has_failed
+            && (self.errors.iter().all(|it| it.spans.is_empty())
+                || self.sign_of_machine().is_some())
+    }
+
     /// A build that the machine ended says nothing about the code.
-    fn check_machine(&self) -> Result<()> {
-        let messages = self
-            .errors
-            .iter()
-            .flat_map(|error| error.children.iter().chain([error]))
-            .map(|said| &said.message);
-        let lines = messages
-            .chain([&self.finished.output])
-            .flat_map(|text| text.lines())
-            .filter(|_| matches!(self.finished.end, End::Exited(1..) | End::Signalled(_)));
-        let signs = [
-            "No space left on device",
-            "Disk quota exceeded",
-            "SIGKILL",
-            "Cannot allocate memory",
-        ];
-        match lines
-            .into_iter()
-            .find(|line| signs.iter().any(|sign| line.contains(sign)))
+    fn sign_of_machine(&self) -> Option<&str> {
+        let said = (self.errors.iter()).flat_map(|error| error.children.iter().chain([error]));
+        let texts = said.map(|it| &it.message).chain([&self.finished.output]);
+        let mut lines = texts.flat_map(|text| text.lines());
+        let sign = lines.find(|line| MACHINE_SIGNS.iter().any(|sign| line.contains(sign)));
+        sign.or(matches!(self.finished.end, End::Signalled(_)).then_some("cargo was killed"))
+    }
+
+    /// A test program that cargo did not hand to us would look like one with no tests.
+    fn check_recorded(&self) -> Result<(), Failure> {
+        let tests = self.artifacts.iter().filter(|built| built.profile.test);
+        let mut programs = tests.filter_map(|built| Some((built.executable.as_ref()?, built)));
+        match programs
+            .find(|(program, _)| self.invocations.iter().all(|it| it.program != **program))
         {
-            Some(line) => anyhow::bail!(
-                "a build ran out of disk or memory; free some and run again\n{}",
-                mutants_report::abridged(line, 300)
-            ),
-            None => Ok(()),
+            Some((_, built)) if self.succeeded() => Err(Failure::Usage(format!(
+                "cargo built the tests of {} and did not start them through cargo-mutate; leave out `--no-run`, and any `--config` that sets a runner",
+                built.target.name
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -111,8 +123,28 @@ impl Build {
 }
 
 impl BuildDir<'_> {
-    /// Every build selects the same packages, since together they decide the features.
     pub(super) fn build(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
+        let mut build = self.build_once(targets, limits)?;
+        if build.is_doubtful() {
+            tracing::debug!("building again: the cause may lie outside the code");
+            build = self.build_once(targets, limits)?;
+        }
+        if build.is_doubtful() {
+            files::check_room(&self.folder)?;
+            if let Some(line) = build.sign_of_machine() {
+                let line = mutants_report::abridged(line, 300);
+                bail!(
+                    "a build ran out of disk or memory, or was killed; free some and run again\n{line}"
+                );
+            }
+        }
+        build.check_recorded()?;
+        self.builds += u32::from(build.compiled());
+        Ok(build)
+    }
+
+    /// Every build selects the same packages, since together they decide the features.
+    fn build_once(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
         let packages = &self.context.project.tested;
         let records = self.folder.join("records");
         files::empty_folder(&records)?;
@@ -164,17 +196,40 @@ impl BuildDir<'_> {
         let generated = scripts.map(|script| script.out_dir.clone());
         self.products = programs.chain(generated).map(Into::into).collect();
         for (_, mut record) in shim::read_records(&records)? {
+            let only_for_now = [
+                &*runner_variable,
+                shim::RECORDS.as_ref(),
+                mutants_runtime::LANE_VARIABLE.as_ref(),
+            ];
             record
                 .env
-                .retain(|(name, _)| *name != runner_variable && name != shim::RECORDS);
+                .retain(|(name, _)| !only_for_now.contains(&&**name));
             let invocation = Invocation::new(self, record, &build.artifacts)?;
             if !(invocation.is_rustdoc() && self.context.project.config.cargo.is_nextest()) {
                 build.invocations.push(invocation);
             }
         }
-        build.check_machine()?;
-        self.builds += u32::from(build.compiled());
+
         Ok(build)
+    }
+
+    /// Cargo's flags for these packages. A name and a version may also be those of a dependency.
+    fn selecting(&self, packages: &BTreeSet<Member>) -> Result<Vec<String>> {
+        let project = &self.context.project;
+        if *packages == project.defaults {
+            return Ok(Vec::new());
+        }
+        let ids = self.ids.get_or_try_init(|| {
+            let members = cargo_metadata(&self.shadow.path(&project.start))?.packages;
+            anyhow::Ok(
+                (members
+                    .into_iter()
+                    .map(|it| (it.name.to_string(), it.id.repr)))
+                .collect(),
+            )
+        })?;
+        let flag = |name: String| format!("--package={}", ids.get(&name).unwrap_or(&name));
+        Ok(project.names(packages).into_iter().map(flag).collect())
     }
 
     /// A cargo command such as `test`, in the shadow and with the run's flags.
@@ -182,10 +237,7 @@ impl BuildDir<'_> {
         let project = &self.context.project;
 
         let mut args: Vec<String> = command.iter().map(ToString::to_string).collect();
-        let packages = packages.iter().map(|&member| project.package(member));
-        args.extend(
-            packages.map(|package| format!("--package={}@{}", package.name, package.version)),
-        );
+        args.extend(self.selecting(packages)?);
         args.extend_from_slice(&project.config.cargo.flags);
         args.push("--".to_owned());
         args.extend_from_slice(&project.config.cargo.test_args);

@@ -1,7 +1,9 @@
 //! The project, its sources and its cache.
 
 use anyhow::Result;
+use once_cell::sync::OnceCell;
 
+use super::shadow::Shadow;
 use super::toolchain::Toolchain;
 use crate::cache::Cache;
 use crate::discover::{Fingerprints, FunctionAt, Project, SourceFile};
@@ -13,6 +15,7 @@ pub struct Context {
     pub prints: Fingerprints,
     pub toolchain: Toolchain,
     pub cache: Cache,
+    pub(super) first_shadow: OnceCell<Shadow>,
 }
 
 impl Context {
@@ -25,6 +28,7 @@ impl Context {
             sources,
             toolchain,
             cache,
+            first_shadow: OnceCell::new(),
         })
     }
 
@@ -38,6 +42,10 @@ impl Context {
         self.products().flat_map(|(file, source)| {
             (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
         })
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.sources.iter().any(|file| file.text.contains(word))
     }
 
     /// What an earlier run left under this name, unless it is to be ignored.

@@ -1,5 +1,6 @@
 //! A shadow copy with a target folder of its own, in which cargo builds whatever text is laid there.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,10 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use mutants_engine::weave::{PLANS_VARIABLE, plan_path};
 use mutants_os::{End, Finished, Guard, Job, Lane};
+use once_cell::sync::OnceCell;
 
 use super::context::Context;
 use super::shadow::Shadow;
-use super::{runtime, shim};
+use super::{compilation, runtime, seal, shim};
 use crate::cache::{Inputs, Trace};
 use crate::discover::SourceFile;
 use crate::exit::Failure;
@@ -19,14 +21,16 @@ use crate::ids::Digest;
 
 /// The one whose dependencies a new one starts with.
 pub const WOVEN: &str = "woven";
-const SEAL: &str = "seal";
+
 const SETUP: &str = "setup";
+const PROPTEST_SEED: &str = "PROPTEST_RNG_SEED";
 
 pub struct BuildDir<'a> {
     pub context: &'a Context,
     pub folder: PathBuf,
     pub shadow: Shadow,
     pub has_debug_info: bool,
+    pub has_runtime: bool,
     /// How many calls of cargo had something to compile.
     pub builds: u32,
     /// Has no guard, so that what a build writes stays.
@@ -35,6 +39,8 @@ pub struct BuildDir<'a> {
     pub(super) products: Vec<PathBuf>,
     /// Of the files in the shadow that are no sources.
     other_files: Digest,
+    /// Cargo's id of each member in the shadow, by its name, once that was needed.
+    pub(super) ids: OnceCell<HashMap<String, String>>,
     is_sealable: bool,
 }
 
@@ -51,27 +57,26 @@ impl<'a> BuildDir<'a> {
             folder,
             shadow,
             // A test may expect lines in a backtrace.
-            has_debug_info: context
-                .sources
-                .iter()
-                .any(|file| file.text.contains("Backtrace")),
+            has_debug_info: context.mentions("Backtrace"),
+            has_runtime: runtime.is_some(),
             lane: Lane::start(0, None)?,
             products: Vec::new(),
             builds: 0,
             other_files: Digest::default(),
+            ids: OnceCell::new(),
             is_sealable: false,
         };
         let setup = format!(
             "{:?}",
             Digest::of((
+                compilation::FOLDER,
                 runtime,
                 &context.toolchain.version,
                 &context.toolchain.triple
             ))
         );
-        let seal = fs::read_to_string(dir.folder.join(SEAL)).ok();
-        let is_damaged = seal.as_ref().is_some_and(|seal| *seal != dir.seal());
-        if is_damaged
+        let state = seal::open(&dir.folder)?;
+        if state == seal::State::Damaged
             || !fs::read_to_string(dir.folder.join(SETUP)).is_ok_and(|found| found == setup)
         {
             files::empty_folder(&dir.folder)?;
@@ -85,19 +90,22 @@ impl<'a> BuildDir<'a> {
                 runtime::compile(&dir.folder, &context.toolchain, source)
             })?;
             fs::write(dir.folder.join(SETUP), setup)?;
-        } else if seal.is_none() {
+        } else if state == seal::State::Open {
             // The last run was killed, perhaps while a mutant had its way with the copy.
             files::remove(&dir.shadow.base)?;
         }
-        files::remove(&dir.folder.join(SEAL))?;
+
         for role in [shim::RUSTC, shim::RUSTDOC, shim::DOCTEST] {
             files::remove(&dir.folder.join(role))?;
             mutants_os::symlink(mutants_os::own_executable(), dir.folder.join(role))?;
         }
         files::empty_folder(&dir.target().join("tmp"))?;
-        dir.other_files = dir
-            .shadow
-            .sync(&context.project, &context.sources, &dir.target())?;
+        // The user may go on editing, so every later copy of this run is made from the first.
+        let first = context.first_shadow.get_or_init(|| dir.shadow.clone());
+        let model = Some(first).filter(|first| first.base != dir.shadow.base);
+        dir.other_files =
+            dir.shadow
+                .sync(&context.project, &context.sources, &dir.target(), model)?;
         dir.is_sealable = true;
         Ok(dir)
     }
@@ -162,14 +170,14 @@ impl<'a> BuildDir<'a> {
     }
 
     /// What the tests of this folder depend on besides code.
-    pub fn inputs(&self) -> Inputs {
+    pub fn inputs(&self, started_with: Digest) -> Inputs {
         let (cargo, toolchain) = (&self.context.project.config.cargo, &self.context.toolchain);
         let flags = (
             &cargo.flags,
             &cargo.test_args,
             cargo.tool,
             &toolchain.runner,
-            &toolchain.variables,
+            started_with,
         );
         Inputs::new(
             &self.folder,
@@ -246,26 +254,15 @@ impl<'a> BuildDir<'a> {
             ("CARGO_TERM_COLOR", Some("never".into())),
             ("CARGO_TERM_QUIET", Some("false".into())),
         ];
+        // Unless the user has chosen one, the same commit then gets the same verdicts.
+        let has_seed =
+            toolchain.variable(PROPTEST_SEED).is_some() || self.context.mentions("rng_seed");
+        let seed = (!has_seed).then_some((PROPTEST_SEED, Some("0".into())));
         variables
             .into_iter()
+            .chain(seed)
             .map(|(name, value)| (name.into(), value.map(Into::into)))
             .collect()
-    }
-
-    /// Cargo trusts its target folder, so a change to that between runs must be noticed here.
-    fn seal(&self) -> String {
-        let built = ["target", "runtime", "doctests"]
-            .iter()
-            .flat_map(|name| files::under(&self.folder.join(name)));
-        let stamps: Vec<_> = built
-            .map(|file| {
-                (
-                    file.metadata().map(|found| found.len()).ok(),
-                    file.into_path(),
-                )
-            })
-            .collect();
-        format!("{:?}", Digest::of(stamps))
     }
 }
 
@@ -273,7 +270,7 @@ impl Drop for BuildDir<'_> {
     fn drop(&mut self) {
         if self.is_sealable {
             // With no seal, the next run only starts from a new copy.
-            let _ = fs::write(self.folder.join(SEAL), self.seal());
+            let _ = seal::close(&self.folder);
         }
     }
 }

@@ -7,6 +7,7 @@ use cargo_metadata::diagnostic::Diagnostic;
 use mutants_os::Limits;
 
 use super::cargo::Build;
+use super::compilation;
 use super::dir::BuildDir;
 
 /// What stands in the place of a source file.
@@ -27,6 +28,7 @@ pub trait Instrumenter {
 
 /// The build fails only with errors that the instrumenter cannot be blamed for.
 pub fn instrumented(dir: &mut BuildDir, instrumenter: &mut impl Instrumenter) -> Result<Build> {
+    std::fs::create_dir_all(dir.target().join(compilation::FOLDER))?;
     loop {
         let build = dir.build_with(&instrumenter.instrument()?, &[], Limits::default())?;
         if build.succeeded() || !instrumenter.blame(dir, &build.errors) {

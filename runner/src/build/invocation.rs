@@ -1,7 +1,7 @@
 //! A test binary or a call of rustdoc, as cargo would start it.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,7 +11,9 @@ use mutants_report::TargetKind;
 
 use super::dir::BuildDir;
 use super::shim::{self, Record};
+use crate::config::value_of;
 use crate::discover::Member;
+use crate::ids::Digest;
 
 #[derive(Clone, Debug)]
 pub struct Invocation {
@@ -20,6 +22,10 @@ pub struct Invocation {
     pub target: String,
     /// False for `harness = false`, and for rustdoc.
     pub is_libtest: bool,
+    /// Rustdoc can start doctests through another program since Rust 1.88.
+    pub takes_run_tool: bool,
+    /// The user lets only one test run at a time.
+    is_serial: bool,
     pub program: PathBuf,
     pub args: Vec<OsString>,
     pub cwd: PathBuf,
@@ -60,6 +66,11 @@ impl Invocation {
         let manifest = project.package(package).manifest_path.as_std_path();
         let target = artifact.map(|artifact| &artifact.target);
         let library = || project.package(package).name.replace('-', "_");
+        let threads = recorded
+            .get(OsStr::new("RUST_TEST_THREADS"))
+            .and_then(|it| it.to_str());
+        let threads = value_of(&project.config.cargo.test_args, "--test-threads").or(threads);
+        let takes_run_tool = record.args.iter().any(|arg| arg == "--test-runtool");
         let args = if record.is_rustdoc {
             without_recorder(record.args)
         } else {
@@ -71,6 +82,8 @@ impl Invocation {
             kind: target.map_or(TargetKind::Doc, kind),
             target: target.map_or_else(library, |target| target.name.clone()),
             is_libtest: target.is_some_and(|target| has_harness(manifest, target)),
+            takes_run_tool,
+            is_serial: threads == Some("1"),
             program,
             args,
             cwd: record.cwd,
@@ -78,6 +91,14 @@ impl Invocation {
             verbatim_env: verbatim_env(dir),
             runner: dir.context.toolchain.runner.clone(),
         })
+    }
+
+    /// Of the variables that cargo adds for any of these, from whichever file of its configuration.
+    pub fn variables(all: &[Self]) -> Digest {
+        let variables = all.iter().flat_map(|invocation| &invocation.env);
+        Digest::of(BTreeSet::from_iter(
+            variables.filter(|(name, _)| name != "CARGO_MAKEFLAGS"),
+        ))
     }
 
     pub fn is_rustdoc(&self) -> bool {
@@ -89,7 +110,11 @@ impl Invocation {
         if !self.is_rustdoc() {
             return self.job(&self.program, self.args.clone());
         }
-        self.rustdoc_through(&self.runner)
+        self.rustdoc_through(if self.takes_run_tool {
+            &self.runner
+        } else {
+            &[]
+        })
     }
 
     /// All its tests, as near to `cargo test` as can be: after those of its package's earlier
@@ -105,6 +130,7 @@ impl Invocation {
         Job {
             program: mutants_os::own_executable(),
             args: vec![shim::IN_TURN.into()],
+            alone: self.is_serial,
             stdin: serde_json::to_vec(&jobs).expect("a job is plain data"),
             ..Job::default()
         }
@@ -153,6 +179,7 @@ impl Invocation {
             args,
             env: self.env.clone(),
             cwd: self.cwd.clone(),
+            alone: self.is_serial,
             ..Job::default()
         }
     }
@@ -160,17 +187,16 @@ impl Invocation {
 
 fn verbatim_env(dir: &BuildDir) -> Vec<(OsString, Option<OsString>)> {
     let (project, toolchain) = (&dir.context.project, &dir.context.toolchain);
-    let users = |name: &str| {
-        let configured = toolchain.variables.iter().find(|(other, _)| other == name);
-        std::env::var_os(name).or(configured.map(|(_, value)| value.clone()))
-    };
+
     let names = [
         "RUST_BACKTRACE",
         "INSTA_UPDATE",
         "CARGO_TERM_COLOR",
         "CARGO_TERM_QUIET",
     ];
-    let mut env: Vec<_> = names.map(|name| (name.into(), users(name))).into();
+    let mut env: Vec<_> = names
+        .map(|name| (name.into(), toolchain.variable(name)))
+        .into();
     // Any other target folder may be the user's real one.
     if project.target == project.root.join("target") {
         env.push(("CARGO_TARGET_DIR".into(), None));

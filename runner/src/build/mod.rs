@@ -1,6 +1,8 @@
 //! The second stage: a shadow copy of the project, cargo in it, and the binaries that hold the mutants.
 
 mod cargo;
+mod cargo_config;
+mod compilation;
 mod context;
 pub mod diagnostics;
 mod dir;
@@ -8,6 +10,7 @@ mod instrument;
 mod invocation;
 mod rebuilder;
 mod runtime;
+mod seal;
 mod shadow;
 pub mod shim;
 mod toolchain;
@@ -23,5 +26,5 @@ pub use rebuilder::{Rebuilder, Rebuilt, StepCounters};
 pub use runtime::Unsupported;
 pub use shadow::project_entries;
 pub use shim::serve as serve_as_tool;
-pub use units::Units;
+pub use units::{Presence, Units};
 pub use weave::{Binaries, BuildResult, Switch, Weaver};

@@ -33,7 +33,7 @@ pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
         let words = flags.chain(more).map(Path::new);
         match toolchain.rustc(words.chain([folder, &file])) {
             Err(error) if matches!(error.downcast_ref(), Some(Failure::Baseline(_))) => {
-                Err(Unsupported.into())
+                crate::files::check_room(dir).and(Err(Unsupported.into()))
             }
             other => other.map(drop),
         }

@@ -18,8 +18,9 @@ use crate::ids::Digest;
 enum Item {
     Folder,
     Copy,
-    /// A file that names the project by its absolute path, with the shadow's in its place.
-    Redirected(String),
+    /// A source that has no mutants, or a file that names the project by its absolute path with the
+    /// shadow's in its place.
+    Text(String),
     Link(PathBuf),
     /// A repository's objects, which are borrowed and not copied.
     GitObjects,
@@ -27,6 +28,7 @@ enum Item {
     Source,
 }
 
+#[derive(Clone)]
 pub struct Shadow {
     /// Stands for `/`.
     pub base: PathBuf,
@@ -40,8 +42,15 @@ impl Shadow {
 
     /// Brings all but the product's source files up to date. `target` is the real target folder.
     /// Returns a digest of the files that are no sources, as they were copied.
-    pub fn sync(&self, project: &Project, sources: &[SourceFile], target: &Path) -> Result<Digest> {
-        let mut items = self.survey(project, sources)?;
+    /// With a `model`, files are copied from that and not from the user's tree.
+    pub fn sync(
+        &self,
+        project: &Project,
+        sources: &[SourceFile],
+        target: &Path,
+        model: Option<&Self>,
+    ) -> Result<Digest> {
+        let mut items = self.survey(project, sources, model)?;
         if project
             .target
             .parent()
@@ -50,11 +59,9 @@ impl Shadow {
             items.insert(project.target.clone(), Item::Link(target.to_owned()));
         }
         // What a build script or cargo made in the copy is not on the list, and stays.
-        let ledger = self.base.with_extension("list");
-        let before = fs::read_to_string(&ledger).unwrap_or_default();
-        for gone in before
-            .split_terminator('\0')
-            .map(Path::new)
+        for gone in self
+            .listed()
+            .iter()
             .filter(|path| !items.contains_key(*path))
         {
             let copy = self.path(gone);
@@ -66,7 +73,7 @@ impl Shadow {
             }
         }
         fs::write(
-            ledger,
+            self.base.with_extension("list"),
             items
                 .keys()
                 .flat_map(|path| [path.to_string_lossy(), "\0".into()])
@@ -78,7 +85,7 @@ impl Shadow {
             BTreeSet::from_iter(sources.iter().map(|file| &file.path)),
         );
         for (original, item) in &items {
-            let content = (self.place(original, item))
+            let content = (self.place(original, item, model))
                 .with_context(|| format!("cannot copy {}", original.display()))?;
             if !known.contains(original) && !original.iter().any(|part| part == ".git") {
                 others.extend(content.map(|content| (original, content)));
@@ -96,12 +103,27 @@ impl Shadow {
         Ok(())
     }
 
-    fn survey(&self, project: &Project, sources: &[SourceFile]) -> Result<BTreeMap<PathBuf, Item>> {
-        let products = sources
+    /// The originals of what the last [`sync`](Self::sync) put in.
+    fn listed(&self) -> Vec<PathBuf> {
+        let list = fs::read_to_string(self.base.with_extension("list")).unwrap_or_default();
+        list.split_terminator('\0').map(PathBuf::from).collect()
+    }
+
+    fn survey(
+        &self,
+        project: &Project,
+        sources: &[SourceFile],
+        model: Option<&Self>,
+    ) -> Result<BTreeMap<PathBuf, Item>> {
+        // Cache keys are made of the text that was read, so that is what must be built.
+        let item = |file: &SourceFile| match file.is_product() {
+            true => (file.path.clone(), Item::Source),
+            false => (file.path.clone(), Item::Text(file.text.clone())),
+        };
+        let read = sources
             .iter()
-            .filter(|file| file.is_product())
-            .map(|file| file.path.clone());
-        let mut items: BTreeMap<_, _> = products.map(|path| (path, Item::Source)).collect();
+            .filter(|file| file.is_product() || !file.text.is_empty());
+        let mut items: BTreeMap<_, _> = read.map(item).collect();
         let members = project
             .members()
             .filter_map(|member| project.package(member).manifest_path.parent());
@@ -127,10 +149,16 @@ impl Shadow {
                 Err(_) if kind.is_dir() => Item::Folder,
                 Err(_) if kind.is_file() => self
                     .redirected(project, entry.path())
-                    .map_or(Item::Copy, Item::Redirected),
+                    .map_or(Item::Copy, Item::Text),
                 Err(_) => continue,
             };
             items.entry(entry.into_path()).or_insert(item);
+        }
+        for original in model.map(Self::listed).unwrap_or_default() {
+            let copy = model.and_then(|model| model.path(&original).symlink_metadata().ok());
+            if copy.is_some_and(|copy| copy.is_file()) {
+                items.entry(original).or_insert(Item::Copy);
+            }
         }
         let ancestors = items.keys().flat_map(|path| {
             path.ancestors()
@@ -180,12 +208,12 @@ impl Shadow {
     }
 
     /// Returns the content of a copy.
-    fn place(&self, original: &Path, item: &Item) -> Result<Option<Digest>> {
+    fn place(&self, original: &Path, item: &Item, model: Option<&Self>) -> Result<Option<Digest>> {
         let copy = self.path(original);
         let present = fs::symlink_metadata(&copy).ok();
         match item {
             Item::Source => {}
-            Item::Redirected(text) => self.write(original, text)?,
+            Item::Text(text) => self.write(original, text)?,
             Item::Folder if present.as_ref().is_some_and(fs::Metadata::is_dir) => {}
             Item::Folder => files::empty_folder(&copy)?,
             Item::Link(to) if fs::read_link(&copy).is_ok_and(|present| present == *to) => {}
@@ -194,7 +222,7 @@ impl Shadow {
                 mutants_os::symlink(to, &copy)?;
             }
             Item::GitObjects => {
-                self.place(original, &Item::Folder)?;
+                self.place(original, &Item::Folder, None)?;
                 fs::create_dir_all(copy.join("info"))?;
                 fs::write(
                     copy.join("info/alternates"),
@@ -202,6 +230,7 @@ impl Shadow {
                 )?;
             }
             Item::Copy => {
+                let original = &model.map_or(original.to_owned(), |model| model.path(original));
                 // A file that this user cannot read is of no use to the tests either.
                 let (Ok(wanted), Ok(content)) = (fs::metadata(original), files::content(original))
                 else {

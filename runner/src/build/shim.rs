@@ -1,6 +1,7 @@
 //! This program in the roles that cargo and rustdoc call it for.
 //!
-//! As rustc's wrapper it adds the runtime. As the runner of tests and as rustdoc it writes down
+//! As rustc's wrapper it adds the runtime, and writes down each call.
+//! As the runner of tests and as rustdoc it writes down
 //! how cargo would have started them, so that they can be started again for each mutant.
 
 use std::env;
@@ -8,10 +9,14 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode, ExitStatus, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+
+use super::compilation::{self, Compilation};
+use super::runtime;
+use crate::config::value_of;
 
 pub const RUSTC: &str = "mutants-rustc";
 pub const RUSTDOC: &str = "mutants-rustdoc";
@@ -88,26 +93,49 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         None => Command::new(rustc),
     };
     command.args(args);
-    if args.iter().any(|arg| arg == "--crate-name") {
-        command.args(runtime_flags(args));
-        if !caps_lints(args) && is_unit_of_member(args) {
-            return run_with_capped_lints(command);
-        }
+    let words = compilation::arguments(args);
+    if value_of(&words, "--crate-name").is_none() {
+        return become_program(&mut command);
     }
-    become_program(&mut command)
+    command.args(runtime_flags(&words));
+    let target = Path::new(&env::var_os(BUILD_DIR).unwrap_or_default()).join("target");
+    // Only the build folders whose units are read have this folder.
+    let mut call =
+        Compilation::new(&words, &target).filter(|_| target.join(compilation::FOLDER).is_dir());
+    if !is_unit_of_member(&words) {
+        call.map_or(Ok(()), |call| call.save(&target))?;
+        return become_program(&mut command);
+    }
+    if !caps_lints(&words) {
+        command.args(["--cap-lints=warn", "-Aunused"]);
+    }
+    let Some(status) = run_with_capped_lints(command)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    if let Some(call) = call.as_mut().filter(|_| status.success()) {
+        let asked = Command::new(rustc).args(args).arg("--print=cfg").output()?;
+        ensure!(
+            asked.status.success(),
+            "`rustc --print=cfg` failed: {}",
+            asked.status
+        );
+        call.cfgs = Some(String::from_utf8_lossy(&asked.stdout).into_owned());
+        call.save(&target)?;
+    }
+    let code = status
+        .code()
+        .with_context(|| format!("rustc ended with {status}"))?;
+    Ok(ExitCode::from(code as u8))
 }
 
-fn caps_lints(args: &[OsString]) -> bool {
-    args.iter()
-        .any(|arg| arg.as_encoded_bytes().starts_with(b"--cap-lints"))
+fn caps_lints(words: &[String]) -> bool {
+    value_of(words, "--cap-lints").is_some()
 }
 
 /// One lint must stay an error: it is all that ends an endless loop at compile time.
-fn run_with_capped_lints(mut command: Command) -> Result<ExitCode> {
-    let started = command
-        .args(["--cap-lints=warn", "-Aunused"])
-        .stderr(Stdio::piped())
-        .spawn();
+/// None if that lint ended it.
+fn run_with_capped_lints(mut command: Command) -> Result<Option<ExitStatus>> {
+    let started = command.stderr(Stdio::piped()).spawn();
     let mut rustc =
         started.with_context(|| format!("cannot run {}", command.get_program().display()))?;
     let messages = BufReader::new(rustc.stderr.take().context("rustc has no stderr")?);
@@ -119,17 +147,15 @@ fn run_with_capped_lints(mut command: Command) -> Result<ExitCode> {
                 message.replacen(r#""level":"warning""#, r#""level":"error""#, 1)
             );
             rustc.kill()?;
-            break;
+            return Ok(rustc.wait().map(|_| None)?);
         }
         io::stderr().write_all((message + "\n").as_bytes())?;
     }
-    Ok(ExitCode::from(
-        rustc.wait()?.code().map_or(1, |code| code as u8),
-    ))
+    Ok(Some(rustc.wait()?))
 }
 
 /// A build script's probe of the compiler may depend on a lint, and so may a crate that a test builds.
-fn is_unit_of_member(args: &[OsString]) -> bool {
+fn is_unit_of_member(args: &[String]) -> bool {
     let folder = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
     let manifest = Path::new(&folder).join("Cargo.toml").canonicalize().ok();
     let members = env::var(MEMBERS).unwrap_or_default();
@@ -139,23 +165,24 @@ fn is_unit_of_member(args: &[OsString]) -> bool {
             .any(|member| Path::new(member).canonicalize().ok() == manifest)
 }
 
-fn runtime_flags(args: &[OsString]) -> Vec<OsString> {
+fn runtime_flags(args: &[String]) -> Vec<OsString> {
     let Some(dir) = env::var_os(BUILD_DIR) else {
         return Vec::new();
     };
-    let side = if args.iter().any(|arg| arg == "--target") {
-        super::runtime::FOR_TARGET
+    let side = if value_of(args, "--target").is_some() {
+        runtime::FOR_TARGET
     } else {
-        super::runtime::FOR_HOST
+        runtime::FOR_HOST
     };
     vec!["-L".into(), Path::new(&dir).join(side).into()]
 }
 
 fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
     let program = env::var_os(USER_RUSTDOC).unwrap_or("rustdoc".into());
-    let mut args = [args, &runtime_flags(args)].concat();
-    let runs_doctests = args.iter().any(|arg| arg == "--test");
-    if runs_doctests && !caps_lints(&args) {
+    let words = compilation::arguments(args);
+    let mut args = [args, &runtime_flags(&words)].concat();
+    let runs_doctests = words.iter().any(|arg| arg == "--test");
+    if runs_doctests && !caps_lints(&words) {
         // This is for the crate, which rustdoc lints as it looks for doctests. They keep their lints.
         args.push("--cap-lints=allow".into());
     }

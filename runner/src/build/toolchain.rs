@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use cargo_config2::Config;
+
 use once_cell::sync::OnceCell;
 
+use super::cargo_config::CargoConfig;
 use crate::config::value_of;
 use crate::discover::Project;
 use crate::exit::Failure;
@@ -24,9 +25,9 @@ pub struct Toolchain {
     pub host: String,
     /// What the tests are built for.
     pub triple: String,
-    pub rustflags: Vec<String>,
+
     /// The `[env]` table.
-    pub variables: Vec<(String, OsString)>,
+    variables: Vec<(String, OsString)>,
     rustc: PathBuf,
     folder: PathBuf,
     lint_help: OnceCell<String>,
@@ -34,28 +35,30 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub fn of(project: &Project) -> Result<Self> {
-        let unreadable =
-            |error| Failure::Usage(format!("cannot read cargo's configuration: {error}"));
-        let config = Config::load_with_cwd(&project.start).map_err(unreadable)?;
+        let unreadable = |error: anyhow::Error| {
+            Failure::Usage(format!("cannot read cargo's configuration: {error:#}"))
+        };
+        let cargo = PathBuf::from(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        let loaded = CargoConfig::load(&cargo, &project.start).map_err(unreadable)?;
+        let config = &loaded.values;
+        let program = |path: &Option<PathBuf>| {
+            let path = path.clone().filter(|path| !path.as_os_str().is_empty());
+            path.map(|path| loaded.program(path))
+        };
+        let variables = config
+            .env
+            .iter()
+            .map(|(name, set)| (name.clone(), set.value.clone()));
         let mut toolchain = Self {
-            cargo: std::env::var_os("CARGO").unwrap_or("cargo".into()).into(),
-            rustdoc: config.build.rustdoc.clone().unwrap_or("rustdoc".into()),
-            wrapper: config
-                .build
-                .rustc_wrapper
-                .clone()
-                .filter(|path| !path.as_os_str().is_empty()),
+            cargo,
+            rustdoc: program(&config.build.rustdoc).unwrap_or("rustdoc".into()),
+            wrapper: program(&config.build.rustc_wrapper),
             runner: Vec::new(),
             version: String::new(),
             host: String::new(),
             triple: String::new(),
-            rustflags: Vec::new(),
-            variables: config
-                .env
-                .iter()
-                .map(|(name, set)| (name.clone(), set.value.clone()))
-                .collect(),
-            rustc: config.build.rustc.clone().unwrap_or("rustc".into()),
+            variables: variables.collect(),
+            rustc: program(&config.build.rustc).unwrap_or("rustc".into()),
             folder: project.start.clone(),
             lint_help: OnceCell::new(),
         };
@@ -66,28 +69,25 @@ impl Toolchain {
             .find_map(|line| line.strip_prefix("host: "));
         toolchain.host = host.context("`rustc -vV` names no host")?.to_owned();
         let asked = value_of(&project.config.cargo.flags, "--target");
-        let configured = config
-            .build
-            .target
-            .iter()
-            .flatten()
-            .next()
-            .map(|target| target.triple());
-        toolchain.triple = asked.or(configured).unwrap_or(&toolchain.host).to_owned();
-        if let Some(runner) = config
-            .runner(toolchain.triple.as_str())
-            .map_err(unreadable)?
-        {
-            toolchain.runner = [runner.path.into()]
-                .into_iter()
-                .chain(runner.args)
-                .collect();
+        let configured = config.build.target.iter().flatten().next();
+        let chosen = asked.or(configured.map(|target| target.triple()));
+        let triple = chosen.filter(|triple| *triple != "host-tuple");
+        toolchain.triple = triple.unwrap_or(&toolchain.host).to_owned();
+        let runner = config.runner(toolchain.triple.as_str());
+        if let Some(runner) = runner.map_err(|error| unreadable(error.into()))? {
+            toolchain.runner = [vec![loaded.program(runner.path).into()], runner.args].concat();
         }
-        let rustflags = config
-            .rustflags(toolchain.triple.as_str())
-            .map_err(unreadable)?;
-        toolchain.rustflags = rustflags.map(|flags| flags.flags).unwrap_or_default();
         Ok(toolchain)
+    }
+
+    pub fn has_runner(&self) -> bool {
+        !self.runner.is_empty()
+    }
+
+    /// What the user has a variable set to for the tests, in the environment or in `[env]`.
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let configured = self.variables.iter().find(|(other, _)| other == name);
+        std::env::var_os(name).or(configured.map(|(_, value)| value.clone()))
     }
 
     /// Runs rustc, and returns what it printed.
@@ -113,16 +113,6 @@ impl Toolchain {
             )));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    }
-
-    /// The `cfg` options that every crate has, a line each.
-    pub fn cfgs(&self) -> Result<String> {
-        let flags = self.rustflags.iter().map(String::as_str);
-        self.rustc(
-            ["--print=cfg", "--target", &self.triple]
-                .into_iter()
-                .chain(flags),
-        )
     }
 
     /// Whether a lint stops a build unless it is allowed.

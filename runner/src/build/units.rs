@@ -1,24 +1,30 @@
 //! What a finished build compiled: from which files, and under which `cfg`.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use cargo_metadata::Artifact;
+use anyhow::{Context as _, Result};
+use cargo_metadata::{Artifact, PackageId};
 use cargo_platform::{Cfg, CfgExpr};
 
 use super::cargo::Build;
+use super::compilation::Compilation;
+use super::context::Context;
 use super::dir::BuildDir;
+use crate::config::is_target_flag;
 use crate::files;
 use crate::ids::Digest;
 
 /// One run of rustc on a local package.
 struct Unit {
-    /// Indices into the sources.
+    /// Its first file and all its files, as indices into the sources.
+    root: Option<usize>,
     sources: BTreeSet<usize>,
-    cfgs: Vec<Cfg>,
-    is_build_script: bool,
+    /// None if they are not known, and then no code is taken to be left out.
+    cfgs: Option<Vec<Cfg>>,
+    /// It is a build script or a procedural macro, or is used by one.
+    runs_at_build_time: bool,
 }
 
 pub struct Units {
@@ -31,33 +37,39 @@ pub struct Units {
     pub unseen_files: usize,
 }
 
+/// What a build made of a piece of code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Built,
+    /// By a `cfg` in a crate that was compiled, or because of the user's flags.
+    LeftOut,
+    /// `cargo test` has no use for its target.
+    Untested,
+}
+
 impl Units {
     pub fn of(dir: &BuildDir, build: &Build) -> Result<Self> {
-        let context = dir.context;
-        let common = context.toolchain.cfgs()?;
-        let by_path: HashMap<&Path, usize> = context
-            .sources
-            .iter()
-            .map(|file| file.path.as_path())
-            .zip(0..)
-            .collect();
-        let (mut units, mut externals, mut unseen) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
-        let is_local = |id: &cargo_metadata::PackageId| id.repr.starts_with("path+");
-        for artifact in build
-            .artifacts
-            .iter()
-            .filter(|artifact| is_local(&artifact.package_id))
-        {
-            let (paths, variables) = inputs(artifact);
-            externals.extend(
-                variables
-                    .into_iter()
-                    .map(|line| (PathBuf::from(line), None)),
-            );
+        let (context, calls) = (dir.context, Compilation::all(&dir.target()));
+        let paths = context.sources.iter().map(|file| file.path.as_path());
+        let by_path: HashMap<&Path, usize> = paths.zip(0..).collect();
+        let at_build_time = used_at_build_time(build, &calls);
+        let (mut units, mut unseen) = (Vec::new(), BTreeSet::new());
+        let (mut read, mut told) = (BTreeSet::new(), BTreeSet::new());
+        for artifact in build.artifacts.iter().filter(|it| is_local(&it.package_id)) {
+            let unknown = || {
+                format!(
+                    "cannot tell what went into {}; try `cargo mutate clean`",
+                    artifact.target.name
+                )
+            };
+            let call = Compilation::of(artifact, &calls).with_context(unknown)?;
+            let list = fs::read_to_string(call.dependency_list()).with_context(unknown)?;
+            let variables = list.lines().filter(|line| line.starts_with("# env-dep:"));
+            told.extend(variables.map(Digest::of).chain([call.flags]));
             let root = dir.source_at(&artifact.target.src_path);
             let is_product = root.is_some_and(|root| context.sources[root].is_product());
             let mut sources = BTreeSet::from_iter(root);
-            for path in paths.iter().filter_map(|path| dir.original(path)) {
+            for path in inputs(&list).filter_map(|path| dir.original(&path)) {
                 if let Some(&source) = by_path.get(path.as_path()) {
                     sources.insert(source);
                     continue;
@@ -65,57 +77,49 @@ impl Units {
                 if is_product && !artifact.profile.test && path.extension() == Some("rs".as_ref()) {
                     unseen.insert(path.clone());
                 }
-                externals
-                    .entry(path)
-                    .or_insert_with_key(|path| files::content(path).ok());
+                // The user may have edited the original since it was copied.
+                read.insert(
+                    Some(dir.shadow.path(&path))
+                        .filter(|copy| copy.exists())
+                        .unwrap_or(path),
+                );
             }
-            let manifest = PathBuf::from(&artifact.manifest_path);
-            externals
-                .entry(manifest)
-                .or_insert_with_key(|path| files::content(path).ok());
-            let is_build_script = artifact.target.is_custom_build();
+            read.insert(artifact.manifest_path.clone().into());
+            let cfgs = |text: &String| text.lines().flat_map(str::parse).collect();
             units.push(Unit {
+                root,
                 sources,
-                cfgs: cfgs(&common, artifact, build),
-                is_build_script,
+                cfgs: call.cfgs.as_ref().map(cfgs),
+                runs_at_build_time: at_build_time.contains(&*call.stem),
             });
         }
-        for script in build
-            .scripts
-            .iter()
-            .filter(|script| is_local(&script.package_id))
-        {
+        for script in &build.scripts {
             let products =
-                files::under(script.out_dir.as_std_path()).map(walkdir::DirEntry::into_path);
-            externals.extend(products.map(|path| (path.clone(), files::content(&path).ok())));
+                is_local(&script.package_id).then(|| files::under(script.out_dir.as_ref()));
+            read.extend(products.into_iter().flatten().map(|file| file.into_path()));
+            told.insert(Digest::of((
+                &script.out_dir,
+                &script.cfgs,
+                &script.env,
+                &script.linked_libs,
+            )));
         }
-        let said: BTreeSet<_> = build
-            .scripts
-            .iter()
-            .map(|s| (&s.out_dir, &s.cfgs, &s.env, &s.linked_libs))
-            .collect();
-        let built = |artifact: &Artifact| {
-            artifact
-                .filenames
-                .iter()
-                .map(|file| (file.clone(), files::stamp(file.as_ref())))
-                .collect::<Vec<_>>()
-        };
-        let stamps: BTreeSet<_> = build.artifacts.iter().flat_map(built).collect();
-        // A file's name holds a digest of its package's version, features and profile.
-        let names: Vec<_> = stamps.iter().map(|(name, _)| name).collect();
-        let toolchain = &context.toolchain;
-        let externals = Digest::of((
-            externals,
-            said,
-            names,
-            &common,
-            &toolchain.version,
-            &toolchain.rustflags,
-        ));
+        let mut stamps = BTreeMap::new();
+        for artifact in &build.artifacts {
+            // The files' names hold a digest of the version, features and profile, and the manifest's
+            // path holds the commit of a git dependency.
+            told.insert(Digest::of((&artifact.manifest_path, &artifact.filenames)));
+            stamps.extend(
+                artifact
+                    .filenames
+                    .iter()
+                    .map(|file| (file, files::stamp(file.as_ref()))),
+            );
+        }
+        let contents = read.iter().map(|path| (path, files::content(path).ok()));
         Ok(Self {
             units,
-            externals,
+            externals: Digest::of((Digest::of_each(contents), told, &context.toolchain.version)),
             stamp: Digest::of(stamps),
             unseen_files: unseen.len(),
         })
@@ -124,95 +128,71 @@ impl Units {
     /// Whether code in this source, under these predicates, is in any crate that was built.
     pub fn hold(&self, source: usize, predicates: &[String]) -> bool {
         let predicates: Vec<CfgExpr> = predicates.iter().flat_map(|text| text.parse()).collect();
-        let mut units = self
-            .units
-            .iter()
-            .filter(|unit| unit.sources.contains(&source));
-        units.any(|unit| {
-            predicates
-                .iter()
-                .all(|predicate| predicate.matches(&unit.cfgs))
-        })
+        let holds = |cfgs: &Vec<Cfg>| predicates.iter().all(|it| it.matches(cfgs));
+        self.of_source(source)
+            .any(|unit| unit.cfgs.iter().all(holds))
     }
 
-    pub fn is_in_build_script(&self, source: usize) -> bool {
-        self.units
-            .iter()
-            .any(|unit| unit.is_build_script && unit.sources.contains(&source))
+    /// That no unit holds the code does not show that it was left out: that takes a reason for each
+    /// target which leads to it.
+    pub fn presence(&self, context: &Context, source: usize, predicates: &[String]) -> Presence {
+        if self.hold(source, predicates) {
+            return Presence::Built;
+        }
+        let (project, sources) = (&context.project, &context.sources);
+        let is_excused = |&(member, index): &(_, usize)| {
+            let target = &project.package(member).targets[index];
+            let root = dunce::canonicalize(&target.src_path).unwrap_or_default();
+            let mut compiled = self.units.iter().filter_map(|unit| unit.root);
+            compiled.any(|file| sources[file].path == root)
+                || !target.required_features.is_empty()
+                || !project.tested.contains(&member)
+                || project
+                    .config
+                    .cargo
+                    .flags
+                    .iter()
+                    .any(|flag| is_target_flag(flag))
+        };
+        match sources[source].targets.iter().all(is_excused) {
+            true => Presence::LeftOut,
+            false => Presence::Untested,
+        }
+    }
+
+    pub fn runs_at_build_time(&self, source: usize) -> bool {
+        self.of_source(source).any(|unit| unit.runs_at_build_time)
+    }
+
+    fn of_source(&self, source: usize) -> impl Iterator<Item = &Unit> {
+        (self.units.iter()).filter(move |unit| unit.sources.contains(&source))
     }
 }
 
-fn cfgs(common: &str, artifact: &Artifact, build: &Build) -> Vec<Cfg> {
-    let scripts = build
-        .scripts
-        .iter()
-        .filter(|script| script.package_id == artifact.package_id);
-    let mut options: Vec<String> = scripts.flat_map(|script| script.cfgs.clone()).collect();
-    options.extend(
-        common
-            .lines()
-            .filter(|line| *line != "debug_assertions")
-            .map(str::to_owned),
-    );
-    options.extend(
-        artifact
-            .features
-            .iter()
-            .map(|feature| format!("feature=\"{feature}\"")),
-    );
-    let switches = [
-        ("debug_assertions", artifact.profile.debug_assertions),
-        ("test", artifact.profile.test),
-        ("proc_macro", artifact.target.is_proc_macro()),
-    ];
-    options.extend(
-        switches
-            .iter()
-            .filter(|(_, is_on)| *is_on)
-            .map(|(name, _)| name.to_string()),
-    );
-    options.iter().flat_map(|option| option.parse()).collect()
+fn is_local(package: &PackageId) -> bool {
+    package.repr.starts_with("path+")
 }
 
-/// The files and the `env!` lines in rustc's list of what it read.
-fn inputs(artifact: &Artifact) -> (Vec<PathBuf>, Vec<String>) {
-    let list = artifact
-        .filenames
-        .iter()
-        .find_map(|file| dependency_list(file.as_std_path()))
-        .unwrap_or_default();
-    // After the rules, each input stands alone on a line as a target with no dependencies.
-    let files = list
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .filter_map(|line| line.strip_suffix(':'));
-    let variables = list.lines().filter(|line| line.starts_with("# env-dep:"));
-    (
-        files.map(|path| path.replace("\\ ", " ").into()).collect(),
-        variables.map(str::to_owned).collect(),
-    )
-}
-
-/// The list lies beside what rustc wrote, and cargo may report a link to that under a shorter name.
-fn dependency_list(built: &Path) -> Option<String> {
-    let beside = |file: &Path| {
-        let stem = file.file_stem()?.to_str()?;
-        let stem = stem
-            .strip_prefix("lib")
-            .filter(|_| file.extension().is_some())
-            .unwrap_or(stem);
-        fs::read_to_string(file.with_file_name(format!("{stem}.d"))).ok()
+/// The stems of the build scripts and procedural macros, and of all that they link. A `[patch]` or a
+/// `[replace]` anywhere can put a member among these.
+fn used_at_build_time<'a>(build: &Build, calls: &'a [Compilation]) -> HashSet<&'a str> {
+    let runs = |it: &&Artifact| {
+        it.target.is_custom_build() || it.target.is_proc_macro() && !it.profile.test
     };
-    beside(built).or_else(|| {
-        let (folder, stamp) = (built.parent()?, files::stamp(built));
-        let neighbours = [folder.to_owned(), folder.join("deps")]
-            .into_iter()
-            .flat_map(fs::read_dir)
-            .flatten()
-            .flatten();
-        neighbours
-            .map(|entry| entry.path())
-            .filter(|path| files::stamp(path) == stamp)
-            .find_map(|twin| beside(&twin))
-    })
+    let roots = build.artifacts.iter().filter(runs);
+    let mut pending = Vec::from_iter(roots.filter_map(|it| Compilation::of(it, calls)));
+    let mut used = HashSet::new();
+    while let Some(call) = pending.pop() {
+        if used.insert(&*call.stem) {
+            pending.extend(calls.iter().filter(|it| call.externs.contains(&it.stem)));
+        }
+    }
+    used
+}
+
+/// After the rules of rustc's list, each input stands alone on a line as a target with no dependencies.
+fn inputs(list: &str) -> impl Iterator<Item = PathBuf> {
+    let lines = list.lines().filter(|line| !line.starts_with('#'));
+    let files = lines.filter_map(|line| line.strip_suffix(':'));
+    files.map(|path| path.replace("\\ ", " ").into())
 }

@@ -3,13 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use super::keys::{Trace, Unseen};
 use crate::files;
 use crate::ids::Digest;
 
 /// These differ from one shell or one test runner to the next, with nothing else changed.
-const INCIDENTAL: &[&str] = &["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"];
+const INCIDENTAL: &[&str] = &[
+    "_",
+    "PWD",
+    "OLDPWD",
+    "SHLVL",
+    "COLUMNS",
+    "LINES",
+    "CARGO_MUTATE_LOG",
+];
 
 pub struct Inputs {
     /// Of the environment, and of the flags for cargo and the tests.
@@ -18,6 +27,7 @@ pub struct Inputs {
     other_files: Digest,
     shadow: PathBuf,
     dir: PathBuf,
+    began: SystemTime,
     known: Mutex<HashMap<PathBuf, Digest>>,
 }
 
@@ -33,6 +43,7 @@ impl Inputs {
             settings: Digest::of((environment, flags)),
             shadow: shadow.to_owned(),
             dir: dir.to_owned(),
+            began: SystemTime::now(),
             known: Mutex::default(),
         }
     }
@@ -65,6 +76,13 @@ impl Inputs {
         let is_built = path
             .canonicalize()
             .is_ok_and(|real| real.starts_with(self.dir.join("target")));
+        let modified = path
+            .metadata()
+            .ok()
+            .filter(|it| it.is_file())
+            .and_then(|it| it.modified().ok());
+        let is_newer =
+            |than| modified.is_some_and(|time| (than..SystemTime::now()).contains(&time));
         match std::fs::read_dir(path) {
             _ if is_built => Digest::default(),
             Ok(entries) if self.is_in_project(path) => Digest::of(
@@ -77,6 +95,8 @@ impl Inputs {
             Err(_) if self.is_in_project(path) && path.is_file() => {
                 Digest::of(files::content(path).ok())
             }
+            // It has changed since the tests began, so nobody knows which state they saw.
+            Err(_) if is_newer(self.began) => Digest::of(SystemTime::now()),
             Err(_) => files::stamp(path),
         }
     }

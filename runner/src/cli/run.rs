@@ -20,8 +20,9 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
     let gate = args.gate.gate(&context.project.root);
     // A bad file is found before the run rather than after it.
     gate.accepted.read()?;
-    folder.check_writable()?;
+
     let last = args.iterate.then(|| folder.last()).transpose()?.flatten();
+    folder.begin_run()?;
     last.iter().for_each(|last| catalog.keep_detections(last));
 
     let session = pipeline::run(&context, &mut catalog, &mut stopwatch)?;

@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // Where `cargo mutate accept` puts its file.
     let (gate, folder) = (args.gate.gate(&args.output.root()?), args.output.folder()?);
     gate.accepted.read()?;
-    folder.check_writable()?;
+    folder.begin_run()?;
     if report
         .mutants
         .iter()

@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = args.output.folder()?.load()?;
+    let report = args.output.folder()?.latest()?;
     let Some(subject) = &args.subject else {
         snippets(&report).print()?;
         summary(&report).print()?;

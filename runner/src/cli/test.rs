@@ -93,7 +93,7 @@ fn project(args: &Args) -> Result<Project> {
         ..RunArgs::default()
     };
     let has_flags = own.scope.preset.is_some() || own.arguments() != RunArgs::default().arguments();
-    match args.output.folder()?.load() {
+    match args.output.folder()?.latest() {
         Ok(last) if !has_flags && find(&last.mutants, &args.id).is_ok() => {
             resolve::again(Some(&last), &args.limits, &args.output)
         }

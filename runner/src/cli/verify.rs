@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let report = args.last.output.folder()?.load()?;
+    let report = args.last.output.folder()?.latest()?;
     let project = args.last.project(Some(&report))?;
     let sources = discover::sources(&project)?;
     let context = Context::new(project, sources)?;

@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let folder = args.last.output.folder()?;
-    let last = folder.load()?;
+    let last = folder.latest()?;
     let id = args.id.as_ref().map(|id| find(&last.mutants, id));
     let id = id.transpose()?.map(|mutant| mutant.id.clone());
     let (context, mut report) = args.last.current(Some(last), false)?;

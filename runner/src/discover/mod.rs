@@ -14,6 +14,6 @@ pub use catalog::{Catalog, Entry};
 pub use changes::{Changes, repository_prefix};
 pub use filter::Filter;
 pub use fingerprints::Fingerprints;
-pub use project::{Member, Project, Workspace, real_folder};
+pub use project::{Member, Project, Workspace, cargo_metadata, real_folder};
 pub use skip_comment::SkipComment;
 pub use sources::{FunctionAt, MutantAt, SourceFile, sources};

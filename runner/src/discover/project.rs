@@ -176,7 +176,8 @@ impl Project {
                 .canonicalize()
                 .is_ok_and(|real| real == folder)
         };
-        path.ends_with("report.json") && path.parent().is_some_and(is_output)
+        (path.ends_with("report.json") || path.ends_with("report.earlier.json"))
+            && path.parent().is_some_and(is_output)
     }
 
     pub fn find(&self, name: &str) -> Option<Member> {

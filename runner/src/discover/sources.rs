@@ -71,6 +71,8 @@ pub struct SourceFile {
     pub parse_error: Option<String>,
     /// The mutated packages whose library or binaries hold it. None for test code.
     pub owners: BTreeSet<Member>,
+    /// Those libraries and binaries, each as its package and its index there.
+    pub targets: BTreeSet<(Member, usize)>,
     /// Each `mod` that leads here is under `#[mutants::skip]`.
     pub is_skipped: bool,
     pub is_in_build_script: bool,
@@ -80,7 +82,7 @@ pub struct SourceFile {
 struct Route {
     edition: Edition,
     file: ModuleFile,
-    owner: Option<Member>,
+    owner: Option<(Member, usize)>,
     is_skipped: bool,
     is_in_build_script: bool,
 }
@@ -90,9 +92,9 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
     let preset = project.config.scope.preset;
     let mut routes = Vec::new();
     for member in &project.mutated | &project.tested {
-        for target in &project.package(member).targets {
-            let owner =
-                Some(member).filter(|_| project.mutated.contains(&member) && is_product(target));
+        for (index, target) in project.package(member).targets.iter().enumerate() {
+            let owner = Some((member, index))
+                .filter(|_| project.mutated.contains(&member) && is_product(target));
             let file = ModuleFile::root(target.src_path.as_std_path());
             let (is_skipped, is_in_build_script) = (false, target.is_custom_build());
             routes.push(Route {
@@ -126,7 +128,8 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
             let Some(file) = files.get_mut(&path) else {
                 continue;
             };
-            file.owners.extend(route.owner);
+            file.owners.extend(route.owner.map(|(member, _)| member));
+            file.targets.extend(route.owner);
             file.is_in_build_script |= route.is_in_build_script;
             file.is_skipped &= route.is_skipped || route.owner.is_none();
             for module in &file.survey.modules {
@@ -174,6 +177,7 @@ impl SourceFile {
             text,
             parse_error,
             owners: BTreeSet::new(),
+            targets: BTreeSet::new(),
             is_skipped: true,
             is_in_build_script: false,
         })

@@ -9,7 +9,9 @@ use crate::ids::Digest;
 use crate::suite::Suite;
 
 pub fn keys(weaver: &Weaver, binaries: &Binaries, suite: &Suite, inputs: Inputs) -> CacheKeys {
-    let (context, frames) = (weaver.dir.context, weaver.frames());
+    let (context, mut frames) = (weaver.dir.context, weaver.frames());
+    // What runs during the build leaves no record.
+    frames.retain(|_, function| !binaries.units.runs_at_build_time(function.file));
     let prints = &context.prints;
     let framed: HashSet<_> = frames.values().collect();
     let unwatched = context

@@ -1,7 +1,9 @@
 //! Starts switched tests for real: on a lane, under limits, with the switches set.
 
-use anyhow::Result;
-use mutants_os::Lane;
+use std::cell::Cell;
+
+use anyhow::{Result, ensure};
+use mutants_os::{End, Lane};
 
 use super::policy::Run;
 use super::session::{Mode, Session};
@@ -32,6 +34,17 @@ impl Runner for (&Session<'_>, &mut Lane) {
         for switch in request.switches {
             lane.board().arm(switch.frame, switch.slot);
         }
-        session.start(lane, job, request.attempt, |ran| first.passed(ran))
+        let has_handshake = Cell::new(false);
+        let run = session.start(lane, job, request.attempt, |ran| {
+            has_handshake.set(ran.has_handshake);
+            first.passed(ran)
+        })?;
+        let is_unheard = run.end == End::Exited(0) && !has_handshake.get();
+        ensure!(
+            !is_unheard || !first.holds_runtime(invocations),
+            "{} found the switches before and not now, so its pass shows nothing; is the machine out of memory or file descriptors?",
+            first.name
+        );
+        Ok(run)
     }
 }

@@ -8,9 +8,10 @@ use super::session::Session;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use crate::build::BuildResult;
+use crate::build::{BuildResult, Presence};
 use crate::discover::{Catalog, Entry, FunctionAt, SourceFile};
 use crate::ids::Digest;
+use crate::suite::Test;
 
 /// Each under its index in the catalog.
 #[derive(Default)]
@@ -28,25 +29,36 @@ impl<'a> WorkQueue<'a> {
         let passes_an_exit = |&test: &usize| {
             (exits.keys()).any(|&slot| session.suite().baselines[test].reaches(slot))
         };
+        let package = |test: &Test| session.invocations()[test.invocation].package;
+        let unswitchable = session.suite().hiding_the_switch().map(package).collect();
         let entries = catalog.entries.iter().enumerate();
         for (index, entry) in entries.filter(|(_, entry)| entry.is_open()) {
             let (at, mut case) = (entry.at, switched_case(session, &[entry]));
-            let is_built = (session.binaries.units).hold(at.file, &at.get(sources).cfgs);
+            let units = &session.binaries.units;
+            let presence = match case.tests[..] {
+                [] => units.presence(session.context, at.file, &at.get(sources).cfgs),
+                _ => Presence::Built,
+            };
+            let judges = session.context.project.judges(&sources[at.file].owners);
             let decision = match session.weaver.result(&session.binaries, at) {
-                _ if case.tests.is_empty() && !is_built => Decision::unrun(
+                _ if presence == Presence::LeftOut => Decision::unrun(
                     Verdict::NotBuilt,
                     "a `cfg` or a feature leaves this code out of the build",
+                ),
+                _ if presence == Presence::Untested => Decision::unrun(
+                    Verdict::Uncovered,
+                    "`cargo test` does not build this target, which has no tests",
                 ),
                 BuildResult::Unviable(error) => Decision::unviable(error),
                 BuildResult::SameValue => {
                     Decision::unrun(Verdict::Missed, "the constant keeps its value")
                 }
-                BuildResult::Switched(_) => {
+                BuildResult::Switched(_) if judges.is_disjoint(&unswitchable) => {
                     case.may_exit |= case.tests.iter().any(passes_an_exit);
                     queue.switched.extend([(index, case)]);
                     continue;
                 }
-                BuildResult::Rebuild => {
+                BuildResult::Switched(_) | BuildResult::Rebuild => {
                     let case = RebuiltCase::new(session, entry, case.subject, targets);
                     let Recalled::All(decision) = case.recall(&session.scheduler) else {
                         queue.rebuilt.extend([(index, case)]);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use mutants_os::{Finished, Job, Lane};
-use mutants_report::{Report, count};
+use mutants_report::{Report, count, some_of};
 
 use super::keys::{identities, keys};
 use super::policy::{Attempt, Purpose, Run};
@@ -12,7 +12,7 @@ use super::scheduler::{Rules, Scheduler};
 use crate::build::{Binaries, Context, Invocation, Weaver};
 use crate::cache::{Inputs, VerdictCache};
 use crate::suite::{self, Suite};
-use crate::terminal;
+use crate::{files, terminal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -80,6 +80,16 @@ impl<'a> Session<'a> {
             self.weaver.dir.distrust();
             report.notes.push("the tests' use of files and ports could not be watched here, so each test that failed was run again by itself".to_owned());
         }
+        let hidden = Vec::from_iter(
+            self.scheduler
+                .suite
+                .hiding_the_switch()
+                .map(|test| &test.name),
+        );
+        if !hidden.is_empty() {
+            let names = some_of(&hidden, 3);
+            report.notes.push(format!("the switches cannot be reached from {names}, as under a runner that starts tests in a sandbox, so mutants were rebuilt, which is slow"));
+        }
         if let unseen @ 1.. = self.binaries.units.unseen_files {
             let files = count(unseen, "file");
             (report.notes).push(format!(
@@ -103,6 +113,9 @@ impl<'a> Session<'a> {
             terminal::print(&finished.output)?;
         }
         (self.has_blind_spots).fetch_or(!finished.isolated, Ordering::Relaxed);
+        if !passed(&finished) {
+            files::check_room(&self.context.cache.folder)?;
+        }
         let trace = suite::trace(&job, &finished, lane.board().seen());
         Ok(Run::new(passed(&finished), finished, trace))
     }

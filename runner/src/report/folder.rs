@@ -9,37 +9,72 @@ use anyhow::{Result, bail};
 use mutants_report::{FORMAT, Report};
 
 use crate::exit::Failure;
+use crate::{files, terminal};
 
 /// A folder that holds `report.json`, or the report itself if that is what the path names.
 pub struct Folder(pub PathBuf);
 
 impl Folder {
     pub fn file(&self) -> PathBuf {
-        if self.0.is_file() && self.0.extension() == Some("json".as_ref()) {
+        let is_file = self.0.is_file() || earlier(&self.0).is_file();
+        if is_file && self.0.extension() == Some("json".as_ref()) {
             self.0.clone()
         } else {
             self.0.join("report.json")
         }
     }
 
+    /// The report of the last run, which must have finished.
     pub fn load(&self) -> Result<Report> {
-        load(&self.file())
+        let file = self.file();
+        if !file.exists() && earlier(&file).exists() {
+            bail!(Failure::Usage(format!(
+                "the last run did not finish, so there is no current report; run `cargo mutate` again, or name the earlier one, {}",
+                earlier(&file).display()
+            )));
+        }
+        load(&file)
     }
 
-    /// None if there has been no run.
+    /// The report of the last run that finished. None if none has.
     pub fn last(&self) -> Result<Option<Report>> {
-        self.file().exists().then(|| self.load()).transpose()
+        let file = self.file();
+        if file.exists() || !earlier(&file).exists() {
+            return file.exists().then(|| load(&file)).transpose();
+        }
+        terminal::warn("the last run did not finish; this goes by the report of an earlier one");
+        Ok(Some(Report {
+            is_superseded: true,
+            ..load(&earlier(&file))?
+        }))
+    }
+
+    /// Like [`last`](Self::last), with an error for none.
+    pub fn latest(&self) -> Result<Report> {
+        self.last()?.map_or_else(|| self.load(), Ok)
     }
 
     pub fn save(&self, report: &Report) -> Result<()> {
-        write_file(
-            &self.file(),
-            &(serde_json::to_string_pretty(report)? + "\n"),
-        )
+        let (file, text) = (self.file(), serde_json::to_string_pretty(report)? + "\n");
+        if report.is_superseded {
+            return write_file(&earlier(&file), &text);
+        }
+        write_file(&file, &text)?;
+        Ok(files::remove(&earlier(&file))?)
+    }
+
+    /// Sets the last report aside, so that nothing takes it for that of a run which fails.
+    pub fn begin_run(&self) -> Result<()> {
+        self.check_writable()?;
+        let file = self.file();
+        if file.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            fs::rename(&file, earlier(&file))?;
+        }
+        Ok(())
     }
 
     /// Found out after a run, this would cost its verdicts.
-    pub fn check_writable(&self) -> Result<(), Failure> {
+    fn check_writable(&self) -> Result<(), Failure> {
         let file = self.file();
         let above = std::path::absolute(&file).unwrap_or_default();
         let nearest = above.ancestors().skip(1).find(|folder| folder.exists());
@@ -52,6 +87,10 @@ impl Folder {
                 ))
             })
     }
+}
+
+fn earlier(report: &Path) -> PathBuf {
+    report.with_extension("earlier.json")
 }
 
 fn load(file: &Path) -> Result<Report> {

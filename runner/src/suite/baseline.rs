@@ -15,6 +15,7 @@ use crate::limits::Cost;
 
 /// A test is red if it fails this often and never passes.
 const ATTEMPTS: usize = 4;
+const KILL: i32 = 9;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -27,6 +28,10 @@ pub struct Baseline {
 
     /// It writes files or uses the network, or we could not see whether it does.
     pub has_effects: bool,
+    /// The runtime answered from one of its processes.
+    pub has_handshake: bool,
+    /// It did not, though it should have: nothing is known of what this test reaches.
+    pub hides_the_switch: bool,
 }
 
 /// The last run of a test that never passes.
@@ -55,15 +60,21 @@ impl Baseline {
             ..test.job(invocations)
         };
         let (mut baseline, mut failures) = (None::<Self>, Vec::new());
+        let mut kills = 0;
         lane.board().record();
         let mut attempts = if test.is_verbatim { 1 } else { ATTEMPTS };
         while failures.len() < attempts {
             let finished = run(lane, &job)?;
+            if matches!(finished.end, End::Signalled(KILL)) && kills < ATTEMPTS {
+                // That says more of the machine than of the test.
+                kills += 1;
+                continue;
+            }
             if !test.passed(&finished) {
                 if finished.end == End::Exceeded(Limit::Wall) {
                     attempts = 1;
                 }
-                // If the guard was blind, a neighbour may be to blame.
+                // A neighbour may be to blame if the two were not kept apart.
                 let was_fair = finished.isolated || job.alone;
                 failures.extend(was_fair.then(|| Symptoms {
                     output: finished.output,
@@ -72,7 +83,7 @@ impl Baseline {
                 job.alone = true;
                 continue;
             }
-            let threads = finished.access.as_ref().map_or(0, |access| access.threads);
+            let threads = (finished.access.as_ref()).map_or(u32::MAX, |access| access.threads);
             let mut latest = Self::of(&job, &finished, lane.board().seen());
             // Libtest starts one thread itself.
             latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
@@ -107,6 +118,7 @@ impl Baseline {
             .any(|access| !access.written.is_empty());
         Self {
             cost: Cost::from(finished),
+            has_handshake: finished.has_handshake,
             has_effects: writes || trace.unseen == Unseen::Everything,
             trace,
             ..Self::default()

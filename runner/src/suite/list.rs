@@ -12,7 +12,7 @@ use super::test::{Doctest, Test};
 use super::{baseline::Symptoms, transcript};
 use crate::build::{BuildDir, Invocation, shim};
 use crate::discover::Project;
-use crate::discover::SourceFile;
+
 use crate::files;
 use crate::limits::Cost;
 
@@ -33,7 +33,7 @@ pub fn list(dir: &mut BuildDir, invocations: &[Invocation]) -> Result<Listing> {
     let mut listing = Listing::default();
     files::empty_folder(&dir.folder.join("doctests"))?;
     for (index, invocation) in invocations.iter().enumerate() {
-        let tests = if invocation.is_rustdoc() {
+        let tests = if invocation.is_rustdoc() && invocation.takes_run_tool {
             doctests(dir, index, invocation, &mut listing)?
         } else if invocation.is_libtest {
             libtests(dir, index, invocation)?
@@ -122,8 +122,7 @@ fn doctests(
         job.args.push("-Cstrip=debuginfo".into());
     }
     // Watching rustdoc slows it down by half, and it reads no document unless a source asks for one.
-    let asks = |source: &SourceFile| INCLUDING.iter().any(|sign| source.text.contains(sign));
-    let record_access = dir.context.sources.iter().any(asks);
+    let record_access = INCLUDING.iter().any(|sign| dir.context.mentions(sign));
     let (finished, printed) = dir.run_tool(Job {
         record_access,
         ..job

@@ -1,6 +1,6 @@
 //! The tests of a build, each with its baseline.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -13,13 +13,13 @@ use super::list::{list, name};
 use super::test::Test;
 use super::transcript;
 use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
-use crate::cache::Inputs;
+use crate::cache::{Inputs, Unseen};
 use crate::discover::Project;
 use crate::exit::Failure;
 use crate::ids::Digest;
 use crate::limits::Cost;
-use crate::parallel;
 use crate::timings::Stopwatch;
+use crate::{files, parallel};
 
 const MEMORY: &str = "suite";
 /// A test that takes longer by itself may be waiting for another, so its whole target is tried.
@@ -63,6 +63,11 @@ impl Suite {
             dir.context.cache.write(MEMORY, suite)?;
         }
         Ok(recorded)
+    }
+
+    pub fn hiding_the_switch(&self) -> impl Iterator<Item = &Test> {
+        let all = self.tests.iter().zip(&self.baselines);
+        all.filter_map(|(test, baseline)| baseline.hides_the_switch.then_some(test))
     }
 
     /// The tests as the report lists them.
@@ -126,12 +131,29 @@ impl Suite {
             }
             name(&mut suite.tests, project, invocations);
         }
+        // A program with no runtime of its own may start one that has. Behind a runner, only
+        // another test's handshake shows that this would be heard.
+        let is_any_heard = suite.baselines.iter().any(|it| it.has_handshake);
+        let is_all_hidden = !is_any_heard && dir.has_runtime && dir.context.toolchain.has_runner();
+        let mut holds_runtime = HashMap::new();
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
+            let holds = holds_runtime.entry(test.program(invocations));
+            if !baseline.has_handshake
+                && (is_all_hidden || *holds.or_insert_with(|| test.holds_runtime(invocations)))
+            {
+                (baseline.hides_the_switch, baseline.trace.unseen) = (true, Unseen::Everything);
+            }
             if invocations[test.invocation].is_rustdoc() {
                 baseline
                     .trace
                     .files
                     .extend(listing.documents.iter().cloned());
+            }
+        }
+        for (_, symptoms) in &red {
+            files::check_room(&dir.folder)?;
+            if symptoms.output.contains("No space left on device") {
+                files::check_room(&std::env::temp_dir())?;
             }
         }
         Ok(if red.is_empty() {

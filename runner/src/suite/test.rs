@@ -1,7 +1,7 @@
 //! One test, and how to start it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mutants_os::{End, Finished, Job};
 use mutants_report::{TestName, TestOrigin};
@@ -72,6 +72,17 @@ impl Test {
             (None, None) if self.is_verbatim => invocation.verbatim(invocations),
             (None, None) => invocation.whole(),
         }
+    }
+
+    /// Whether its program is one that looks for the switches when it starts.
+    pub fn holds_runtime(&self, invocations: &[Invocation]) -> bool {
+        let bytes = std::fs::read(self.program(invocations)).unwrap_or_default();
+        memchr::memmem::find(&bytes, mutants_runtime::MARK).is_some()
+    }
+
+    pub fn program<'a>(&'a self, invocations: &'a [Invocation]) -> &'a Path {
+        let doctest = self.doctest.as_ref().map(|doctest| &doctest.program);
+        doctest.unwrap_or(&invocations[self.invocation].program)
     }
 
     pub fn passed(&self, finished: &Finished) -> bool {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod coverage;
+mod evidence;
 mod fronts;
 mod kills;
 mod known;

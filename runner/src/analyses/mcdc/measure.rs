@@ -57,6 +57,12 @@ impl Measured {
             Ok(suite) => suite,
             Err(red) => bail!(explain(&red, &build, &mut dir)?),
         };
+        if let Some(test) = suite.hiding_the_switch().next() {
+            bail!(
+                "the coverage of {} cannot be recorded; does cargo's `runner` start it in a sandbox?",
+                test.name
+            );
+        }
         let mut recording = Recording::default();
         for (test, baseline) in suite.tests.iter().zip(&suite.baselines) {
             recording.add(&test.name, &baseline.trace.slots);

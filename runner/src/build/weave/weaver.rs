@@ -110,7 +110,7 @@ impl<'a> Weaver<'a> {
             }
             (Placement::SameValue, _) => BuildResult::SameValue,
             (Placement::Probed | Placement::Rebuild, _) => BuildResult::Rebuild,
-            _ if binaries.units.is_in_build_script(mutant.file) => BuildResult::Rebuild,
+            _ if binaries.units.runs_at_build_time(mutant.file) => BuildResult::Rebuild,
             _ => BuildResult::Switched(self.placements.switches(mutant)),
         }
     }
