@@ -20,19 +20,19 @@ impl Board {
     }
 
     pub(crate) fn new(mut memory: SharedMemory, slots: usize) -> Board {
-        memory[Layout::SLOTS..][..4].copy_from_slice(&(slots as u32).to_ne_bytes());
+        memory.bytes_mut()[Layout::SLOTS..][..4].copy_from_slice(&(slots as u32).to_ne_bytes());
         let layout = Layout { slots };
         Board { memory, layout }
     }
 
     /// Arms nothing, and stops recording.
     pub fn reset(&mut self) {
-        self.memory[Layout::MASKS..self.layout.seen()].fill(0);
+        self.memory.bytes_mut()[Layout::MASKS..self.layout.seen()].fill(0);
     }
 
     /// Makes every function visit its switches, so that each site that is reached is marked.
     pub fn record(&mut self) {
-        self.memory[Layout::MASKS..self.layout.switches()].fill(!0);
+        self.memory.bytes_mut()[Layout::MASKS..self.layout.switches()].fill(!0);
     }
 
     /// Switches a mutant on, beside any that are on already.
@@ -40,7 +40,7 @@ impl Board {
     /// # Panics
     /// If a slot is not on the board.
     pub fn arm(&mut self, function_slot: u32, mutant_slot: u32) {
-        let arming = &mut self.memory[Layout::MASKS..self.layout.seen()];
+        let arming = &mut self.memory.bytes_mut()[Layout::MASKS..self.layout.seen()];
         let (masks, switches) = arming.split_at_mut(self.layout.switches() - Layout::MASKS);
         let mask = &mut masks.as_chunks_mut().0[function_slot as usize];
         let bit = 1 << (mutant_slot.wrapping_sub(function_slot) % 64);
@@ -50,7 +50,7 @@ impl Board {
 
     /// The slots that the last job reached, in order.
     pub fn seen(&self) -> Vec<u32> {
-        let marks = self.memory[self.layout.seen()..].iter().zip(0..);
+        let marks = self.memory.bytes()[self.layout.seen()..].iter().zip(0..);
         let reached = marks.filter(|(mark, _)| **mark != 0);
         reached.map(|(_, slot)| slot).collect()
     }
@@ -58,24 +58,31 @@ impl Board {
     /// The whole trace area, as the last job left it. Read only as much as you need: each page
     /// that is touched takes memory until the next job.
     pub fn trace(&self) -> &[u8] {
-        &self.memory[Layout::TRACE..][..TRACE_BYTES]
+        &self.memory.bytes()[Layout::TRACE..][..TRACE_BYTES]
     }
 
     pub(crate) fn steps(&self) -> u64 {
         // SAFETY: the counter is within the mapping, which is writable, and is aligned.
-        let counter = unsafe { &*self.memory.as_ptr().add(Layout::STEPS).cast::<AtomicU64>() };
+        let counter = unsafe {
+            &*self
+                .memory
+                .bytes()
+                .as_ptr()
+                .add(Layout::STEPS)
+                .cast::<AtomicU64>()
+        };
         counter.load(Ordering::Relaxed)
     }
 
     pub(crate) fn has_handshake(&self) -> bool {
-        self.memory[Layout::HANDSHAKE] != 0
+        self.memory.bytes()[Layout::HANDSHAKE] != 0
     }
 
     pub(crate) fn clear_results(&mut self) {
-        if self.memory[Layout::HAS_TRACE] != 0 {
+        if self.memory.bytes()[Layout::HAS_TRACE] != 0 {
             self.memory.zero(Layout::TRACE..Layout::TRACE + TRACE_BYTES);
         }
-        self.memory[Layout::STEPS..Layout::SLOTS].fill(0);
-        self.memory[self.layout.seen()..].fill(0);
+        self.memory.bytes_mut()[Layout::STEPS..Layout::SLOTS].fill(0);
+        self.memory.bytes_mut()[self.layout.seen()..].fill(0);
     }
 }

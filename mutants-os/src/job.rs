@@ -46,7 +46,7 @@ impl Job {
 /// Each limit is on the sum over all processes of a job.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Limits {
-    /// Does not count time spent waiting for a processor or for another lane.
+    /// Does not count time spent waiting for a processor or for another lane, nor pauses.
     pub wall: Option<Duration>,
     pub cpu: Option<Duration>,
     /// Resident bytes.
@@ -75,6 +75,10 @@ pub struct Finished {
     pub isolated: bool,
     /// The runtime found the board in some process of the job.
     pub has_handshake: bool,
+    /// With no tracer: it changed the restored folders. That has been undone.
+    pub has_written: bool,
+    /// The clock jumped while it ran, as in a paused container. A guarded lane has tried again.
+    pub was_paused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,14 +135,15 @@ pub struct Access {
 /// A job that is about to collide is ended, undone and started again once the way is clear.
 /// What a job creates in a temporary folder is removed after it.
 ///
-/// With no tracer, only a job that runs alone is isolated: before and after it,
-/// the restored folders are put back as they were when its lane started.
+/// With no tracer, a job that meets or makes a change in the restored folders runs again alone, and
+/// they are put back as they were when its lane started. It has a temporary folder of its own. It
+/// can still collide over a port or a file elsewhere, so it is isolated only if it ran alone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
     /// Writes to these files, under these folders or through symlinks in them, are undone after each job.
     #[serde(with = "wire::paths")]
     pub restored: Vec<PathBuf>,
-    /// A private folder, the same for all lanes.
+    /// A private folder, the same for all lanes. With no tracer it must not be in a restored one.
     #[serde(with = "wire::path")]
     pub locks: PathBuf,
 }

@@ -3,17 +3,17 @@
 use crate::board::Board;
 use crate::interrupt::{self, Line, interrupted};
 use crate::job::{Finished, Guard, Job};
-use crate::snapshot::Snapshot;
 use crate::supervisor::{self, Setup};
 use crate::sys::{ProcessTree, SharedMemory, Tracer};
+use crate::untraced::{Shared, Untraced};
 use crate::wire::{self, Reply};
 use serde::{Serialize, de::DeserializeOwned};
 use std::process::{Child, Stdio};
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock};
 use std::{env, io};
 
-/// Stands in for the tracer's locks: shared by running jobs, or held by one that runs alone.
-static FLOOR: RwLock<()> = RwLock::new(());
+/// How often a guarded job is attempted while the machine keeps pausing.
+const MOST_ATTEMPTS: usize = 3;
 
 /// Whether lanes see which files and ports a job uses. `CARGO_MUTATE_TRACER=off` says no.
 pub fn has_tracer() -> bool {
@@ -28,22 +28,32 @@ pub fn has_tracer() -> bool {
 pub struct Lane {
     supervisor: Supervisor,
     board: Board,
+    is_guarded: bool,
     /// Only with a guard and no tracer.
-    snapshot: Option<Snapshot>,
+    untraced: Option<Untraced>,
 }
 
 impl Lane {
     /// Starts this program again as a supervisor: `main` must begin with
     /// [`serve_if_supervisor`](crate::serve_if_supervisor).
     pub fn start(slots: usize, guard: Option<&Guard>) -> io::Result<Lane> {
-        match Lane::open(slots, guard) {
-            // An interrupt is no failure, though it ends a supervisor that is just starting.
-            Err(_) if interrupted() => Lane::open(slots, guard),
-            result => result,
-        }
+        Ok(Lane::start_all(1, slots, guard)?.remove(0))
     }
 
-    fn open(slots: usize, guard: Option<&Guard>) -> io::Result<Lane> {
+    /// Several lanes. With no tracer they share one copy of the restored folders, which nothing
+    /// but their jobs may change until all of them are dropped.
+    pub fn start_all(count: usize, slots: usize, guard: Option<&Guard>) -> io::Result<Vec<Lane>> {
+        let shared = guard
+            .filter(|_| !has_tracer())
+            .map(Shared::new)
+            .transpose()?;
+        let open = || Lane::open(slots, guard, shared.clone());
+        // An interrupt is no failure, though it ends a supervisor that is just starting.
+        let start = |_| open().or_else(|error| if interrupted() { open() } else { Err(error) });
+        (0..count).map(start).collect()
+    }
+
+    fn open(slots: usize, guard: Option<&Guard>, shared: Option<Arc<Shared>>) -> io::Result<Lane> {
         let mut process = supervisor::command().spawn()?;
         let line = interrupt::line(process.stdin.take());
         let mut supervisor = Supervisor { process, line };
@@ -53,12 +63,12 @@ impl Lane {
             traces: has_tracer(),
         };
         supervisor.ask::<()>(&setup)?;
-        let snapshot = guard.filter(|_| !has_tracer()).map(Snapshot::take);
         let memory = SharedMemory::open(supervisor.process.id(), Board::size(slots))?;
         Ok(Lane {
             supervisor,
             board: Board::new(memory, slots),
-            snapshot: snapshot.transpose()?,
+            is_guarded: guard.is_some(),
+            untraced: shared.map(Untraced::new).transpose()?,
         })
     }
 
@@ -68,18 +78,18 @@ impl Lane {
 
     /// Runs a job. When this returns, no process of the job is left.
     pub fn run(&mut self, job: &Job) -> io::Result<Finished> {
-        let Some(snapshot) = &self.snapshot else {
-            return self.supervisor.run(job);
-        };
-        if !job.alone {
-            let _floor = FLOOR.read().unwrap_or_else(PoisonError::into_inner);
-            return self.supervisor.run(job);
+        let mut attempts = 0;
+        loop {
+            let finished = match &mut self.untraced {
+                Some(untraced) => untraced.run(job, |job| self.supervisor.run(job))?,
+                None => self.supervisor.run(job)?,
+            };
+            attempts += 1;
+            // A test that reads the clock may have failed, or passed, only because of the pause.
+            if !(finished.was_paused && self.is_guarded && attempts < MOST_ATTEMPTS) {
+                return Ok(finished);
+            }
         }
-        let _floor = FLOOR.write().unwrap_or_else(PoisonError::into_inner);
-        snapshot.restore()?;
-        let finished = self.supervisor.run(job);
-        snapshot.restore()?;
-        finished
     }
 }
 

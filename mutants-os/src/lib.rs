@@ -14,6 +14,7 @@ mod lane;
 mod snapshot;
 mod supervisor;
 mod sys;
+mod untraced;
 mod wire;
 
 pub use board::Board;

@@ -7,8 +7,12 @@ use filetime::FileTime;
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{ffi::OsString, io};
 use tempfile::TempDir;
+
+/// A file system may not tell changes apart that are closer than this.
+pub const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
 /// What was at a path.
 enum Node {
@@ -17,7 +21,7 @@ enum Node {
     /// With the place of its copy.
     File(Metadata, PathBuf),
     Link(Metadata, PathBuf),
-    /// A pipe, a socket or the guard's own folder, which is left as it is.
+    /// A pipe or a socket, which is left as it is.
     Special,
 }
 
@@ -32,7 +36,7 @@ impl Snapshot {
         let copies = tempfile::tempdir_in(&guard.locks)?;
         let mut places = (0u64..).map(|number| copies.path().join(number.to_string()));
         let save = |root: &PathBuf| {
-            let node = Node::save(root, guard, &mut places).map_err(while_trying("save", root))?;
+            let node = Node::save(root, &mut places).map_err(while_trying("save", root))?;
             Ok((root.clone(), node))
         };
         Ok(Snapshot {
@@ -41,32 +45,37 @@ impl Snapshot {
         })
     }
 
-    /// No job may be running.
-    pub fn restore(&self) -> io::Result<()> {
-        let mut changed = self.roots.iter().filter(|(path, node)| !node.is_at(path));
-        changed
-            .try_for_each(|(path, node)| node.restore(path).map_err(while_trying("restore", path)))
+    pub fn is_intact(&self) -> bool {
+        self.roots.iter().all(|(path, node)| node.is_at(path))
+    }
+
+    /// Tells whether there was anything to put back. No job may be running.
+    pub fn restore(&self) -> io::Result<bool> {
+        let mut was_changed = false;
+        for (path, node) in self.roots.iter().filter(|(path, node)| !node.is_at(path)) {
+            node.restore(path).map_err(while_trying("restore", path))?;
+            was_changed = true;
+        }
+        Ok(was_changed)
     }
 }
 
 impl Node {
-    fn save(
-        path: &Path,
-        guard: &Guard,
-        places: &mut impl Iterator<Item = PathBuf>,
-    ) -> io::Result<Node> {
+    fn save(path: &Path, places: &mut impl Iterator<Item = PathBuf>) -> io::Result<Node> {
         let Ok(found) = path.symlink_metadata() else {
             return Ok(Node::Absent);
         };
-        Ok(if path == guard.locks {
-            Node::Special
-        } else if found.is_dir() {
+        Ok(if found.is_dir() {
             let mut entries = BTreeMap::new();
             for entry in fs::read_dir(path)? {
                 let entry = entry?;
-                entries.insert(entry.file_name(), Node::save(&entry.path(), guard, places)?);
+                entries.insert(entry.file_name(), Node::save(&entry.path(), places)?);
             }
-            Node::Folder(found, entries)
+            let settled = FileTime::from(SystemTime::now() - CLOCK_GRAIN);
+            if FileTime::from_last_modification_time(&found) > settled {
+                filetime::set_file_mtime(path, settled)?;
+            }
+            Node::Folder(path.metadata()?, entries)
         } else if found.is_symlink() {
             Node::Link(found, fs::read_link(path)?)
         } else if let Some(place) = places.next().filter(|_| found.is_file()) {
@@ -92,8 +101,7 @@ impl Node {
             Node::Folder(then, entries) => {
                 is_like(then) && entries.iter().all(|(name, it)| it.is_at(&path.join(name)))
             }
-            Node::File(then, _) => is_like(then),
-            Node::Link(_, target) => fs::read_link(path).is_ok_and(|now| now == *target),
+            Node::File(then, _) | Node::Link(then, _) => is_like(then),
             Node::Special => true,
         }
     }
@@ -133,12 +141,15 @@ impl Node {
 }
 
 /// Whatever permissions a job has left.
-fn remove(path: &Path) -> io::Result<()> {
+pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => {
             remove_entries(path, |_| true).and_then(|()| fs::remove_dir(path))
         }
-        Ok(_) => fs::remove_file(path),
+        // To Windows, a link to a folder is a folder.
+        Ok(found) if found.is_symlink() => fs::remove_file(path).or_else(|_| fs::remove_dir(path)),
+        Ok(_) => fs::remove_file(path)
+            .or_else(|_| sys::open_up(path).and_then(|()| fs::remove_file(path))),
         Err(_) => Ok(()),
     }
 }

@@ -1,11 +1,19 @@
 //! Finds the board before `main`.
 
-use super::{BOARD, Board, Layout, MARK, linux as system};
+use super::{BOARD, Board, Layout, MARK, system};
 
-// The priority puts this ahead of the project's own constructors.
+// Where the order can be chosen, this comes ahead of the project's own constructors.
 #[cfg(woven)]
 #[used]
-#[unsafe(link_section = ".init_array.00098")]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCB"))]
+#[cfg_attr(
+    target_vendor = "apple",
+    unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs")
+)]
+#[cfg_attr(
+    all(unix, not(target_vendor = "apple")),
+    unsafe(link_section = ".init_array.00098")
+)]
 static HOOK: extern "C" fn() = attach;
 
 extern "C" fn attach() {
@@ -15,10 +23,9 @@ extern "C" fn attach() {
     // SAFETY: the mapping is never unmapped and covers the layout. No other thread can be running
     // this copy of the runtime yet.
     unsafe {
-        let slots = base.add(Layout::SLOTS).cast::<u32>().read() as usize;
-        let layout = Layout { slots };
+        let layout = Layout::at(base);
         BOARD = Board {
-            slots,
+            slots: layout.slots,
             steps: base.add(Layout::STEPS).cast(),
             masks: base.add(Layout::MASKS).cast(),
             switches: base.add(layout.switches()),

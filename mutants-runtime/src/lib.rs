@@ -4,7 +4,7 @@
 //! function and each mutant. A process that finds no board runs the original code.
 //!
 //! The runner compiles [`SOURCE`] with the project's own rustc, as edition 2021 and with
-//! [`FLAGS`]. It must link into any crate, so it never panics and uses not even libc.
+//! [`FLAGS`]. It must link into any crate, so it never panics, and on Linux uses not even libc.
 //!
 //! The switches are `const fn`, so that they can stand in one. That rules out atomics: threads
 //! that race can lose steps, which only makes a budget more generous. Evaluating a switch at
@@ -23,9 +23,17 @@ pub mod digest;
 #[cfg(not(woven))]
 mod items;
 #[cfg(not(woven))]
-mod linux;
+mod name;
 #[cfg(not(woven))]
 pub mod probe;
+#[cfg(not(woven))]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(all(target_os = "linux", not(feature = "portable")), path = "linux.rs")]
+#[cfg_attr(
+    all(unix, any(not(target_os = "linux"), feature = "portable")),
+    path = "posix.rs"
+)]
+mod system;
 #[cfg(not(woven))]
 mod thread;
 #[cfg(not(woven))]
@@ -33,13 +41,35 @@ mod tried;
 
 pub use items::{Items, stand_in};
 
+/// The way to the board is that of the supervisor, whatever the tests are built for. For another
+/// system it does not compile, and then mutants are rebuilt.
+#[cfg(all(not(woven), windows))]
+macro_rules! system_source {
+    () => {
+        include_str!("windows.rs")
+    };
+}
+#[cfg(all(not(woven), target_os = "linux", not(feature = "portable")))]
+macro_rules! system_source {
+    () => {
+        include_str!("linux.rs")
+    };
+}
+#[cfg(all(not(woven), unix, any(not(target_os = "linux"), feature = "portable")))]
+macro_rules! system_source {
+    () => {
+        include_str!("posix.rs")
+    };
+}
+
 /// This crate as one file.
 #[cfg(not(woven))]
 pub const SOURCE: &str = concat!(
     include_str!("lib.rs"),
     concat!("mod attach {\n", include_str!("attach.rs"), "}\n"),
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
-    concat!("mod linux {\n", include_str!("linux.rs"), "}\n"),
+    concat!("mod name {\n", include_str!("name.rs"), "}\n"),
+    concat!("mod system {\n", system_source!(), "}\n"),
 );
 
 /// The flags that [`SOURCE`] is compiled with. Every cold run waits for this, and the functions
@@ -101,6 +131,14 @@ impl Layout {
     pub const MASKS: usize = Self::STEPS + 128;
     /// [`TRACE_BYTES`] bytes for analyses.
     pub const TRACE: usize = 0;
+
+    /// # Safety
+    /// `board` must be the start of a board, mapped as far as [`MASKS`](Self::MASKS).
+    unsafe fn at(board: *const u8) -> Layout {
+        // SAFETY: the caller's promise.
+        let slots = unsafe { board.add(Self::SLOTS).cast::<u32>().read() } as usize;
+        Layout { slots }
+    }
 
     /// A byte for each slot: whether that mutant is on.
     pub const fn switches(self) -> usize {

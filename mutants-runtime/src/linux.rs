@@ -2,6 +2,7 @@
 //! orphans, so it is one whatever a process does to its environment, descriptors or session.
 
 use super::BOARD_NAME;
+use super::name::{Name, leading_number};
 
 #[cfg(not(all(
     target_os = "linux",
@@ -12,7 +13,7 @@ mod unsupported {
     #[cfg(woven)]
     compile_error!("switches need Linux on x86-64 or AArch64; use `--strategy rebuild`");
     #[cfg(not(woven))]
-    compile_error!("cargo-mutate needs Linux on x86-64 or AArch64; use WSL 2 or a container");
+    compile_error!("cargo-mutate needs `--features portable` on this processor");
 }
 
 const fn number(x86_64: usize, aarch64: usize) -> usize {
@@ -41,7 +42,7 @@ const SIGKILL: usize = 9;
 const SEEK_END: usize = 2;
 const PROT_READ_WRITE: usize = 3;
 const MAP_SHARED: usize = 1;
-const STDIN: &[u8] = b"/fd/0";
+const STDIN: &str = "/fd/0";
 
 pub fn map_board() -> Option<*mut u8> {
     // SAFETY: neither takes a pointer.
@@ -71,13 +72,23 @@ fn has_board(pid: usize) -> bool {
 /// Reads `PID (NAME) STATE PARENT ...`, where only the name can hold a parenthesis.
 fn parent_of(pid: usize) -> Option<usize> {
     let mut text = [0u8; 64];
-    ProcPath::of(pid, b"/stat")
-        .open(O_RDONLY)?
-        .read(&mut text)?;
+    ProcPath::of(pid, "/stat").open(O_RDONLY)?.read(&mut text)?;
     let name_end = text.iter().rposition(|&byte| byte == b')')?;
     let rest = text.get(name_end + ") S ".len()..)?;
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit());
-    Some(digits.fold(0, |pid, digit| pid * 10 + usize::from(digit - b'0')))
+    Some(leading_number(rest.iter().copied()))
+}
+
+#[allow(dead_code, reason = "only probes ask")]
+pub fn thread_id() -> usize {
+    let pointer;
+    // SAFETY: reads the thread pointer, which the C library sets before any test runs.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        core::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, readonly));
+        #[cfg(target_arch = "aarch64")]
+        core::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, nomem));
+    }
+    pointer
 }
 
 /// A system call, or `None` if it fails. The arguments must be valid for it; the rest are zero.
@@ -113,44 +124,18 @@ impl Drop for Descriptor {
     }
 }
 
-/// `/proc/PID/...`. There is room for the longest, and for a zero after it.
-struct ProcPath {
-    bytes: [u8; 32],
-    length: usize,
-}
+/// `/proc/PID/...`
+struct ProcPath(Name);
 
 impl ProcPath {
-    fn of(pid: usize, file: &[u8]) -> ProcPath {
-        let (bytes, length) = ([0; 32], 0);
-        ProcPath { bytes, length }
-            .text(b"/proc/")
-            .number(pid)
-            .text(file)
-    }
-
-    fn text(mut self, text: &[u8]) -> ProcPath {
-        for &byte in text {
-            if let Some(place) = self.bytes.get_mut(self.length) {
-                *place = byte;
-                self.length += 1;
-            }
-        }
-        self
-    }
-
-    fn number(self, number: usize) -> ProcPath {
-        let lead = if number < 10 {
-            self
-        } else {
-            self.number(number / 10)
-        };
-        lead.text(&[b'0' + (number % 10) as u8])
+    fn of(pid: usize, file: &str) -> ProcPath {
+        ProcPath(Name::of("/proc/").number(pid).text(file))
     }
 
     /// The start of where it leads; zeroes if it is no link.
     fn link(&self) -> [u8; 32] {
         let mut link = [0; 32];
-        let (path, start) = (self.bytes.as_ptr() as usize, link.as_mut_ptr() as usize);
+        let (path, start) = (self.0.as_ptr() as usize, link.as_mut_ptr() as usize);
         // SAFETY: the path ends in a zero, and the buffer is as long as the call is told.
         unsafe { call(READLINKAT, [AT_FDCWD, path, start, link.len()]) };
         link
@@ -158,6 +143,6 @@ impl ProcPath {
 
     fn open(&self, flags: usize) -> Option<Descriptor> {
         // SAFETY: the path ends in a zero.
-        unsafe { call(OPENAT, [AT_FDCWD, self.bytes.as_ptr() as usize, flags]) }.map(Descriptor)
+        unsafe { call(OPENAT, [AT_FDCWD, self.0.as_ptr() as usize, flags]) }.map(Descriptor)
     }
 }

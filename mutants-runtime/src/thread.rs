@@ -19,15 +19,7 @@ impl Thread {
                 calls: AtomicU32::new(0),
             }
         }; PRIME];
-        let pointer: usize;
-        // SAFETY: reads the thread pointer, which the C library sets before any test runs.
-        unsafe {
-            #[cfg(target_arch = "x86_64")]
-            core::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, readonly));
-            #[cfg(target_arch = "aarch64")]
-            core::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, nomem));
-        }
-        &THREADS[pointer % PRIME]
+        &THREADS[crate::system::thread_id() % PRIME]
     }
 }
 

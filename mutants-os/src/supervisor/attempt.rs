@@ -9,7 +9,7 @@ use crate::sys::{self, ProcessTree, Trace};
 use mutants_runtime::LANE_VARIABLE;
 use std::io::{self, PipeReader, PipeWriter, Seek, Write};
 use std::process::{self, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How often steps and output are checked.
 const TICK: Duration = Duration::from_millis(2);
@@ -23,10 +23,9 @@ pub struct Supervisor {
 impl Supervisor {
     pub fn attempt(&mut self, job: &Job, mut trace: Option<&mut Trace>) -> io::Result<Finished> {
         self.board.clear_results();
-        let mut meter = Meter::start(job.limits);
         let (mut output, sink) = Output::open()?;
         let started = self.start(job, sink, trace.as_deref_mut());
-        meter.excuse(meter.elapsed());
+        let mut meter = Meter::start(job.limits);
         let end = started
             .map_err(while_trying("run", &job.program))
             .and_then(|()| self.watch(job.limits, &mut output, &mut meter, trace));
@@ -47,6 +46,8 @@ impl Supervisor {
             access: None,
             isolated: job.alone,
             has_handshake: self.board.has_handshake(),
+            has_written: false,
+            was_paused: meter.was_paused,
         })
     }
 
@@ -81,9 +82,10 @@ impl Supervisor {
             let timeout = next_tick.saturating_sub(meter.elapsed());
             let [exited, called, printed] = sys::ready(sources, Some(timeout))?;
             if let Some(trace) = trace.as_mut().filter(|_| called) {
-                let began = Instant::now();
+                let began = meter.elapsed();
                 trace.serve()?;
-                meter.excuse(began.elapsed());
+                let delay = meter.elapsed() - began;
+                meter.excuse(delay);
             }
             let is_tick = exited || meter.elapsed() >= next_tick;
             if printed || is_tick {

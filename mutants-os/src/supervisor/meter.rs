@@ -8,10 +8,17 @@ use std::time::{Duration, Instant};
 const INTERVAL: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(50));
 /// A deadlock must stand for this many looks in a row.
 const STUCK_LOOKS: u32 = 3;
+/// No more than this counts of the time between two readings of the clock.
+const LONGEST_GAP: Duration = Duration::from_millis(100);
+/// A gap that is long enough to upset a test's own deadlines.
+const PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Meter {
     limits: Limits,
-    began: Instant,
+    last_reading: Instant,
+    /// Without pauses.
+    elapsed: Duration,
+    pub was_paused: bool,
     next_look: Duration,
     /// Time that the job lost to the machine's load or to the supervisor.
     excused: Duration,
@@ -23,7 +30,9 @@ impl Meter {
     pub fn start(limits: Limits) -> Meter {
         Meter {
             limits,
-            began: Instant::now(),
+            last_reading: Instant::now(),
+            elapsed: Duration::ZERO,
+            was_paused: false,
             next_look: INTERVAL.0,
             excused: Duration::ZERO,
             stuck_looks: 0,
@@ -31,8 +40,13 @@ impl Meter {
         }
     }
 
-    pub fn elapsed(&self) -> Duration {
-        self.began.elapsed()
+    /// The clock is read at every tick, so a long gap means that the supervisor stood still.
+    pub fn elapsed(&mut self) -> Duration {
+        let gap = self.last_reading.elapsed();
+        self.last_reading += gap;
+        self.was_paused |= gap > PAUSE;
+        self.elapsed += gap.min(LONGEST_GAP);
+        self.elapsed
     }
 
     pub fn excuse(&mut self, delay: Duration) {

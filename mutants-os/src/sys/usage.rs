@@ -1,6 +1,21 @@
-//! What a look at the processes of a job shows.
+//! What the process trees of all systems share.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+/// How long processes may take to die once they are killed.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Pauses between two rounds of killing.
+pub fn wait_for_deaths(began: Instant) -> io::Result<()> {
+    if began.elapsed() > PATIENCE {
+        return Err(io::Error::other(
+            "a test left a process that cannot be ended",
+        ));
+    }
+    thread::sleep(Duration::from_micros(200) + began.elapsed() / 8);
+    Ok(())
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {

@@ -42,6 +42,15 @@ fn a_process_with_no_board_runs_the_original() {
 }
 
 #[test]
+fn a_descendant_with_no_environment_finds_the_board() {
+    let mut lane = lane();
+    lane.board().arm(10, 12);
+    let job = subject("with-no-environment with-no-environment switch");
+    assert_eq!(passes(&mut lane, &job).output, "4 true true\n");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 fn a_descendant_with_no_environment_and_its_own_session_finds_the_board() {
     let mut lane = lane();
     lane.board().arm(10, 12);
@@ -54,7 +63,11 @@ fn a_descendant_with_no_environment_and_its_own_session_finds_the_board() {
 fn only_a_job_that_has_the_runtime_in_some_process_shakes_hands() {
     let mut lane = lane();
     assert!(passes(&mut lane, &subject("output-of switch")).has_handshake);
-    assert!(!passes(&mut lane, &shell("true")).has_handshake);
+    let other = mutants_os::Job {
+        program: "rustc".into(),
+        ..subject("--version")
+    };
+    assert!(!passes(&mut lane, &other).has_handshake);
 }
 
 #[test]

@@ -1,56 +1,11 @@
-use crate::support::*;
-use mutants_os::{End, Guard, Job, Lane};
-use std::path::{Path, PathBuf};
-use std::{fs, net::TcpListener, process::Command, thread};
-use tempfile::TempDir;
+//! Lanes with the tracer.
 
-/// `shadow/` is restored, and has a link to `outside/`, which is not.
-pub struct World(TempDir);
+use crate::support::*;
+use crate::world::*;
+use mutants_os::{End, Job};
+use std::{fs, net::TcpListener, thread};
 
 impl World {
-    pub fn new() -> World {
-        let world = World(tempfile::tempdir().unwrap());
-        world.sh("mkdir -p shadow/src/deep outside/data
-            echo a > shadow/a; echo b > shadow/src/b; echo c > shadow/src/deep/c
-            echo real > outside/data/real; echo other > outside/other
-            ln -s ../outside/data shadow/link; chmod 750 shadow/src/b
-            find . -exec touch -h -d 2020-01-01 {} +");
-        world
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(name)
-    }
-
-    pub fn sh(&self, script: &str) -> String {
-        let mut sh = Command::new("sh");
-        let output = sh
-            .args(["-ec", script])
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    pub fn state(&self) -> String {
-        self.sh("find shadow outside/* -printf '%p %M %T@ %l\n' | sort
-            grep -r '' shadow outside | sort")
-    }
-
-    pub fn lane(&self) -> Lane {
-        guarded_lane(self.0.path())
-    }
-
-    pub fn inside(&self, job: Job) -> Job {
-        let cwd = self.path("shadow");
-        Job { cwd, ..job }
-    }
-
-    pub fn script(&self, script: &str) -> Job {
-        self.inside(shell(&format!("set -e; {script}")))
-    }
-
     /// Runs each job several times, in a lane of its own, all at once.
     fn race(&self, jobs: &[&Job]) {
         thread::scope(|scope| {
@@ -62,28 +17,11 @@ impl World {
     }
 }
 
-pub fn guarded_lane(world: &Path) -> Lane {
-    let guard = Guard {
-        restored: vec![world.join("shadow")],
-        locks: world.join("locks"),
-    };
-    Lane::start(100, Some(&guard)).unwrap()
-}
-
 #[test]
 fn damage_is_undone() {
     let world = World::new();
     let (mut lane, before) = (world.lane(), world.state());
     let scripts = [
-        "echo x > a; echo y >> src/b; mkdir -p new/er; echo z > new/er/file",
-        "rm -r a src link",
-        "cd ..; rm -r shadow",
-        "mv src moved; echo x > moved/deep/c; mv a src",
-        "mv src/b a; mv src/deep deep; mv deep src/b",
-        "chmod 0 a src/deep; touch src/b; touch -h link",
-        "ln a hard; echo x > hard",
-        "sed -i s/a/x/ a; truncate -s 0 src/b; mkfifo pipe",
-        "rm a; mkdir a; echo x > a/file; ln -sfn src link",
         "echo x > link/real; echo y > link/new",
         "cd link; rm real",
         "mv ../outside/other ../outside/data .",
@@ -91,8 +29,9 @@ fn damage_is_undone() {
         "mkdir ../fresh; echo x > ../fresh/file; mv ../fresh ../outside/data/fresh; rm link/*l",
     ];
     let programs = ["remove-tree src", "unix socket"].map(|words| world.inside(subject(words)));
-    for job in scripts
+    for job in DAMAGE
         .iter()
+        .chain(&scripts)
         .map(|script| world.script(script))
         .chain(programs)
     {
@@ -244,7 +183,7 @@ fn access_is_recorded_with_or_without_a_guard() {
 }
 
 #[test]
-fn under_another_observer_only_a_job_that_runs_alone_is_isolated() {
+fn under_another_tracer_there_is_none() {
     let world = World::new();
     let before = world.state();
     let damage = "set -e; mkdir new; touch new/file; rm -r src link; echo x >> a";
@@ -257,7 +196,7 @@ fn under_another_observer_only_a_job_that_runs_alone_is_isolated() {
     let output = passes(&mut lane(), &job).output;
     assert_eq!(
         output,
-        "Exited(0) access=false isolated=false\nExited(0) access=false isolated=true\n"
+        "Exited(0) access=false isolated=true\nExited(0) access=false isolated=true\n"
     );
     assert_eq!(world.state(), before);
 }

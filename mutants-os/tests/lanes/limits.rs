@@ -19,29 +19,41 @@ fn the_step_budget_is_exact() {
 
 #[test]
 fn the_output_limit_is_exact() {
-    let end = |script| under(shell(script), |limits| limits.output = Some(4)).end;
-    assert_eq!(end("echo abc"), End::Exited(0));
-    assert_eq!(end("echo abcd"), End::Exceeded(Limit::Output));
-    assert_eq!(end("yes"), End::Exceeded(Limit::Output));
+    let end = |words| under(subject(words), |limits| limits.output = Some(4)).end;
+    assert_eq!(end("print 4"), End::Exited(0));
+    assert_eq!(end("print 5"), End::Exceeded(Limit::Output));
+    assert_eq!(end("print 1000000000000000"), End::Exceeded(Limit::Output));
 }
 
 #[test]
 fn the_wall_limit_ends_sleepers_and_spinners() {
-    for script in [
-        "sleep 300",
-        "for n in 1 2 3 4; do while :; do :; done & done; wait",
-    ] {
-        let finished = under(shell(script), |limits| limits.wall = BRIEF);
+    for words in ["mutex", "output-of spin"] {
+        let finished = under(subject(words), |limits| limits.wall = BRIEF);
         assert_eq!(finished.end, End::Exceeded(Limit::Wall));
     }
 }
 
 #[test]
+#[cfg(unix)]
 fn cpu_time_counts_children_and_not_sleep() {
     let end = |script| under(shell(script), |limits| limits.cpu = BRIEF).end;
     assert_eq!(end("while :; do :; done & wait"), End::Exceeded(Limit::Cpu));
+    #[cfg(all(target_os = "linux", not(feature = "portable")))]
     assert_eq!(end("while :; do env true; done"), End::Exceeded(Limit::Cpu));
     assert_eq!(end("sleep 0.2"), End::Exited(0));
+}
+
+#[test]
+fn an_orphan_ends_with_its_job() {
+    let folder = tempfile::tempdir().unwrap();
+    let job = Job {
+        cwd: folder.path().into(),
+        ..subject("abandon")
+    };
+    let mut lane = lane();
+    passes(&mut lane, &job);
+    let port = std::fs::read_to_string(folder.path().join("port")).unwrap();
+    passes(&mut lane, &subject(&format!("tcp {port}")));
 }
 
 #[test]
@@ -54,6 +66,7 @@ fn memory_counts_children() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 fn waiting_only_for_each_other_is_a_deadlock() {
     let mut pipeline = shell(r#""$0" mutex | cat"#);
     pipeline.args.push(SUBJECT.clone().into());
@@ -64,6 +77,7 @@ fn waiting_only_for_each_other_is_a_deadlock() {
 }
 
 #[test]
+#[cfg(unix)]
 fn waiting_for_time_to_pass_is_no_deadlock() {
     let jobs = ["timed-wait", "join-sleeper", "output-of timed-wait"].map(subject);
     for job in jobs.into_iter().chain([shell("sleep 0.2 | cat")]) {

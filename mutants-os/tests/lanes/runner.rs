@@ -1,7 +1,7 @@
 //! What happens when the process that owns a lane is interrupted or killed.
 
-use crate::guard::{World, guarded_lane};
 use crate::support::*;
+use crate::world::*;
 use mutants_os::Job;
 use rustix::process::{Pid, Signal, kill_process};
 use std::process::{self, Command, Output, Stdio};
@@ -82,11 +82,11 @@ fn an_interrupt_ends_this_job_and_later_ones() {
 }
 
 #[test]
-fn a_killed_runner_leaves_no_process_and_no_damage() {
+fn a_killed_runner_leaves_no_process_and_with_a_tracer_no_damage() {
     let world = World::new();
     let before = world.state();
     assert_eq!(disturb(&world, Victim::Runner, Signal::KILL), "");
-    assert_eq!(world.state(), before);
+    assert_eq!(world.state() == before, mutants_os::has_tracer());
 }
 
 #[test]

@@ -1,7 +1,9 @@
 use crate::support::*;
+use crate::world::*;
 use mutants_os::{End, Job, create_private_dir};
+use rustix::process::{Pid, Signal, kill_process};
 use std::os::unix::{ffi::OsStrExt, fs::MetadataExt};
-use std::{ffi::OsStr, fs};
+use std::{ffi::OsStr, fs, thread, time::Duration};
 
 #[test]
 fn a_job_gets_its_folder_environment_and_input() {
@@ -65,6 +67,43 @@ fn children_that_hold_the_pipes_or_leave_the_session_are_ended() {
     let job = shell("sleep 300 & echo $!; (setsid sleep 300 & echo $!); sleep 0.05");
     let output = passes(&mut lane(), &job).output;
     assert_eq!(output.lines().map(is_alive).collect::<Vec<_>>(), [false; 2]);
+}
+
+#[test]
+fn a_pause_counts_against_no_limit_and_the_job_is_tried_again() {
+    let world = World::new();
+    // The first attempt fails once it is let go on, as a test with a deadline of its own would.
+    let mut job = world.script("[ -s ../outside/pids ] && exit; echo $PPID $$ > ../outside/pids; kill -STOP $$; sleep 0.05; exit 1");
+    job.limits.wall = Some(Duration::from_secs(2));
+    let pids = world.path("outside/pids");
+    fs::write(&pids, "").unwrap();
+    let read = || fs::read_to_string(&pids).unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| passes(&mut world.lane(), &job));
+        eventually(|| read().ends_with('\n'));
+        let text = read();
+        let pids = text
+            .split_whitespace()
+            .map(|pid| Pid::from_raw(pid.parse().unwrap()).unwrap());
+        pids.clone()
+            .for_each(|pid| kill_process(pid, Signal::STOP).unwrap());
+        thread::sleep(Duration::from_millis(2500));
+        pids.rev()
+            .for_each(|pid| kill_process(pid, Signal::CONT).unwrap());
+    });
+}
+
+#[test]
+fn damage_is_undone_with_no_tracer() {
+    if crate::untraced::is_passed_on() {
+        return;
+    }
+    let world = World::new();
+    let (mut lane, before) = (world.lane(), world.state());
+    for script in DAMAGE {
+        assert!(passes(&mut lane, &world.script(script)).has_written);
+        assert_eq!(world.state(), before, "{script}");
+    }
 }
 
 #[test]

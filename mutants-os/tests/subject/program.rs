@@ -1,9 +1,10 @@
 //! Behaves and misbehaves on request. The tests compile it against the runtime.
 
 use std::net::{TcpListener, UdpSocket};
+#[cfg(unix)]
 use std::os::unix::{net::UnixListener, process::parent_id};
-use std::process::Command;
-use std::sync::{Mutex, mpsc};
+use std::process::{Command, Stdio};
+use std::sync::{mpsc, Mutex};
 use std::{env, fs, hint::black_box, thread, time::Duration};
 
 fn main() {
@@ -40,6 +41,45 @@ fn main() {
                 .output()
                 .unwrap();
         }
+        ["with-no-environment", ..] => {
+            let mut child = Command::new(env::current_exe().unwrap());
+            child.args(&words[1..]).env_clear().status().unwrap();
+        }
+        ["abandon"] => {
+            let mut orphan = Command::new(env::current_exe().unwrap());
+            orphan
+                .arg("listen")
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
+            orphan.spawn().unwrap();
+            while fs::read("port").unwrap_or_default().is_empty() {
+                thread::sleep(pause / 100);
+            }
+        }
+        ["listen"] => {
+            let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+            fs::write("port", listener.local_addr().unwrap().port().to_string()).unwrap();
+            thread::sleep(pause * 1000);
+        }
+        ["print", count] => (0..count.parse::<u64>().unwrap()).for_each(|_| println!()),
+        ["spin"] => loop {},
+        // Fails if the file is there already, and leaves it unless it is to unlock.
+        [action @ ("lock" | "lock-and-unlock"), folder] => {
+            let folder = if folder == "temporary" {
+                env::temp_dir()
+            } else {
+                folder.into()
+            };
+            fs::File::create_new(folder.join("lock")).unwrap();
+            thread::sleep(pause / 10);
+            if action != "lock" {
+                fs::remove_file(folder.join("lock")).unwrap();
+            }
+        }
+        ["is-locked"] => {
+            thread::sleep(pause / 20);
+            print!("{}", fs::exists("lock").unwrap());
+        }
         ["timed-wait"] => {
             let (_sender, receiver) = mpsc::channel::<()>();
             receiver.recv_timeout(pause).unwrap_err();
@@ -53,9 +93,11 @@ fn main() {
             let _socket = UdpSocket::bind(("127.0.0.1", port.parse().unwrap())).unwrap();
             thread::sleep(pause / 10);
         }
+        #[cfg(unix)]
         ["unix", path] => drop(UnixListener::bind(path).unwrap()),
         ["remove-tree", path] => fs::remove_dir_all(path).unwrap(),
         // SAFETY: there is no such signal, so nothing is sent even if the call goes through.
+        #[cfg(unix)]
         ["misaim", pid] => {
             unsafe { kill(pid.parse().unwrap_or(parent_id() as i32), 1000) };
             print!("{:?}", std::io::Error::last_os_error().kind());
@@ -64,6 +106,7 @@ fn main() {
     }
 }
 
+#[cfg(unix)]
 extern "C" {
     fn kill(pid: i32, signal: i32) -> i32;
 }

@@ -1,9 +1,9 @@
 //! Memory that other processes have too.
 
-use crate::sys::unix::checked;
+use super::call::checked;
 use memmap2::MmapMut;
 use rustix::fs::{FallocateFlags, MemfdFlags, SealFlags};
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::Range;
 use std::{fs::File, io};
 
 /// A memfd that is the standard input of a supervisor, where the runtime looks for it.
@@ -34,6 +34,14 @@ impl SharedMemory {
         Ok(SharedMemory { file, bytes })
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
     /// Gives the pages back, unless a sandbox refuses that.
     pub fn zero(&mut self, range: Range<usize>) {
         let punch = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
@@ -41,20 +49,6 @@ impl SharedMemory {
         {
             self.bytes[range].fill(0);
         }
-    }
-}
-
-impl Deref for SharedMemory {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
-
-impl DerefMut for SharedMemory {
-    fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes
     }
 }
 

@@ -1,13 +1,13 @@
 //! The processes in `/proc`.
 
 use super::deadlock;
-use crate::sys::unix::{Process, ProcessTable};
+use crate::sys::unix::tree::{Process, ProcessTable};
 use crate::sys::usage::{Usage, Waits};
 use procfs::WithCurrentSystemInfo;
 use procfs::process::Process as Entry;
 use rustix::process::{self, Pid, PidfdFlags};
 use std::os::{fd::OwnedFd, unix::fs::DirEntryExt};
-use std::{collections::BTreeMap, ffi::OsStr, fs, time::Duration};
+use std::{collections::BTreeMap, ffi::OsStr, fs, io, time::Duration};
 
 #[derive(Default)]
 pub struct Table {
@@ -20,6 +20,10 @@ fn entry(pid: u32) -> Option<Entry> {
 }
 
 impl ProcessTable for Table {
+    fn new() -> io::Result<Table> {
+        Ok(Table::default())
+    }
+
     fn adopt_orphans() -> bool {
         // Or it would go by `exe`, the last part of its path.
         _ = rustix::thread::set_name(c"mutants-lane");

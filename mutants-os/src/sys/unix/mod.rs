@@ -1,9 +1,8 @@
 //! What Linux and the other Unix systems share.
 
-mod tree;
+pub mod tree;
 
 pub use std::os::unix::fs::symlink;
-pub use tree::{Process, ProcessTable, Tree, kill};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::{self, DirBuilder, Permissions};
@@ -103,12 +102,4 @@ pub fn ready<const N: usize>(
     rustix::io::retry_on_intr(|| poll(&mut watched, timeout.as_ref()))?;
     let mut answers = watched.iter().map(|fd| !fd.revents().is_empty());
     Ok(sources.map(|source| source.is_some() && answers.next() == Some(true)))
-}
-
-/// The result of a libc call that returns -1 on failure.
-pub fn checked<T: PartialOrd + Default>(result: T) -> io::Result<T> {
-    if result < T::default() {
-        return Err(io::Error::last_os_error());
-    }
-    Ok(result)
 }

@@ -5,20 +5,17 @@
 //! by a variable in its environment.
 
 use crate::job::End;
-use crate::sys::usage::{Usage, Waits};
+use crate::sys::usage::{Usage, Waits, wait_for_deaths};
 use mutants_runtime::LANE_VARIABLE;
 use rustix::io::FdFlags;
 use rustix::process::{self, Pid, Resource, Signal};
 use std::collections::{HashMap, HashSet};
 use std::io::{self, PipeReader, PipeWriter, Read};
+use std::mem;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
-use std::{mem, thread};
-
-/// How long processes may take to die once they are killed.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Process {
     pub pid: u32,
@@ -29,7 +26,8 @@ pub struct Process {
 }
 
 /// How a system tells of its processes.
-pub trait ProcessTable: Default {
+pub trait ProcessTable: Sized {
+    fn new() -> io::Result<Self>;
     /// Asks to become the parent of all orphans among the descendants, and tells if that is granted.
     fn adopt_orphans() -> bool;
     /// Becomes readable when the child exits. Without it, the next tick sees the exit.
@@ -63,7 +61,7 @@ impl<T: ProcessTable> Tree<T> {
         let mut core = process::getrlimit(Resource::Core);
         core.current = Some(core.maximum.unwrap_or(1).min(1));
         process::setrlimit(Resource::Core, core)?;
-        Ok(Self::under(std::process::id(), T::adopt_orphans()))
+        Self::under(std::process::id(), T::adopt_orphans())
     }
 
     /// For a supervisor that had no chance to clean up.
@@ -71,10 +69,10 @@ impl<T: ProcessTable> Tree<T> {
         drop(Self::under(supervisor, false));
     }
 
-    fn under(supervisor: u32, adopts: bool) -> Self {
-        let (table, known, members, first, tether, far_end, reaped) = Default::default();
-        Tree {
-            table,
+    fn under(supervisor: u32, adopts: bool) -> io::Result<Self> {
+        let (known, members, first, tether, far_end, reaped) = Default::default();
+        Ok(Tree {
+            table: T::new()?,
             supervisor,
             adopts,
             known,
@@ -83,7 +81,7 @@ impl<T: ProcessTable> Tree<T> {
             tether,
             far_end,
             reaped,
-        }
+        })
     }
 
     /// Call this before a job's first process starts, and [`follow`](Self::follow) after.
@@ -148,16 +146,11 @@ impl<T: ProcessTable> Tree<T> {
             match self.reap_one() {
                 Some((1.., _)) => continue,
                 None if !has_orphans => break,
-                _ if began.elapsed() > PATIENCE => {
-                    return Err(io::Error::other(
-                        "a test left a process that cannot be ended",
-                    ));
-                }
                 _ => self.scan(),
             }
             self.members.iter().for_each(|process| kill(process.pid));
             has_orphans = !self.adopts && self.members.iter().any(|process| !process.is_zombie);
-            thread::sleep(Duration::from_micros(200) + began.elapsed() / 8);
+            wait_for_deaths(began)?;
         }
         self.members.clear();
         Ok(mem::take(&mut self.reaped))

@@ -4,7 +4,7 @@
 //! ended, and waits before its next attempt. Only one job waits at a time, and only for jobs that
 //! are running, so there is no deadlock and no starvation.
 
-use crate::sys::unix::checked;
+use crate::sys::linux::call::checked;
 use libc::{F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW, F_RDLCK, F_UNLCK, F_WRLCK, c_int};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};

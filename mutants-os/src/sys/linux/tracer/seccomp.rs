@@ -3,7 +3,7 @@
 use super::calls::{self, Call, Event, Shape};
 use super::locks::Halt;
 use super::observation::{Observation, Sight};
-use crate::sys::unix::{checked, kill};
+use crate::sys::{linux::call::checked, unix::tree::kill};
 use libc::{seccomp_data, seccomp_notif, seccomp_notif_resp, sock_filter};
 use std::io;
 use std::mem::{self, offset_of};
