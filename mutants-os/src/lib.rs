@@ -21,5 +21,6 @@ pub use board::Board;
 pub use interrupt::{interrupted, watch_interrupts};
 pub use job::{Access, End, Finished, Guard, Job, Limit, Limits};
 pub use lane::{Lane, has_tracer};
+pub use snapshot::remove;
 pub use supervisor::serve_if_supervisor;
-pub use sys::{create_private_dir, exec, open_up, own_executable, symlink};
+pub use sys::{change_stamp, create_private_dir, exec, open_up, own_executable, symlink};

@@ -2,17 +2,14 @@
 
 use crate::error::while_trying;
 use crate::job::Guard;
-use crate::sys;
+use crate::sys::{self, CLOCK_GRAIN};
 use filetime::FileTime;
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{ffi::OsString, io};
 use tempfile::TempDir;
-
-/// A file system may not tell changes apart that are closer than this.
-pub const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
 /// What was at a path.
 enum Node {
@@ -140,7 +137,7 @@ impl Node {
     }
 }
 
-/// Whatever permissions a job has left.
+/// Removes whatever is there, whatever its permissions, and follows no link.
 pub fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => {

@@ -1,28 +1,34 @@
 //! Small operations on files that several steps need.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
+
+use filetime::FileTime;
 
 use crate::ids::Digest;
 
-/// Removes whatever is there, read-only folders included, and follows no link.
-pub fn remove(path: &Path) -> io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => {
-            mutants_os::open_up(path)?;
-            fs::read_dir(path)?.try_for_each(|child| remove(&child?.path()))?;
-            fs::remove_dir(path)
-        }
-        Ok(_) => fs::remove_file(path),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        Err(error) => Err(error),
-    }
-}
+pub use mutants_os::remove;
 
 pub fn empty_folder(path: &Path) -> io::Result<()> {
     remove(path)?;
     fs::create_dir_all(path)
+}
+
+/// Systems differ in the time that a copy gets, and cargo goes by it.
+pub fn copy(from: &Path, to: &Path, modified: FileTime) -> io::Result<()> {
+    fs::copy(from, to)?;
+    let permissions = fs::metadata(to)?.permissions();
+    mutants_os::open_up(to)?;
+    filetime::set_file_mtime(to, modified)?;
+    fs::set_permissions(to, permissions)
+}
+
+/// A path as reports and names have it, which is the same on every system.
+pub fn with_slashes(path: impl AsRef<Path>) -> String {
+    path.as_ref()
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 pub fn content(path: &Path) -> io::Result<Digest> {

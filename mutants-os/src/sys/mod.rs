@@ -5,9 +5,9 @@
 //! - `Tracer`, which sees the files and ports that a job uses, where that is possible;
 //! - a few functions for links, pipes, permissions and signals.
 
-mod usage;
+mod common;
 
-pub use usage::Usage;
+pub use common::{CLOCK_GRAIN, Usage};
 
 #[cfg(unix)]
 mod unix;
@@ -19,8 +19,8 @@ mod windows;
 use windows as family;
 
 pub use family::{
-    Source, create_private_dir, exec, input_pipe, is_closed, keeping_nohup, open_up, output_pipe,
-    pipe_source, read_ready, ready, set_apart, symlink,
+    Source, change_stamp, create_private_dir, exec, input_pipe, is_closed, keeping_nohup, open_up,
+    output_pipe, pipe_source, read_ready, ready, set_apart, symlink,
 };
 
 #[cfg(all(target_os = "linux", not(feature = "portable")))]

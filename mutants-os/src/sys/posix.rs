@@ -1,7 +1,7 @@
 //! macOS, and Linux under the feature `portable`: only what POSIX and `sysinfo` offer.
 
+use super::common::{Usage, Waits};
 use super::unix::tree::{Process, ProcessTable, Tree};
-use super::usage::{Usage, Waits};
 use memmap2::{MmapMut, MmapOptions};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use rustix::shm::{self, Mode, OFlags};

@@ -155,13 +155,9 @@ impl BuildDir<'_> {
             .to_uppercase()
             .replace(['-', '.'], "_");
         let runner_variable = OsString::from(format!("CARGO_TARGET_{triple}_RUNNER"));
-        let recorder = format!(
-            "{} {}",
-            mutants_os::own_executable().display(),
-            shim::RECORD_TEST
-        );
         let command = ["test", "--message-format=json-diagnostic-short"];
         let mut job = self.cargo(&[&command, targets].concat(), packages)?;
+        let recorder = shim::recorder(&self.folder, &job.cwd);
         job.env
             .push((runner_variable.clone(), Some(recorder.into())));
         job.env

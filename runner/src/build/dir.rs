@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -11,7 +11,7 @@ use mutants_os::{End, Finished, Guard, Job, Lane};
 use once_cell::sync::OnceCell;
 
 use super::context::Context;
-use super::shadow::Shadow;
+use super::shadow::{Shadow, remove_shadow};
 use super::{compilation, runtime, seal, shim};
 use crate::cache::{Inputs, Trace};
 use crate::discover::SourceFile;
@@ -49,9 +49,7 @@ impl<'a> BuildDir<'a> {
     /// `runtime` is the source of the crate that laid text may use.
     pub fn open(context: &'a Context, name: &str, runtime: Option<&str>) -> Result<Self> {
         let folder = context.cache.folder.join(name);
-        let shadow = Shadow {
-            base: folder.join("copy"),
-        };
+        let shadow = Shadow::new(&context.project, &context.sources, &folder);
         let mut dir = Self {
             context,
             folder,
@@ -72,13 +70,15 @@ impl<'a> BuildDir<'a> {
                 compilation::FOLDER,
                 runtime,
                 &context.toolchain.version,
-                &context.toolchain.triple
+                &context.toolchain.triple,
+                format!("{:?}", dir.shadow.mirror),
             ))
         );
         let state = seal::open(&dir.folder)?;
         if state == seal::State::Damaged
             || !fs::read_to_string(dir.folder.join(SETUP)).is_ok_and(|found| found == setup)
         {
+            remove_shadow(&dir.folder)?;
             files::empty_folder(&dir.folder)?;
             if name != WOVEN {
                 copy_dependencies(
@@ -92,13 +92,9 @@ impl<'a> BuildDir<'a> {
             fs::write(dir.folder.join(SETUP), setup)?;
         } else if state == seal::State::Open {
             // The last run was killed, perhaps while a mutant had its way with the copy.
-            files::remove(&dir.shadow.base)?;
+            remove_shadow(&dir.folder)?;
         }
-
-        for role in [shim::RUSTC, shim::RUSTDOC, shim::DOCTEST] {
-            files::remove(&dir.folder.join(role))?;
-            mutants_os::symlink(mutants_os::own_executable(), dir.folder.join(role))?;
-        }
+        shim::install(&dir.folder)?;
         files::empty_folder(&dir.target().join("tmp"))?;
         // The user may go on editing, so every later copy of this run is made from the first.
         let first = context.first_shadow.get_or_init(|| dir.shadow.clone());
@@ -134,21 +130,14 @@ impl<'a> BuildDir<'a> {
 
     /// The user's file behind a path, which may be relative to the shadow's workspace root.
     pub fn original(&self, path: &Path) -> Option<PathBuf> {
-        let real = self
-            .shadow
-            .path(&self.context.project.root)
-            .join(path)
-            .canonicalize()
-            .ok()?;
-        Some(
-            real.strip_prefix(&self.shadow.base)
-                .map_or(real.clone(), |inner| Path::new("/").join(inner)),
-        )
+        let root = self.shadow.path(&self.context.project.root);
+        let real = dunce::canonicalize(root.join(path)).ok()?;
+        Some(self.shadow.mirror.original(&real).unwrap_or(real))
     }
 
     /// Text from a build or a test, with the user's own paths in it.
     pub fn unshadowed(&self, text: &str) -> String {
-        text.replace(&*self.shadow.base.to_string_lossy(), "")
+        self.shadow.mirror.unshadowed(text)
     }
 
     pub fn target(&self) -> PathBuf {
@@ -164,9 +153,7 @@ impl<'a> BuildDir<'a> {
             restored,
             locks: self.context.cache.folder.join("locks"),
         };
-        (0..count)
-            .map(|_| Ok(Lane::start(slots, Some(&guard))?))
-            .collect()
+        Ok(Lane::start_all(count, slots, Some(&guard))?)
     }
 
     /// What the tests of this folder depend on besides code.
@@ -189,9 +176,14 @@ impl<'a> BuildDir<'a> {
 
     /// A trace of this folder's tests, with the paths that the same files have in another.
     pub fn as_if_in(&self, other: &BuildDir, trace: Trace) -> Trace {
-        let moved = |path: PathBuf| match path.strip_prefix(&self.folder) {
-            Ok(inner) => other.folder.join(inner),
-            Err(_) => path,
+        let places = [
+            (&self.shadow.base, &other.shadow.base),
+            (&self.folder, &other.folder),
+        ];
+        let moved = |path: PathBuf| {
+            let inside =
+                |(from, to): &(&PathBuf, &PathBuf)| Some(to.join(path.strip_prefix(from).ok()?));
+            places.iter().find_map(inside).unwrap_or(path)
         };
         Trace {
             files: trace.files.into_iter().map(moved).collect(),
@@ -240,8 +232,11 @@ impl<'a> BuildDir<'a> {
         let variables = [
             ("CARGO_TARGET_DIR", Some(self.target())),
             ("CARGO_BUILD_BUILD_DIR", Some(self.target())),
-            ("RUSTC_WRAPPER", Some(self.folder.join(shim::RUSTC))),
-            ("RUSTDOC", Some(self.folder.join(shim::RUSTDOC))),
+            (
+                "RUSTC_WRAPPER",
+                Some(shim::program(&self.folder, shim::RUSTC)),
+            ),
+            ("RUSTDOC", Some(shim::program(&self.folder, shim::RUSTDOC))),
             (shim::BUILD_DIR, Some(self.folder.clone())),
             (shim::MEMBERS, Some(members.join("\n").into())),
             (shim::USER_WRAPPER, toolchain.wrapper.clone()),
@@ -284,8 +279,7 @@ fn copy_dependencies(from: &Path, to: &Path) -> Result<()> {
         }
         let copy = to.join(inner);
         fs::create_dir_all(copy.parent().unwrap_or(to))?;
-        fs::copy(entry.path(), &copy)?;
-        File::open(&copy)?.set_modified(entry.metadata()?.modified()?)?;
+        files::copy(entry.path(), &copy, entry.metadata()?.modified()?.into())?;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ pub use instrument::{Instrumented, Instrumenter, instrumented};
 pub use invocation::{Invocation, target_flags};
 pub use rebuilder::{Rebuilder, Rebuilt, StepCounters};
 pub use runtime::Unsupported;
-pub use shadow::project_entries;
+pub use shadow::{project_entries, remove_shadow};
 pub use shim::serve as serve_as_tool;
 pub use units::{Presence, Units};
 pub use weave::{Binaries, BuildResult, Switch, Weaver};

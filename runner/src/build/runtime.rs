@@ -15,7 +15,9 @@ pub const FOR_TARGET: &str = "runtime/target";
 pub const SOURCE_FILE: &str = "runtime/mutants_runtime.rs";
 
 #[derive(Debug, thiserror::Error)]
-#[error("this toolchain cannot build the switch, which needs Rust 1.83 or later on Linux")]
+#[error(
+    "this toolchain cannot build the switch, which needs Rust 1.83 or later and a target like this machine"
+)]
 pub struct Unsupported;
 
 pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
@@ -40,7 +42,9 @@ pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
     };
     compile_for(&toolchain.host, &host)?;
     if toolchain.triple == toolchain.host {
-        return Ok(mutants_os::symlink(host, target)?);
+        let library = format!("lib{RUNTIME}.rlib");
+        fs::create_dir_all(&target)?;
+        return Ok(fs::copy(host.join(&library), target.join(library)).map(drop)?);
     }
     compile_for(&toolchain.triple, &target)
 }

@@ -4,7 +4,7 @@
 //! As the runner of tests and as rustdoc it writes down
 //! how cargo would have started them, so that they can be started again for each mutant.
 
-use std::env;
+use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -17,12 +17,14 @@ use serde::{Deserialize, Serialize};
 use super::compilation::{self, Compilation};
 use super::runtime;
 use crate::config::value_of;
+use crate::files;
 
 pub const RUSTC: &str = "mutants-rustc";
 pub const RUSTDOC: &str = "mutants-rustdoc";
 /// Started by a merged doctest binary in the place of each of its doctests.
-pub const DOCTEST: &str = "mutants-doctest";
-pub const RECORD_TEST: &str = "__record-test";
+const DOCTEST: &str = "mutants-doctest";
+const RECORDER: &str = "mutants-recorder";
+const RECORD_TEST: &str = "__record-test";
 pub const KEEP_DOCTEST: &str = "__keep-doctest";
 pub const IN_TURN: &str = "__in-turn";
 pub const PRINT_TO: &str = "__print-to";
@@ -50,10 +52,40 @@ pub struct Record {
     pub cwd: PathBuf,
 }
 
+/// Where a build folder has this program under the name of a role.
+pub fn program(folder: &Path, role: &str) -> PathBuf {
+    folder.join(format!("{role}{EXE_SUFFIX}"))
+}
+
+pub fn install(folder: &Path) -> Result<()> {
+    let own = mutants_os::own_executable();
+    for path in [RUSTC, RUSTDOC, DOCTEST, RECORDER].map(|role| program(folder, role)) {
+        if !cfg!(windows) {
+            files::remove(&path)?;
+            mutants_os::symlink(&own, path)?;
+        } else if files::stamp(&path) != files::stamp(&own) {
+            files::copy(&own, &path, own.metadata()?.modified()?.into())?;
+        }
+    }
+    Ok(())
+}
+
+/// The runner that has a cargo in `cwd` write down its tests. Cargo splits it at each space.
+pub fn recorder(folder: &Path, cwd: &Path) -> String {
+    let recorder = program(folder, RECORDER);
+    let ways = [
+        pathdiff::diff_paths(&recorder, cwd),
+        Some(mutants_os::own_executable()),
+    ];
+    let mut ways = ways.into_iter().flatten();
+    let way = ways.rfind(|way| !way.to_string_lossy().contains(char::is_whitespace));
+    format!("{} {RECORD_TEST}", way.unwrap_or(recorder).display())
+}
+
 /// None if this is an ordinary start.
 pub fn serve() -> Option<Result<ExitCode>> {
     let args: Vec<OsString> = env::args_os().collect();
-    let own_name = Path::new(args.first()?).file_name()?.to_str()?;
+    let own_name = Path::new(args.first()?).file_stem()?.to_str()?;
     let role = args.get(1).and_then(|role| role.to_str());
     Some(match (own_name, role, &args[1..]) {
         (RUSTC, _, [rustc, rest @ ..]) => wrap_rustc(rustc, rest),
@@ -72,8 +104,8 @@ pub fn serve() -> Option<Result<ExitCode>> {
 /// The records in a folder with their names, oldest first.
 pub fn read_records(folder: &Path) -> Result<Vec<(String, Record)>> {
     let mut records = Vec::new();
-    for entry in crate::files::under(folder)
-        .filter(|entry| entry.path().extension() == Some("json".as_ref()))
+    for entry in
+        files::under(folder).filter(|entry| entry.path().extension() == Some("json".as_ref()))
     {
         let record = serde_json::from_slice(&fs::read(entry.path())?)?;
         records.push((entry.file_name().to_string_lossy().into_owned(), record));
@@ -157,12 +189,12 @@ fn run_with_capped_lints(mut command: Command) -> Result<Option<ExitStatus>> {
 /// A build script's probe of the compiler may depend on a lint, and so may a crate that a test builds.
 fn is_unit_of_member(args: &[String]) -> bool {
     let folder = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let manifest = Path::new(&folder).join("Cargo.toml").canonicalize().ok();
+    let manifest = dunce::canonicalize(Path::new(&folder).join("Cargo.toml")).ok();
     let members = env::var(MEMBERS).unwrap_or_default();
     args.iter().any(|arg| arg == "--error-format=json")
         && members
             .lines()
-            .any(|member| Path::new(member).canonicalize().ok() == manifest)
+            .any(|member| dunce::canonicalize(Path::new(member)).ok() == manifest)
 }
 
 fn runtime_flags(args: &[String]) -> Vec<OsString> {
@@ -193,7 +225,7 @@ fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
 }
 
 fn keep_doctest(doctest: &Path) -> Result<ExitCode> {
-    let kept = records()?.join(unique_name()?);
+    let kept = program(&records()?, &unique_name()?);
     fs::copy(doctest, &kept)?;
     let mut neighbours = fs::read_dir(doctest.parent().unwrap_or(doctest))?.flatten();
     if !neighbours.any(|entry| {
@@ -204,7 +236,7 @@ fn keep_doctest(doctest: &Path) -> Result<ExitCode> {
     }) {
         return announce(kept.into());
     }
-    let stand_in = Path::new(&env::var_os(BUILD_DIR).unwrap_or_default()).join(DOCTEST);
+    let stand_in = program(env::var_os(BUILD_DIR).unwrap_or_default().as_ref(), DOCTEST);
     become_program(
         Command::new(&kept)
             .env(MERGED_BINARY, &kept)

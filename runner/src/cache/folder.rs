@@ -47,7 +47,7 @@ impl Cache {
             "Signature: 8a477f597d28d172789f06886806bc55\n",
         )?;
         Ok(Self {
-            folder: folder.canonicalize()?,
+            folder: dunce::canonicalize(folder)?,
             _lock: lock,
         })
     }

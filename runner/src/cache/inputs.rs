@@ -73,9 +73,8 @@ impl Inputs {
     }
 
     fn state(&self, path: &Path) -> Digest {
-        let is_built = path
-            .canonicalize()
-            .is_ok_and(|real| real.starts_with(self.dir.join("target")));
+        let is_built =
+            dunce::canonicalize(path).is_ok_and(|real| real.starts_with(self.dir.join("target")));
         let modified = path
             .metadata()
             .ok()

@@ -139,6 +139,9 @@ pub fn run() -> Result<Exit> {
 
 fn clean(project: &OutputArgs) -> Result<Exit> {
     let cache = Cache::open(&project.root()?)?;
+    for entry in cache.folder.read_dir()? {
+        crate::build::remove_shadow(&entry?.path())?;
+    }
     files::remove(&cache.folder)?;
     terminal::status("Removed", &cache.folder.to_string_lossy());
     Ok(Exit::Success)

@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit> {
         terminal::print_exact(&text)?;
         return Ok(Exit::Success);
     };
-    if path.canonicalize().ok() == Some(source.canonicalize()?) {
+    if dunce::canonicalize(&path).ok() == Some(dunce::canonicalize(source)?) {
         bail!(Failure::Usage(format!(
             "{} is the run's own report; give --out another file",
             path.display()

@@ -59,6 +59,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let Some(command) = args.test.filter(|_| !args.list) else {
         return list(&report, args.gate.json);
     };
+    if cfg!(windows) {
+        let advice = "testing shell scripts needs a Unix system, so use WSL; `--list` works here";
+        return Err(crate::exit::Failure::Usage(advice.into()).into());
+    }
     // Where `cargo mutate accept` puts its file.
     let (gate, folder) = (args.gate.gate(&args.output.root()?), args.output.folder()?);
     gate.accepted.read()?;

@@ -61,7 +61,7 @@ impl Filter {
 /// A glob with no slash matches a name in any folder, and a folder matches all that is in it.
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
-    for pattern in patterns {
+    for pattern in patterns.iter().map(crate::files::with_slashes) {
         let lead = if pattern.contains('/') { "" } else { "**/" };
         let bare = pattern.trim_start_matches("./").trim_end_matches('/');
         for glob in [format!("{lead}{bare}"), format!("{lead}{bare}/**")] {

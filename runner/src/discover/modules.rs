@@ -30,7 +30,7 @@ impl ModuleFile {
             .path
             .parent()?
             .join(self.subfolder.as_deref().unwrap_or_default());
-        folder.canonicalize().ok()
+        dunce::canonicalize(folder).ok()
     }
 
     pub fn resolve(&self, module: &Module) -> Option<Self> {
@@ -62,13 +62,10 @@ impl ModuleFile {
 
 /// The path from the root that a user would write: through a link, if the source goes through one.
 pub fn name(root: &Path, written: &Path, real: &Path) -> String {
-    let written =
-        Some(written.clean()).filter(|path| path.canonicalize().is_ok_and(|path| path == real));
+    let written = Some(written.clean())
+        .filter(|path| dunce::canonicalize(path).is_ok_and(|path| path == real));
     let path = written.as_deref().unwrap_or(real);
-    pathdiff::diff_paths(path, root)
-        .unwrap_or(path.to_owned())
-        .to_string_lossy()
-        .into_owned()
+    crate::files::with_slashes(pathdiff::diff_paths(path, root).unwrap_or(path.to_owned()))
 }
 
 /// A file that only rustc can parse must not hide its children.

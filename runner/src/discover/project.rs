@@ -63,7 +63,7 @@ pub fn cargo_metadata(folder: &Path) -> Result<Metadata> {
 }
 
 pub fn real_folder(path: &Path) -> Result<PathBuf, Failure> {
-    let real = path.canonicalize().ok().filter(|real| real.is_dir());
+    let real = dunce::canonicalize(path).ok().filter(|real| real.is_dir());
     real.ok_or_else(|| Failure::Usage(format!("{} is not a folder", path.display())))
 }
 
@@ -171,10 +171,7 @@ impl Project {
     /// Whether a path is the report of a run.
     pub fn is_report(&self, path: &Path) -> bool {
         let is_output = |folder: &Path| {
-            self.config
-                .output
-                .canonicalize()
-                .is_ok_and(|real| real == folder)
+            dunce::canonicalize(&self.config.output).is_ok_and(|real| real == folder)
         };
         (path.ends_with("report.json") || path.ends_with("report.earlier.json"))
             && path.parent().is_some_and(is_output)

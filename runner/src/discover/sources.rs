@@ -110,7 +110,7 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
     let mut threads = vec![(); project.config.limits.jobs];
     while !routes.is_empty() {
         let existing = routes.drain(..).filter_map(|route| {
-            let path = route.file.path.canonicalize().ok()?;
+            let path = dunce::canonicalize(&route.file.path).ok()?;
             let how = (route.owner, route.is_skipped, route.is_in_build_script);
             let is_new = followed.insert((path.clone(), route.file.children(), how));
             (is_new && path.is_file()).then_some((path, route))

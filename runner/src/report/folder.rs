@@ -129,7 +129,7 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
         if path.exists() && !path.is_file() {
             return fs::write(path, text);
         }
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
         // The builder's own files are private to their owner.

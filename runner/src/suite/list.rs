@@ -131,9 +131,7 @@ fn doctests(
     let read = finished.access.into_iter().flat_map(|access| access.read);
     let is_document = |path: &PathBuf| {
         path.is_file()
-            && path
-                .canonicalize()
-                .is_ok_and(|real| real.starts_with(&dir.shadow.base))
+            && dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&dir.shadow.base))
             && dir.source_at(path).is_none()
     };
     listing.documents.extend(

@@ -24,6 +24,10 @@ use crate::{files, parallel};
 const MEMORY: &str = "suite";
 /// A test that takes longer by itself may be waiting for another, so its whole target is tried.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// Code that waits for another thread has one of these in it, or in a test that drives it.
+const THREAD_WORDS: [&str; 8] = [
+    "thread", "spawn", "rayon", "tokio", "async", "Atomic", "Mutex", "channel",
+];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Suite {
@@ -136,7 +140,11 @@ impl Suite {
         let is_any_heard = suite.baselines.iter().any(|it| it.has_handshake);
         let is_all_hidden = !is_any_heard && dir.has_runtime && dir.context.toolchain.has_runner();
         let mut holds_runtime = HashMap::new();
+        // With no tracer nobody counts a test's threads, so the sources must tell.
+        let may_have_threads =
+            !mutants_os::has_tracer() && THREAD_WORDS.iter().any(|word| dir.context.mentions(word));
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
+            baseline.cost.has_threads |= may_have_threads;
             let holds = holds_runtime.entry(test.program(invocations));
             if !baseline.has_handshake
                 && (is_all_hidden || *holds.or_insert_with(|| test.holds_runtime(invocations)))

@@ -97,7 +97,7 @@ impl Project {
 
     /// The command line of each process that works in the project or its cache.
     pub fn processes(&self) -> Vec<String> {
-        let scratch = self.beside("").canonicalize().unwrap();
+        let scratch = dunce::canonicalize(self.beside("")).unwrap();
         let all = fs::read_dir("/proc").unwrap().map(|it| it.unwrap().path());
         let is_ours = |process: &PathBuf| {
             let leads_here = |link| fs::read_link(link).is_ok_and(|to| to.starts_with(&scratch));
@@ -113,7 +113,7 @@ impl Judged {
     #[track_caller]
     pub fn agrees_with(self, project: &Project, workspace: &str) -> Self {
         let marker = Regex::new(r"// expect: (\S+) to (\S+) (\S+)").unwrap();
-        let real = |path: &Path| path.canonicalize().unwrap();
+        let real = |path: &Path| dunce::canonicalize(path).unwrap();
         let workspace = project.path(workspace);
         let (mut markers, mut wrong) = (0, Vec::new());
         for source in project.files().into_keys() {

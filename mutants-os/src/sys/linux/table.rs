@@ -1,8 +1,8 @@
 //! The processes in `/proc`.
 
 use super::deadlock;
+use crate::sys::common::{Usage, Waits};
 use crate::sys::unix::tree::{Process, ProcessTable};
-use crate::sys::usage::{Usage, Waits};
 use procfs::WithCurrentSystemInfo;
 use procfs::process::Process as Entry;
 use rustix::process::{self, Pid, PidfdFlags};

@@ -44,6 +44,11 @@ pub fn open_up(path: &Path) -> io::Result<()> {
     )
 }
 
+/// Changes when a file is written or replaced, even if its time is then set back.
+pub fn change_stamp(file: &fs::Metadata) -> [u64; 3] {
+    [file.ino(), file.ctime() as u64, file.ctime_nsec() as u64]
+}
+
 /// Names a supervisor in lists of processes.
 pub fn set_apart(supervisor: &mut Command) {
     supervisor.arg0("mutants-lane");

@@ -5,7 +5,7 @@
 //! by a variable in its environment.
 
 use crate::job::End;
-use crate::sys::usage::{Usage, Waits, wait_for_deaths};
+use crate::sys::common::{Usage, Waits, wait_for_deaths};
 use mutants_runtime::LANE_VARIABLE;
 use rustix::io::FdFlags;
 use rustix::process::{self, Pid, Resource, Signal};

@@ -9,7 +9,8 @@ pub use memory::SharedMemory;
 pub use pipes::{Source, input_pipe, is_closed, output_pipe, pipe_source, read_ready, ready};
 pub use tree::ProcessTree;
 
-use std::os::windows::{fs as links, process::CommandExt};
+use std::os::windows::fs::{self as links, MetadataExt};
+use std::os::windows::process::CommandExt;
 use std::{fs, io, path::Path, process::Command};
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
@@ -48,6 +49,15 @@ pub fn open_up(path: &Path) -> io::Result<()> {
     )]
     permissions.set_readonly(false);
     fs::set_permissions(path, permissions)
+}
+
+/// Changes when a file is written or replaced.
+pub fn change_stamp(file: &fs::Metadata) -> [u64; 3] {
+    [
+        file.creation_time(),
+        file.last_write_time(),
+        file.file_size(),
+    ]
 }
 
 /// Keeps the console's Ctrl-C from a supervisor and its jobs.

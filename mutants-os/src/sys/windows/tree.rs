@@ -5,7 +5,7 @@
 
 use super::handle::{checked, owned};
 use crate::job::End;
-use crate::sys::usage::{Usage, Waits, wait_for_deaths};
+use crate::sys::common::{Usage, Waits, wait_for_deaths};
 use std::os::windows::io::{
     AsHandle, AsRawHandle, BorrowedHandle, IntoRawHandle, OwnedHandle, RawHandle,
 };

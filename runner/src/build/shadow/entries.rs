@@ -7,7 +7,11 @@ use walkdir::{DirEntry, WalkDir};
 use crate::discover::Project;
 
 /// What belongs to the project under `tree`: no build products, reports or caches.
-pub fn project_entries(project: &Project, tree: &Path, cache: &Path) -> impl Iterator<Item = DirEntry> {
+pub fn project_entries(
+    project: &Project,
+    tree: &Path,
+    cache: &Path,
+) -> impl Iterator<Item = DirEntry> {
     let is_left_out = move |path: &Path| {
         path == project.target
             || project.is_report(path)
@@ -22,7 +26,9 @@ pub fn project_entries(project: &Project, tree: &Path, cache: &Path) -> impl Ite
         .sort_by_file_name()
         .into_iter();
     entries
-        .filter_entry(move |entry| entry.depth() == 0 || !is_left_out(entry.path()) && !is_cache(entry))
+        .filter_entry(move |entry| {
+            entry.depth() == 0 || !is_left_out(entry.path()) && !is_cache(entry)
+        })
         .flatten()
 }
 
@@ -34,7 +40,13 @@ pub fn is_git_objects(path: &Path) -> bool {
 
 /// Cargo finds this configuration by its real path, and would add its lists twice.
 pub fn is_read_anyway(path: &Path, cache: &Path) -> bool {
-    let is_above_cache = || path.parent().is_some_and(|parent| cache.starts_with(parent));
-    let is_home = || cargo_config2::cargo_home_with_cwd(cache).is_some_and(|home| home == path);
+    let is_above_cache = || {
+        path.parent()
+            .is_some_and(|parent| cache.starts_with(parent))
+    };
+    let is_home = || match std::env::var_os("CARGO_HOME") {
+        Some(home) => home == path,
+        None => std::env::home_dir().as_deref() == path.parent(),
+    };
     path.ends_with(".cargo") && (is_above_cache() || is_home())
 }

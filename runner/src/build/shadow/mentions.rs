@@ -14,7 +14,12 @@ pub fn relative_paths(file: &Path, text: &str) -> Vec<String> {
     });
     let mut paths = Vec::new();
     if is_cargos(file) {
-        strings(text.trim_start_matches('\u{feff}').parse().map_or(false.into(), toml::Value::Table), &mut paths);
+        strings(
+            text.trim_start_matches('\u{feff}')
+                .parse()
+                .map_or(false.into(), toml::Value::Table),
+            &mut paths,
+        );
     }
     let found = UPWARD.iter().flat_map(|upward| upward.find_iter(text));
     paths.extend(found.map(|path| path.as_str().replace('\\', "/")));
@@ -25,21 +30,37 @@ pub fn relative_paths(file: &Path, text: &str) -> Vec<String> {
 pub fn names_above(text: &str) -> Vec<&str> {
     static NAME: Lazy<Regex> =
         Lazy::new(|| Regex::new(r#""(\.?\w[\w./@+-]*)["{]"#).expect("the pattern is valid"));
-    let signs = [".parent()", ".ancestors()", ".with_file_name(", "\"..\"", ".pop()"];
+    let signs = [
+        ".parent()",
+        ".ancestors()",
+        ".with_file_name(",
+        "\"..\"",
+        ".pop()",
+    ];
     let handles_paths = ["Path", "current_dir", "CARGO_MANIFEST_DIR"];
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    let text = if has(&signs) && has(&handles_paths) { text } else { "" };
-    NAME.captures_iter(text).map(|found| found.extract::<1>().1[0]).collect()
+    let text = if has(&signs) && has(&handles_paths) {
+        text
+    } else {
+        ""
+    };
+    NAME.captures_iter(text)
+        .map(|found| found.extract::<1>().1[0])
+        .collect()
 }
 
 /// Whether a file is of a kind that builds and tests take paths from.
 pub fn is_searched(file: &Path) -> bool {
     let extension = file.extension().unwrap_or_default();
-    is_cargos(file) || ["rs", "toml", "sh", "py", "c", "h"].iter().any(|kind| extension == *kind)
+    is_cargos(file)
+        || ["rs", "toml", "sh", "py", "c", "h"]
+            .iter()
+            .any(|kind| extension == *kind)
 }
 
 pub fn is_cargo_config(file: &Path) -> bool {
-    file.parent().is_some_and(|folder| folder.ends_with(".cargo"))
+    file.parent()
+        .is_some_and(|folder| folder.ends_with(".cargo"))
 }
 
 fn is_cargos(file: &Path) -> bool {
@@ -62,15 +83,34 @@ mod tests {
     #[test]
     fn a_path_is_found_however_it_is_written() {
         for (file, text, path) in [
-            ("a.rs", r#"include_str!("../../data/limit.txt")"#, "../../data/limit.txt"),
-            ("a.rs", r#"concat!(env!("CARGO_MANIFEST_DIR"), "/../data")"#, "../data"),
-            ("a.rs", r#"format!("{root}/../data/case{n}.txt")"#, "../data/case"),
+            (
+                "a.rs",
+                r#"include_str!("../../data/limit.txt")"#,
+                "../../data/limit.txt",
+            ),
+            (
+                "a.rs",
+                r#"concat!(env!("CARGO_MANIFEST_DIR"), "/../data")"#,
+                "../data",
+            ),
+            (
+                "a.rs",
+                r#"format!("{root}/../data/case{n}.txt")"#,
+                "../data/case",
+            ),
             ("a.rs", r#"read("../test data/a")"#, "../test data/a"),
             ("a.rs", r#"read(r"..\data\a")"#, "../data/a"),
             ("a.rs", "// needs ../data, and more", "../data"),
-            (".cargo/config.toml", "\u{feff}target.x.runner = 'tools/run.sh -v'\r\n", "tools/run.sh"),
+            (
+                ".cargo/config.toml",
+                "\u{feff}target.x.runner = 'tools/run.sh -v'\r\n",
+                "tools/run.sh",
+            ),
         ] {
-            assert!(relative_paths(file.as_ref(), text).contains(&path.to_owned()), "{text}");
+            assert!(
+                relative_paths(file.as_ref(), text).contains(&path.to_owned()),
+                "{text}"
+            );
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 /// Stands for the name of a folder that only `..` leads through.
 const SHORT_NAME: &str = "_";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mirror {
     /// Folders with their copies, the deepest first. The last is the root of the file system.
     levels: Vec<(PathBuf, PathBuf)>,
@@ -16,18 +16,38 @@ impl Mirror {
     pub fn new(base: &Path, shortened: &Path) -> Self {
         let level = |folder: &Path| {
             let names = folder.ancestors().skip(1).map(|_| SHORT_NAME);
-            (folder.to_owned(), names.fold(base.to_owned(), |up, name| up.join(name)))
+            (
+                folder.to_owned(),
+                names.fold(base.to_owned(), |up, name| up.join(name)),
+            )
         };
         Self {
             levels: shortened.ancestors().map(level).collect(),
         }
     }
 
+    /// The links that let a shortened folder be reached by its own name too.
+    pub fn aliases(&self) -> impl Iterator<Item = (PathBuf, &Path)> {
+        let levels = self.levels.iter();
+        levels.filter_map(|(folder, copy)| {
+            Some((
+                copy.with_file_name(folder.file_name()?),
+                SHORT_NAME.as_ref(),
+            ))
+        })
+    }
+
     /// Always under the base, whatever `original` is.
     pub fn path(&self, original: &Path) -> PathBuf {
-        let inner = |(folder, copy): &(PathBuf, PathBuf)| Some((copy.clone(), original.strip_prefix(folder).ok()?));
+        let inner = |(folder, copy): &(PathBuf, PathBuf)| {
+            Some((copy.clone(), original.strip_prefix(folder).ok()?))
+        };
         let on_another_drive = || (self.base().join(SHORT_NAME), original);
-        let (mut copy, rest) = self.levels.iter().find_map(inner).unwrap_or_else(on_another_drive);
+        let (mut copy, rest) = self
+            .levels
+            .iter()
+            .find_map(inner)
+            .unwrap_or_else(on_another_drive);
         for part in rest.components() {
             match part {
                 Component::Normal(name) => copy.push(name),
@@ -46,13 +66,18 @@ impl Mirror {
 
     /// Text from a build or a test, with the user's own paths in it.
     pub fn unshadowed(&self, text: &str) -> String {
-        self.levels.iter().fold(text.to_owned(), |text, (folder, copy)| {
-            let folder = folder.to_string_lossy();
-            text.replace(&*copy.to_string_lossy(), folder.trim_end_matches(['/', '\\']))
-        })
+        self.levels
+            .iter()
+            .fold(text.to_owned(), |text, (folder, copy)| {
+                let folder = folder.to_string_lossy();
+                text.replace(
+                    &*copy.to_string_lossy(),
+                    folder.trim_end_matches(['/', '\\']),
+                )
+            })
     }
 
-    fn base(&self) -> &Path {
+    pub fn base(&self) -> &Path {
         &self.levels[self.levels.len() - 1].1
     }
 }

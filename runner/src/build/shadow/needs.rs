@@ -48,6 +48,7 @@ struct Search<'a> {
     pending: VecDeque<(PathBuf, Need)>,
     /// All that is in the shadow, apart from the folders above it.
     known: BTreeSet<PathBuf>,
+    visited: BTreeSet<PathBuf>,
     found: Vec<DirEntry>,
     bytes: u64,
 }
@@ -59,6 +60,7 @@ pub fn beside(project: &Project, base: &Path, own: &[DirEntry]) -> Result<Vec<Di
         base,
         pending: VecDeque::new(),
         known: own.iter().map(|entry| entry.path().to_owned()).collect(),
+        visited: BTreeSet::new(),
         found: Vec::new(),
         bytes: 0,
     };
@@ -68,7 +70,9 @@ pub fn beside(project: &Project, base: &Path, own: &[DirEntry]) -> Result<Vec<Di
     for folder in project.root.ancestors().skip(1) {
         let files = SETTINGS.iter().map(|name| folder.join(name));
         let files = files.filter(|file| !file.ancestors().any(|up| is_read_anyway(up, base)));
-        search.pending.extend(files.map(|file| (file, Need::Likely)));
+        search
+            .pending
+            .extend(files.map(|file| (file, Need::Likely)));
     }
     search.follow_mentions(own, &project.root);
     while let Some((path, need)) = search.pending.pop_front() {
@@ -79,43 +83,46 @@ pub fn beside(project: &Project, base: &Path, own: &[DirEntry]) -> Result<Vec<Di
 
 impl Search<'_> {
     fn take(&mut self, path: &Path, need: Need) -> Result<()> {
-        if self.project.root.starts_with(path) || path.starts_with(&self.project.target) {
+        let Project { root, target, .. } = self.project;
+        let is_there = root.starts_with(path) || path.starts_with(target);
+        if is_there || !path.exists() || !self.visited.insert(path.to_owned()) {
             return Ok(());
         }
         // The way there is part of what is needed.
         if let Some(link) = path.ancestors().filter(|up| up.is_symlink()).last() {
             let target = link.with_file_name("").join(fs::read_link(link)?);
-            if path.exists() {
-                self.pending.push_front((target.join(path.strip_prefix(link)?), need));
-                self.add(link, need)?;
-            }
-        } else if !self.known.contains(path) && path.exists() {
-            let entries = self.add(path, need)?;
-            let is_package = !entries.is_empty() && path.join("Cargo.toml").is_file();
+            self.pending
+                .push_front((target.join(path.strip_prefix(link)?), need));
+            self.add(link, need)?;
+        } else if !path.starts_with(root) && self.add(path, need)? {
+            let is_package = path.join("Cargo.toml").is_file();
             if is_package {
                 self.follow_package(path);
             }
-            let is_read = |entry: &DirEntry| is_package || entry.depth() == 0 || entry.path_is_symlink();
-            self.follow_mentions(&Vec::from_iter(entries.into_iter().filter(is_read)), path);
+            let is_read =
+                |entry: &DirEntry| is_package || entry.depth() == 0 || entry.path_is_symlink();
+            let entries = project_entries(self.project, path, self.base).filter(is_read);
+            self.follow_mentions(&Vec::from_iter(entries), path);
         }
         Ok(())
     }
 
-    /// Returns the entries that are new.
-    fn add(&mut self, tree: &Path, need: Need) -> Result<Vec<DirEntry>> {
+    /// Tells whether there was room for it.
+    fn add(&mut self, tree: &Path, need: Need) -> Result<bool> {
         let (mut entries, mut bytes) = (Vec::new(), self.bytes);
         let all = project_entries(self.project, tree, self.base);
         for entry in all.filter(|entry| !self.known.contains(entry.path())) {
             bytes += entry.metadata().map_or(0, |found| found.len());
             entries.push(entry);
             if self.found.len() + entries.len() > MOST_FILES || bytes > MOST_BYTES {
-                return too_large(tree, need).map(|()| Vec::new());
+                return too_large(tree, need).map(|()| false);
             }
         }
         self.bytes = bytes;
-        self.known.extend(entries.iter().map(|entry| entry.path().to_owned()));
-        self.found.extend(entries.iter().cloned());
-        Ok(entries)
+        self.known
+            .extend(entries.iter().map(|entry| entry.path().to_owned()));
+        self.found.extend(entries);
+        Ok(true)
     }
 
     /// If cargo cannot read it, the build will say so, or else has no use for it.
@@ -124,7 +131,11 @@ impl Search<'_> {
             return;
         };
         let manifest = folder.join("Cargo.toml");
-        for package in metadata.packages.iter().filter(|it| it.manifest_path == manifest) {
+        for package in metadata
+            .packages
+            .iter()
+            .filter(|it| it.manifest_path == manifest)
+        {
             self.follow_dependencies(package, false);
         }
         // It may inherit from there. The other members are not needed.
@@ -167,10 +178,15 @@ impl Search<'_> {
             }
             let above = self.project.root.ancestors().skip(1).take(NAME_LEVELS);
             for up in above.filter(|up| up.parent().is_some()) {
-                paths.extend(mentions::names_above(&text).iter().map(|name| up.join(name)));
+                paths.extend(
+                    mentions::names_above(&text)
+                        .iter()
+                        .map(|name| up.join(name)),
+                );
             }
         }
-        self.pending.extend(paths.into_iter().map(|path| (path, Need::Likely)));
+        self.pending
+            .extend(paths.into_iter().map(|path| (path, Need::Likely)));
     }
 }
 
@@ -184,6 +200,10 @@ fn too_large(tree: &Path, need: Need) -> Result<()> {
     if need == Need::Certain {
         bail!(Failure::Usage(format!("{problem}; {fix}")));
     }
-    WARNING.call_once(|| terminal::warn(&format!("{problem}, so it is left out; if the tests need it, {fix}")));
+    WARNING.call_once(|| {
+        terminal::warn(&format!(
+            "{problem}, so it is left out; if the tests need it, {fix}"
+        ))
+    });
     Ok(())
 }

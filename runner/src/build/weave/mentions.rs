@@ -41,7 +41,7 @@ impl<'a> Mentions<'a> {
             .map(|constant| (constant.name.as_str(), 0))
             .collect();
         let entries = project_entries(project, &project.root, &cache.folder);
-        let others = entries.iter().map(walkdir::DirEntry::path).filter(|path| {
+        let others = entries.map(walkdir::DirEntry::into_path).filter(|path| {
             path.extension()
                 .is_some_and(|extension| extension == "rs" || extension == "md")
                 && !sources.iter().any(|source| source.path == *path)

@@ -9,7 +9,7 @@ use mutants_report::abridged;
 use serde::Serialize;
 
 use crate::exit::Failure;
-use crate::languages::common::sh;
+use crate::languages::common::{check_for_sh, sh};
 use crate::limits::{Cost, LimitConfig};
 use crate::parallel;
 
@@ -54,6 +54,7 @@ impl Outcome {
 }
 
 pub fn feed(command: &str, inputs: &[&Input], limits: LimitConfig) -> Result<Vec<Parsed>> {
+    check_for_sh()?;
     let job = Job {
         limits: limits.given(Cost::default()),
         ..sh(command, &std::env::current_dir()?)

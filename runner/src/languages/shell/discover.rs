@@ -47,9 +47,9 @@ pub fn scripts(root: &Path, paths: &[PathBuf]) -> Result<Report> {
 }
 
 fn name_below(root: &Path, path: &Path) -> Result<String> {
-    let real = root.join(path).canonicalize()?;
+    let real = dunce::canonicalize(root.join(path))?;
     let name = real.strip_prefix(root).ok().and_then(Path::to_str);
-    Ok(name.map(str::to_owned).ok_or_else(|| {
+    Ok(name.map(crate::files::with_slashes).ok_or_else(|| {
         Failure::Usage(format!(
             "{} is not inside {}, or its name is not UTF-8; run in a folder that holds both the script and its tests",
             real.display(),

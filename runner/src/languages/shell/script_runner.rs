@@ -37,7 +37,11 @@ impl Suite {
     /// None under `--wrap`: in a sandbox a path may mean another file, and a setuid one could not start.
     fn guard(&self) -> Option<Guard> {
         self.wrap.is_none().then(|| Guard {
-            restored: vec![self.scratch.0.clone(), self.tree.root.clone()],
+            // Only a tracer can tell a test's writes from the user's own.
+            restored: match mutants_os::has_tracer() {
+                true => vec![self.scratch.0.clone(), self.tree.root.clone()],
+                false => Vec::new(),
+            },
             locks: self.scratch.0.join("locks"),
         })
     }
@@ -53,7 +57,7 @@ impl Scratch {
             .context("cannot make a temporary folder; check TMPDIR")?
             .keep();
         mutants_os::create_private_dir(&folder)?;
-        Ok(Self(folder.canonicalize()?))
+        Ok(Self(dunce::canonicalize(folder)?))
     }
 }
 

@@ -2,20 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
+use mutants_os::{change_stamp, has_tracer, open_up};
 
 use crate::exit::Failure;
-use crate::files::remove;
+use crate::files::{copy, remove};
 
 const MAX_ENTRIES: u64 = 100_000;
 const MAX_BYTES: u64 = 1 << 30;
-const OWNER_ONLY: u32 = 0o700;
 
 /// What there is to copy.
 pub struct Tree {
@@ -28,7 +27,7 @@ enum Entry {
         modified: SystemTime,
     },
     Folder {
-        mode: u32,
+        permissions: Permissions,
         entries: BTreeMap<OsString, Entry>,
     },
     /// Its target is kept as it is written here.
@@ -78,9 +77,9 @@ fn unreadable(path: &Path, error: io::Error) -> Failure {
 
 impl Reader<'_> {
     fn folder(&mut self, path: &Path) -> Result<Entry> {
-        let mode = fs::metadata(path)
+        let permissions = fs::metadata(path)
             .map_err(|error| unreadable(path, error))?
-            .mode();
+            .permissions();
         let mut entries = BTreeMap::new();
         for child in fs::read_dir(path).map_err(|error| unreadable(path, error))? {
             let child = child?;
@@ -89,11 +88,23 @@ impl Reader<'_> {
                     .map(|entry| (child.file_name(), entry)),
             );
         }
-        Ok(Entry::Folder { mode, entries })
+        Ok(Entry::Folder {
+            permissions,
+            entries,
+        })
     }
 
     fn entry(&mut self, path: &Path) -> Result<Option<Entry>> {
-        let metadata = fs::symlink_metadata(path).map_err(|error| unreadable(path, error))?;
+        let mut metadata = fs::symlink_metadata(path).map_err(|error| unreadable(path, error))?;
+        // With no tracer to undo a write through it, a link that leads out gives way to a copy.
+        let leads_out = || dunce::canonicalize(path).is_ok_and(|real| !real.starts_with(self.root));
+        if metadata.is_symlink()
+            && !has_tracer()
+            && (path.is_file() || path.is_dir())
+            && leads_out()
+        {
+            metadata = path.metadata()?;
+        }
         self.entries += 1;
         self.bytes += metadata.len();
         if self.entries > MAX_ENTRIES || self.bytes > MAX_BYTES {
@@ -127,7 +138,7 @@ impl Reader<'_> {
         if target.is_relative() && ups <= folder.strip_prefix(self.root)?.iter().count() {
             return Ok(Entry::Link(target));
         }
-        let absolute = fs::canonicalize(path).unwrap_or(folder.join(target));
+        let absolute = dunce::canonicalize(path).unwrap_or(folder.join(target));
         Ok(match absolute.strip_prefix(self.root) {
             Ok(below) if !below.starts_with("..") => Entry::InwardLink(below.to_owned()),
             _ => Entry::Link(absolute),
@@ -135,24 +146,10 @@ impl Reader<'_> {
     }
 }
 
-/// Changes whenever a file is written, replaced or given another mode.
-#[derive(PartialEq)]
-struct Stamp([i64; 4], [u64; 2], u32);
-
-impl From<&Metadata> for Stamp {
-    fn from(it: &Metadata) -> Self {
-        Self(
-            [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()],
-            [it.ino(), it.len()],
-            it.mode(),
-        )
-    }
-}
-
 pub struct Replica<'a> {
     tree: &'a Tree,
     pub root: PathBuf,
-    stamps: HashMap<PathBuf, Stamp>,
+    stamps: HashMap<PathBuf, [u64; 3]>,
 }
 
 impl<'a> Replica<'a> {
@@ -176,19 +173,23 @@ impl<'a> Replica<'a> {
         let path = self.root.join(relative);
         self.stamps.remove(&path);
         let permissions = fs::metadata(&path)?.permissions();
-        fs::set_permissions(&path, Permissions::from_mode(OWNER_ONLY))?;
+        open_up(&path)?;
         fs::write(&path, text)?;
         fs::set_permissions(&path, permissions)
     }
 
     fn restore_entry(&mut self, entry: &Entry, from: &Path, to: &Path) -> Result<()> {
         let present = fs::symlink_metadata(to).ok();
-        if let Entry::Folder { mode, entries } = entry {
+        if let Entry::Folder {
+            permissions,
+            entries,
+        } = entry
+        {
             if !present.is_some_and(|present| present.is_dir()) {
                 remove(to)?;
                 fs::create_dir(to)?;
             }
-            fs::set_permissions(to, Permissions::from_mode(OWNER_ONLY))?;
+            open_up(to)?;
             for child in fs::read_dir(to)? {
                 let child = child?;
                 if !entries.contains_key(&child.file_name()) {
@@ -198,23 +199,22 @@ impl<'a> Replica<'a> {
             for (name, entry) in entries {
                 self.restore_entry(entry, &from.join(name), &to.join(name))?;
             }
-            return Ok(fs::set_permissions(to, Permissions::from_mode(*mode))?);
+            return Ok(fs::set_permissions(to, permissions.clone())?);
         }
-        if present.is_some_and(|present| self.stamps.get(to) == Some(&Stamp::from(&present))) {
+        if present.is_some_and(|present| self.stamps.get(to) == Some(&change_stamp(&present))) {
             return Ok(());
         }
         remove(to)?;
         match entry {
             Entry::File { modified } => {
-                fs::copy(from, to).map_err(|error| unreadable(from, error))?;
-                File::open(to)?.set_modified(*modified)?;
+                copy(from, to, (*modified).into()).map_err(|error| unreadable(from, error))?;
             }
             Entry::Link(target) => mutants_os::symlink(target, to)?,
             Entry::InwardLink(below) => mutants_os::symlink(self.root.join(below), to)?,
             Entry::Folder { .. } => {}
         }
         self.stamps
-            .insert(to.to_owned(), Stamp::from(&fs::symlink_metadata(to)?));
+            .insert(to.to_owned(), change_stamp(&fs::symlink_metadata(to)?));
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use std::os::unix::{fs::MetadataExt, process::CommandExt};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use mutants_report::Verdict::{Caught, Missed, Pending};
 
+use super::eventually;
 use crate::known::tree;
 use crate::support::{Project, Ran};
 
@@ -36,15 +36,6 @@ fn project() -> Project {
 }
 
 const FEW: &str = "-j1 -F 'with -( |$)'";
-
-#[track_caller]
-fn eventually(condition: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed().as_secs() < 200, "it never happened");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
 
 /// Starts a run in a process group of its own, as a shell does, and returns once it has stalled.
 fn stalled(project: &Project) -> Child {

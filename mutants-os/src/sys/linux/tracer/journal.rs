@@ -4,9 +4,10 @@
 //! named are ever changed.
 
 use super::resolve::Resolver;
+use crate::sys::common::CLOCK_GRAIN;
 use crate::{
     error::while_trying,
-    sys::unix::{open_up, symlink},
+    sys::unix::{change_stamp, open_up, symlink},
 };
 use filetime::FileTime;
 use std::collections::BTreeMap;
@@ -15,9 +16,6 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-
-/// File systems with the coarsest clocks cannot tell changes apart that are closer than this.
-const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
 enum Before {
     Absent,
@@ -185,8 +183,7 @@ impl<'a> Journal<'a> {
         now: &Metadata,
         stashed: &Stashed,
     ) -> io::Result<bool> {
-        let stamp = |it: &Metadata| (it.ino(), it.ctime(), it.ctime_nsec());
-        if stashed.settled && stamp(then) == stamp(now) {
+        if stashed.settled && change_stamp(then) == change_stamp(now) {
             return Ok(true);
         }
         let (true, Ok(file)) = (now.len() == stashed.length, File::open(path)) else {

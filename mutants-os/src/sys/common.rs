@@ -1,8 +1,10 @@
-//! What the process trees of all systems share.
+//! What all systems share.
 
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+/// A file system may not tell changes apart that are closer than this.
+pub const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 /// How long processes may take to die once they are killed.
 const PATIENCE: Duration = Duration::from_secs(60);
 
