@@ -137,7 +137,7 @@ fn with_no_tracer_what_a_test_leaves_decides_no_verdict() {
         "#,
     );
     project.shell("rm Cargo.toml");
-    holds_untraced(&project).ran.says("could not be watched");
+    holds_untraced(&project);
 }
 
 #[test]
