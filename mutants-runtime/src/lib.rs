@@ -27,40 +27,18 @@ mod name;
 #[cfg(not(woven))]
 pub mod probe;
 #[cfg(not(woven))]
-#[cfg_attr(windows, path = "windows.rs")]
-#[cfg_attr(all(target_os = "linux", not(feature = "portable")), path = "linux.rs")]
-#[cfg_attr(
-    all(unix, any(not(target_os = "linux"), feature = "portable")),
-    path = "posix.rs"
-)]
-mod system;
-#[cfg(not(woven))]
 mod thread;
 #[cfg(not(woven))]
 mod tried;
 
 pub use items::{Items, stand_in};
 
-/// The way to the board is that of the supervisor, whatever the tests are built for. For another
-/// system it does not compile, and then mutants are rebuilt.
-#[cfg(all(not(woven), windows))]
-macro_rules! system_source {
-    () => {
-        include_str!("windows.rs")
-    };
-}
-#[cfg(all(not(woven), target_os = "linux", not(feature = "portable")))]
-macro_rules! system_source {
-    () => {
-        include_str!("linux.rs")
-    };
-}
-#[cfg(all(not(woven), unix, any(not(target_os = "linux"), feature = "portable")))]
-macro_rules! system_source {
-    () => {
-        include_str!("posix.rs")
-    };
-}
+/// [`SOURCE`] has only the way to the board that this machine's supervisor offers. For a target of
+/// another system that does not compile, and then mutants are rebuilt.
+#[cfg(not(woven))]
+mod ways;
+#[cfg(not(woven))]
+use ways::{system, system_source};
 
 /// This crate as one file.
 #[cfg(not(woven))]

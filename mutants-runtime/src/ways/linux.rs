@@ -1,8 +1,8 @@
 //! Finds the board with no libc, as the standard input of an ancestor. The supervisor adopts
 //! orphans, so it is one whatever a process does to its environment, descriptors or session.
 
-use super::BOARD_NAME;
-use super::name::{Name, leading_number};
+use crate::BOARD_NAME;
+use crate::name::{Name, leading_number};
 
 #[cfg(not(all(
     target_os = "linux",

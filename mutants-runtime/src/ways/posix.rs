@@ -1,8 +1,8 @@
 //! Finds the board by the supervisor's process id. That is in the environment and, for a process
 //! whose environment was cleared, it is the id of the session.
 
-use super::name::{Name, leading_number};
-use super::{BOARD_NAME, LANE_VARIABLE, Layout};
+use crate::name::{Name, leading_number};
+use crate::{BOARD_NAME, LANE_VARIABLE, Layout};
 use core::ptr::null_mut;
 
 #[cfg(not(unix))]

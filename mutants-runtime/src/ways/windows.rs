@@ -1,8 +1,8 @@
 //! Finds the board by the supervisor's process id. That is in the environment and, for a process
 //! whose environment was cleared, it is the id of an ancestor.
 
-use super::name::{Name, leading_number};
-use super::{BOARD_NAME, LANE_VARIABLE};
+use crate::name::{Name, leading_number};
+use crate::{BOARD_NAME, LANE_VARIABLE};
 
 #[cfg(not(windows))]
 compile_error!("switches need a target of the same system as cargo-mutate");
