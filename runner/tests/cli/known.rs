@@ -95,10 +95,13 @@ impl Project {
         paths.filter(|path| path.is_file()).map(digest).collect()
     }
 
-    /// The command line of each process that works in the project or its cache.
+    /// The command line of each process that works in the project or its cache. Empty with no `/proc`.
     pub fn processes(&self) -> Vec<String> {
         let scratch = dunce::canonicalize(self.beside("")).unwrap();
-        let all = fs::read_dir("/proc").unwrap().map(|it| it.unwrap().path());
+        let all = fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .map(|it| it.unwrap().path());
         let is_ours = |process: &PathBuf| {
             let leads_here = |link| fs::read_link(link).is_ok_and(|to| to.starts_with(&scratch));
             leads_here(process.join("cwd")) || leads_here(process.join("exe"))

@@ -1,4 +1,5 @@
 //! Commands that mutate something other than Rust source.
 
 mod grammar;
+#[cfg(unix)]
 mod shell;

@@ -1,5 +1,6 @@
 //! The HTML page in headless Chromium, driven by a script added at its end.
 
+#[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
@@ -33,6 +34,7 @@ fn browse(report: &Report, address: &str, steps: &str) -> Value {
         "--virtual-time-budget=10000",
         "--dump-dom",
     ]);
+    #[cfg(unix)]
     if project.root().metadata().unwrap().uid() == 0 {
         chromium.arg("--no-sandbox");
     }
