@@ -6,6 +6,10 @@ use std::{
     collections::BTreeSet, ffi::OsString, fmt, path::PathBuf, process::Command, time::Duration,
 };
 
+/// A lane sets these to its own id for every job. By the first the runtime finds the board. The
+/// second keeps Microsoft's linker from sharing a server, which ends with the job, with other builds.
+pub const LANE_VARIABLES: [&str; 2] = [mutants_runtime::LANE_VARIABLE, "_MSPDBSRV_ENDPOINT_"];
+
 /// A program to run. The job ends when that first process does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {

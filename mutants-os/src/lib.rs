@@ -19,7 +19,7 @@ mod wire;
 
 pub use board::Board;
 pub use interrupt::{interrupted, watch_interrupts};
-pub use job::{Access, End, Finished, Guard, Job, Limit, Limits};
+pub use job::{Access, End, Finished, Guard, Job, LANE_VARIABLES, Limit, Limits};
 pub use lane::{Lane, has_tracer};
 pub use snapshot::remove;
 pub use supervisor::serve_if_supervisor;

@@ -4,15 +4,16 @@ use super::{meter::Meter, output::Output};
 use crate::board::Board;
 use crate::error::while_trying;
 use crate::interrupt::interrupted;
-use crate::job::{End, Finished, Job, Limit, Limits};
+use crate::job::{End, Finished, Job, LANE_VARIABLES, Limit, Limits};
 use crate::sys::{self, ProcessTree, Trace};
-use mutants_runtime::LANE_VARIABLE;
 use std::io::{self, PipeReader, PipeWriter, Seek, Write};
-use std::process::{self, Stdio};
+use std::process::{self, Child, Command, Stdio};
 use std::time::Duration;
 
-/// How often steps and output are checked.
+/// How often steps and output are checked: while a job is young, and once it is old.
 const TICK: Duration = Duration::from_millis(2);
+const SLOW_TICK: Duration = Duration::from_millis(25);
+const SPAWN_RETRIES: usize = 4;
 
 pub struct Supervisor {
     pub requests: PipeReader,
@@ -53,13 +54,13 @@ impl Supervisor {
 
     fn start(&mut self, job: &Job, sink: PipeWriter, trace: Option<&mut Trace>) -> io::Result<()> {
         let mut command = job.command();
-        command.env(LANE_VARIABLE, process::id().to_string());
+        command.envs(LANE_VARIABLES.map(|name| (name, process::id().to_string())));
         command.stdin(input(&job.stdin)?);
         command.stdout(sink.try_clone()?).stderr(sink);
         self.tree.prepare(&mut command)?;
         self.tree.follow(match trace {
             Some(trace) => trace.spawn(command)?,
-            None => command.spawn()?,
+            None => spawn(&mut command)?,
         });
         Ok(())
     }
@@ -104,7 +105,7 @@ impl Supervisor {
             if let Some(limit) = overrun.or_else(|| meter.check(&mut self.tree)) {
                 return Ok(End::Exceeded(limit));
             }
-            next_tick = meter.elapsed() + TICK;
+            next_tick = meter.elapsed() + (next_tick / 16).clamp(TICK, SLOW_TICK);
         }
     }
 
@@ -118,6 +119,19 @@ impl Supervisor {
             None
         }
     }
+}
+
+/// A virus scanner may hold a new program for a moment, and a busy system may refuse once.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..SPAWN_RETRIES {
+        match command.spawn() {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                std::thread::sleep(SLOW_TICK * 4)
+            }
+            result => return result,
+        }
+    }
+    command.spawn()
 }
 
 fn input(bytes: &[u8]) -> io::Result<Stdio> {

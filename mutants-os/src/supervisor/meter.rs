@@ -4,7 +4,7 @@ use crate::job::{Limit, Limits};
 use crate::sys::{ProcessTree, Usage};
 use std::time::{Duration, Instant};
 
-/// The least and the most time between looks. A job with many threads gets the most.
+/// The least and the most time between looks. An old job, or one with many threads, gets the most.
 const INTERVAL: (Duration, Duration) = (Duration::from_millis(10), Duration::from_millis(50));
 /// A deadlock must stand for this many looks in a row.
 const STUCK_LOOKS: u32 = 3;
@@ -59,17 +59,20 @@ impl Meter {
         if now < self.next_look {
             return None;
         }
-        let (Usage { cpu, memory }, waits) = tree.look(self.limits.deadlock);
+        let Usage { cpu, memory } = tree.look();
         self.peak.cpu = self.peak.cpu.max(cpu);
         self.peak.memory = self.peak.memory.max(memory);
-        self.excuse(waits.queued);
-        self.stuck_looks = if waits.is_stuck {
-            self.stuck_looks + 1
-        } else {
-            0
-        };
-        self.next_look =
-            self.elapsed() + (20 * (self.elapsed() - now)).clamp(INTERVAL.0, INTERVAL.1);
+        if self.limits.wall.is_some() || self.limits.deadlock {
+            let waits = tree.waits(self.limits.deadlock);
+            self.excuse(waits.queued);
+            self.stuck_looks = if waits.is_stuck {
+                self.stuck_looks + 1
+            } else {
+                0
+            };
+        }
+        let interval = (20 * (self.elapsed() - now)).max(now / 8);
+        self.next_look = self.elapsed() + interval.clamp(INTERVAL.0, INTERVAL.1);
 
         // Threads that queue behind each other are no excuse, so CPU time always counts.
         let wall = now.saturating_sub(self.excused).max(cpu.min(now));

@@ -192,11 +192,8 @@ impl BuildDir<'_> {
         let generated = scripts.map(|script| script.out_dir.clone());
         self.products = programs.chain(generated).map(Into::into).collect();
         for (_, mut record) in shim::read_records(&records)? {
-            let only_for_now = [
-                &*runner_variable,
-                shim::RECORDS.as_ref(),
-                mutants_runtime::LANE_VARIABLE.as_ref(),
-            ];
+            let mut only_for_now = vec![&*runner_variable, shim::RECORDS.as_ref()];
+            only_for_now.extend(mutants_os::LANE_VARIABLES.map(std::ffi::OsStr::new));
             record
                 .env
                 .retain(|(name, _)| !only_for_now.contains(&&**name));

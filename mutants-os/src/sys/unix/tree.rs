@@ -106,14 +106,18 @@ impl<T: ProcessTable> Tree<T> {
         Some(self.first.as_ref()?.1.as_ref()?.as_fd())
     }
 
-    pub fn look(&mut self, finds_deadlock: bool) -> (Usage, Waits) {
+    pub fn look(&mut self) -> Usage {
         self.scan();
         let used = || self.members.iter().map(|process| process.usage);
-        let usage = Usage {
+        Usage {
             cpu: self.reaped.cpu + used().map(|it| it.cpu).sum(),
             memory: used().map(|it| it.memory).sum(),
-        };
-        (usage, self.table.waits(&self.members, finds_deadlock))
+        }
+    }
+
+    /// Of the processes at the last [`look`](Self::look).
+    pub fn waits(&mut self, finds_deadlock: bool) -> Waits {
+        self.table.waits(&self.members, finds_deadlock)
     }
 
     /// Reaps the children that have exited, and says how the first ended if it is one of them.

@@ -70,9 +70,7 @@ impl ProcessTree {
     pub fn end_left_by(_supervisor: u32) {}
 
     /// Call this before a job's first process starts, and [`follow`](Self::follow) after.
-    pub fn prepare(&mut self, command: &mut Command) -> io::Result<()> {
-        // Microsoft's linker would share a server, which ends with this job, with other builds.
-        command.env("_MSPDBSRV_ENDPOINT_", format!("mutants-{}", process::id()));
+    pub fn prepare(&mut self, _command: &mut Command) -> io::Result<()> {
         self.earlier = self.cpu();
         Ok(())
     }
@@ -85,12 +83,16 @@ impl ProcessTree {
         self.first.as_ref().map(AsHandle::as_handle)
     }
 
-    pub fn look(&mut self, _finds_deadlock: bool) -> (Usage, Waits) {
+    pub fn look(&mut self) -> Usage {
         let sizes = self
             .members()
             .into_iter()
             .map(|it| memory(&it).WorkingSetSize);
-        (self.usage(sizes.sum()), Waits::default())
+        self.usage(sizes.sum())
+    }
+
+    pub fn waits(&mut self, _finds_deadlock: bool) -> Waits {
+        Waits::default()
     }
 
     pub fn end_of_first(&mut self) -> io::Result<Option<End>> {
