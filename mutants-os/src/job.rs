@@ -59,6 +59,8 @@ pub struct Limits {
     pub output: Option<u64>,
     /// Calls and loop turns in woven code.
     pub steps: Option<u64>,
+    /// Fewer steps, which count as too many once the job has also used this much CPU time.
+    pub slow_steps: Option<(u64, Duration)>,
     /// Whether to end a job whose threads all wait for each other.
     pub deadlock: bool,
 }

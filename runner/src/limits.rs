@@ -10,6 +10,9 @@ const WORK_FACTOR: u32 = 100;
 const MIN_STEPS: u64 = 2_000_000;
 /// A thread may spin for as long as another waits for a processor.
 const MIN_STEPS_WITH_THREADS: u64 = 100 * MIN_STEPS;
+/// A loop that calls the system at each turn would use up its CPU time long before its steps.
+const MIN_SLOW_STEPS: u64 = 10_000;
+const SPARE_CPU_WHEN_SLOW: Duration = Duration::from_millis(250);
 /// No flag sets a limit below this multiple of the usual, or every mutant would pass it.
 const LEAST_FACTOR: u32 = 2;
 const SPARE_CPU: Duration = Duration::from_secs(3);
@@ -87,6 +90,11 @@ impl LimitConfig {
     pub fn given(&self, usual: Cost) -> Limits {
         let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
         let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
+        let many = usual.steps.saturating_mul(WORK_FACTOR.into());
+        let slow_steps = (
+            many.max(MIN_SLOW_STEPS),
+            SPARE_CPU_WHEN_SLOW + usual.cpu * WALL_FACTOR,
+        );
         let steps = if usual.has_threads {
             MIN_STEPS_WITH_THREADS
         } else {
@@ -101,8 +109,40 @@ impl LimitConfig {
                     .max(usual.memory * u64::from(LEAST_FACTOR)),
             ),
             output: Some(MIN_OUTPUT.max(usual.output * u64::from(WORK_FACTOR))),
-            steps: Some(steps.max(usual.steps.saturating_mul(WORK_FACTOR.into()))),
+            steps: Some(steps.max(many)),
+            slow_steps: Some(slow_steps).filter(|_| self.timeout.is_none() && !usual.has_threads),
             deadlock: true,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_steps_end_only_a_test_with_one_thread_and_no_timeout_of_the_users() {
+        let (cpu, second) = (Duration::from_millis(10), Duration::from_secs(1));
+        let slow_steps = |timeout, has_threads| {
+            let config = LimitConfig {
+                jobs: 1,
+                timeout,
+                memory_limit: None,
+            };
+            config
+                .given(Cost {
+                    cpu,
+                    steps: 500,
+                    has_threads,
+                    ..Cost::default()
+                })
+                .slow_steps
+        };
+        assert_eq!(
+            slow_steps(None, false),
+            Some((50_000, Duration::from_millis(450)))
+        );
+        assert_eq!(slow_steps(None, true), None);
+        assert_eq!(slow_steps(Some(second), false), None);
     }
 }

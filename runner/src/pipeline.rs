@@ -58,7 +58,7 @@ pub fn start<'a>(
         stopwatch.lap("baseline");
         match suite {
             Ok(suite) => return Session::new(weaver, binaries, suite, inputs, mode),
-            Err(red) if red.is_mended_by_unweaving(&mut weaver, &binaries)? => {}
+            Err(red) if red.is_mended(&mut weaver, &binaries)? => {}
             Err(red) => bail!(red.failure(&weaver.dir)),
         }
     }

@@ -105,6 +105,10 @@ impl Supervisor {
             if let Some(limit) = overrun.or_else(|| meter.check(&mut self.tree)) {
                 return Ok(End::Exceeded(limit));
             }
+            let is_past = |(steps, cpu)| self.board.steps() > steps && meter.peak.cpu > cpu;
+            if limits.slow_steps.is_some_and(is_past) {
+                return Ok(End::Exceeded(Limit::Steps));
+            }
             next_tick = meter.elapsed() + (next_tick / 16).clamp(TICK, SLOW_TICK);
         }
     }

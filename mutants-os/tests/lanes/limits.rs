@@ -18,6 +18,26 @@ fn the_step_budget_is_exact() {
 }
 
 #[test]
+fn slow_steps_take_both_the_steps_and_the_time() {
+    let end = |words, steps| {
+        let slow_steps = Some((steps, Duration::from_millis(50)));
+        under(subject(words), |limits| {
+            (limits.slow_steps, limits.wall) = (slow_steps, Some(Duration::from_secs(1)))
+        })
+        .end
+    };
+    assert_eq!(end("steps 1001", 1000), End::Exited(0));
+    assert_eq!(
+        end("steps 1000000000000000", u64::MAX),
+        End::Exceeded(Limit::Wall)
+    );
+    assert_eq!(
+        end("steps 1000000000000000", 1000),
+        End::Exceeded(Limit::Steps)
+    );
+}
+
+#[test]
 fn the_output_limit_is_exact() {
     let end = |words| under(subject(words), |limits| limits.output = Some(4)).end;
     assert_eq!(end("print 4"), End::Exited(0));

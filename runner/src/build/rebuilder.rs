@@ -1,6 +1,6 @@
 //! A build folder that holds the user's text with one edit in it, and no switch.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -26,6 +26,8 @@ pub struct Rebuilder<'a> {
     pub lane: Lane,
     pub dir: BuildDir<'a>,
 
+    /// The names of files that a build has shown to run during it.
+    pub at_build_time: HashSet<&'a str>,
     counters: Option<&'a StepCounters>,
     /// By the name of the edited file.
     limits: HashMap<&'a str, Limits>,
@@ -64,7 +66,8 @@ impl<'a> Rebuilder<'a> {
             dir,
 
             counters,
-            limits: Default::default(),
+            limits: HashMap::new(),
+            at_build_time: HashSet::new(),
         })
     }
 
@@ -115,8 +118,9 @@ impl<'a> Rebuilder<'a> {
     /// Only code that runs during the build can keep it from ending.
     fn limits_for(&mut self, file: &'a SourceFile) -> Result<Limits> {
         let project = &self.dir.context.project;
-        let runs_in_build =
-            file.is_in_build_script || !file.owners.is_disjoint(&project.run_at_build_time());
+        let runs_in_build = file.is_in_build_script
+            || self.at_build_time.contains(&*file.name)
+            || !file.owners.is_disjoint(&project.run_at_build_time());
         if runs_in_build && !self.limits.contains_key(file.name.as_str()) {
             let usual = self.build_unmutated(file)?.finished;
             let limits = Limits {

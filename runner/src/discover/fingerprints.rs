@@ -6,6 +6,7 @@ use std::ops::Range;
 use mutants_engine::words;
 
 use super::sources::{FunctionAt, SourceFile};
+use super::test_modules;
 use crate::ids::Digest;
 
 #[derive(Clone, Copy, Hash)]
@@ -28,6 +29,24 @@ pub struct Fingerprints {
 impl Fingerprints {
     pub fn of(sources: &[SourceFile]) -> Self {
         let mut tests: HashMap<String, Digest> = HashMap::new();
+        let mut shape = Digest::default();
+        for file in sources {
+            let mut tokens = skeleton(file);
+            let modules = test_modules::take_out(&file.text, &mut tokens);
+            let text = |tokens: &[Range<usize>]| {
+                Digest::of_each(tokens.iter().map(|token| &file.text[token.clone()]))
+            };
+            shape = Digest::of((shape, &file.name, text(&tokens)));
+            // What a module imports counts for the tests in it.
+            for module in &modules {
+                let bytes = module[0].start..module[module.len() - 1].end;
+                for test in (file.survey.tests.iter()).filter(|it| bytes.contains(&it.bytes.start))
+                {
+                    let digest = tests.entry(test.name.clone()).or_default();
+                    *digest = Digest::of((*digest, text(module)));
+                }
+            }
+        }
         for (name, text) in sources.iter().flat_map(test_texts) {
             let digest = tests.entry(name.to_owned()).or_default();
             *digest = Digest::of((*digest, text));
@@ -41,7 +60,7 @@ impl Fingerprints {
             functions.map(|function| &file.text[function.bytes.clone()])
         });
         Self {
-            shape: Digest::of_each(sources.iter().map(|file| (&file.name, skeleton(file)))),
+            shape,
             everything: Digest::of_each(sources.iter().map(|file| (&file.name, &file.text))),
             const_functions: Digest::of_each(const_functions),
             functions: sources.iter().map(function_prints).collect(),
@@ -76,7 +95,7 @@ fn segments(name: &str) -> impl Iterator<Item = &str> {
         .map(|segment| segment.trim_start_matches("r#"))
 }
 
-fn skeleton(file: &SourceFile) -> Vec<&str> {
+fn skeleton(file: &SourceFile) -> Vec<Range<usize>> {
     let bodies = file
         .survey
         .functions
@@ -98,11 +117,7 @@ fn skeleton(file: &SourceFile) -> Vec<&str> {
         }
         !token.is_empty() && token.start >= covered
     };
-    file.tokens
-        .iter()
-        .filter(is_outside)
-        .map(|token| &file.text[token.clone()])
-        .collect()
+    file.tokens.iter().filter(is_outside).cloned().collect()
 }
 
 fn function_prints(file: &SourceFile) -> Vec<FunctionPrint> {

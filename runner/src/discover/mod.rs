@@ -9,6 +9,7 @@ mod project;
 mod skip_comment;
 mod skips;
 mod sources;
+mod test_modules;
 
 pub use catalog::{Catalog, Entry};
 pub use changes::{Changes, repository_prefix};

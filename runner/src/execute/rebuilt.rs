@@ -89,6 +89,9 @@ impl<'a> RebuiltCase<'a> {
         let selection =
             Target::selection(session, &untried).filter(|_| !cached.outcomes.is_empty());
         let file = &rebuilder.dir.context.sources[self.file];
+        if session.binaries.units.runs_at_build_time(self.file) {
+            rebuilder.at_build_time.insert(&file.name);
+        }
         let mut invocations = Vec::new();
         match rebuilder.build(file, &self.mutant, &selection.unwrap_or_default())? {
             Rebuilt::Tests(build) => invocations = build.invocations,

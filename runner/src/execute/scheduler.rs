@@ -172,7 +172,7 @@ impl Scheduler {
         let mut admit = |test: usize| {
             let fits = tests[test].invocation == target
                 && tests[test].libtest_name().is_some()
-                && !(baselines[test].has_effects || self.is_flaky(test))
+                && !(baselines[test].needs_own_process || self.is_flaky(test))
                 && time + baselines[test].cost.cpu <= BATCH_TIME
                 && batch.len() < BATCH_SIZE;
             if fits {

@@ -80,6 +80,10 @@ impl<'a> Session<'a> {
             self.weaver.dir.distrust();
             report.notes.push("the tests' use of files and ports could not be watched here, so each test that failed was run again by itself".to_owned());
         }
+        if let checks @ [_, ..] = &self.scheduler.suite.text_checks[..] {
+            let names = some_of(checks, 3);
+            report.notes.push(format!("no mutant is judged by {names}, which runs no mutated code and passes only on source text with no switches in it"));
+        }
         let hidden = Vec::from_iter(
             self.scheduler
                 .suite

@@ -28,6 +28,8 @@ pub struct Baseline {
 
     /// It writes files or uses the network, or we could not see whether it does.
     pub has_effects: bool,
+    /// It was seen to write files or to use the network, so it gets a process of its own.
+    pub needs_own_process: bool,
     /// The runtime answered from one of its processes.
     pub has_handshake: bool,
     /// It did not, though it should have: nothing is known of what this test reaches.
@@ -118,6 +120,9 @@ impl Baseline {
             .any(|access| !access.written.is_empty());
         Self {
             cost: Cost::from(finished),
+            needs_own_process: writes
+                || finished.has_written
+                || finished.access.iter().any(|it| it.network),
             has_handshake: finished.has_handshake,
             has_effects: writes || trace.unseen == Unseen::Everything,
             trace,

@@ -4,6 +4,7 @@ mod baseline;
 mod list;
 mod record;
 mod test;
+mod text_checks;
 pub mod transcript;
 
 pub use baseline::{Baseline, run, trace};

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mutants_os::Lane;
-use mutants_report::{abridged, count, some_of};
+use mutants_report::{TestName, abridged, count, some_of};
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Symptoms, run};
 use super::list::{list, name};
 use super::test::Test;
-use super::transcript;
+use super::{text_checks, transcript};
 use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
 use crate::cache::{Inputs, Unseen};
 use crate::discover::Project;
@@ -35,6 +35,8 @@ pub struct Suite {
     /// One for each test.
     pub baselines: Vec<Baseline>,
     pub doctest_build: Cost,
+    /// The tests that are left out because they only check the text of the sources.
+    pub text_checks: Vec<TestName>,
     /// Of the build and the inputs that the baselines were recorded with.
     basis: Digest,
 }
@@ -114,6 +116,13 @@ impl Suite {
         let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
         let mut red = suite.add(listing.tests, invocations, lanes, patience)?;
+        let known = text_checks::known(dir.context);
+        let is_text_check = |red: &mut _| {
+            text_checks::suspect(dir.context, invocations, red)
+                .is_some_and(|it| known.contains(&it))
+        };
+        let checks = red.extract_if(.., is_text_check);
+        suite.text_checks = checks.map(|(test, _)| test.name).collect();
         if !project.config.cargo.is_nextest() {
             // Tests that pass only together run as one unit.
             for is_verbatim in [false, true] {
@@ -214,8 +223,19 @@ impl Suite {
 }
 
 impl Red {
-    /// Takes the switches out of a function that makes the first of them fail, if there is one.
-    pub fn is_mended_by_unweaving(&self, weaver: &mut Weaver, binaries: &Binaries) -> Result<bool> {
+    /// Finds out why the first of them fails, and tells whether that could be mended: by leaving out
+    /// a test of the source text, or by taking the switches out of a function.
+    pub fn is_mended(&self, weaver: &mut Weaver, binaries: &Binaries) -> Result<bool> {
+        let (context, invocations) = (weaver.dir.context, &binaries.build.invocations);
+        let suspect = text_checks::suspect(context, invocations, &self.0[0]);
+        if let Some(check) = suspect.filter(|_| !weaver.frames().is_empty()) {
+            let plain = weaver.dir.build_originals()?;
+            let passes = self.passes_in(invocations, &weaver.dir, &plain)?;
+            return passes
+                .then(|| text_checks::remember(context, check))
+                .transpose()
+                .map(|_| passes);
+        }
         let Symptoms { output, reached } = &self.0[0].1;
         let passes = |dir: &mut BuildDir, build: &Build| {
             self.passes_in(&binaries.build.invocations, dir, build)

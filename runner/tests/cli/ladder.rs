@@ -159,3 +159,19 @@ fn generic_arguments_from_one_mutant_make_no_other_unviable() {
         #[test] fn t() { assert_eq!(five(), 5); }");
     assert!(fate(&report, "replace + with - in next").starts_with("caught"));
 }
+
+#[test]
+fn a_test_of_the_source_text_is_left_out_and_has_no_mutant_rebuilt() {
+    let report = run("pub fn half(n: u32) -> u32 { n / 2 }
+        #[test] fn t() { assert_eq!(half(6), 3); }
+        #[test] fn short() {
+            let text = std::fs::read_to_string(file!()).unwrap();
+            assert!(text.lines().all(|line| line.len() < 80));
+        }");
+    assert_eq!(
+        fate(&report, "replace / with * in half"),
+        "caught via switch"
+    );
+    let notes = report["notes"].to_string();
+    assert!(notes.contains("no mutant is judged by short"), "{notes}");
+}

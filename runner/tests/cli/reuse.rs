@@ -258,3 +258,27 @@ fn watch_runs_again_after_a_save() {
         ("caught".into(), "missed".into())
     );
 }
+
+#[test]
+fn a_new_module_of_tests_keeps_the_verdicts_and_its_imports_count_for_its_own() {
+    let source = "pub fn sum(a: u8) -> u8 { a + a }\npub const TWO: u8 = 2;\npub const THREE: u8 = 3;\n\
+                  pub fn next(a: u8) -> u8 { a + 1 }\n#[test] fn adds() { assert_eq!(next(1), 2) }\n";
+    let project = Project::library(source);
+    let run = |imported: &str| {
+        let module = format!(
+            "#[cfg(test)] mod more {{ use super::{{sum, {imported} as N}}; #[test] fn sums() {{ assert_eq!(sum(N), 2 * N) }} }}"
+        );
+        project.write(
+            "src/lib.rs",
+            source.to_owned() + if imported.is_empty() { "" } else { &module },
+        );
+        project.mutate(&["--preset=compat", r"-F=with \*"]);
+        (
+            verdict(&project, "replace + with * in sum"),
+            project.report()["run"]["reused"].as_u64().unwrap(),
+        )
+    };
+    assert_eq!(run(""), ("uncovered".to_owned(), 0));
+    assert_eq!(run("THREE"), ("caught".to_owned(), 1));
+    assert_eq!(run("TWO"), ("missed".to_owned(), 1));
+}

@@ -248,12 +248,13 @@ impl<'a> Placements<'a> {
         }
     }
 
+    /// Also those that run during the build, where no switch is set: one build then shows which of
+    /// their mutants compile.
     fn functions_to_weave(&self) -> BTreeSet<FunctionAt> {
         let (context, sources) = (self.context, &self.context.sources);
-        let at_build_time = context.project.run_at_build_time();
+
         let is_woven = |function: &FunctionAt| {
-            sources[function.file].owners.is_disjoint(&at_build_time)
-                && (!self.is_annotated || function.get(sources).annotated.is_some())
+            (!self.is_annotated || function.get(sources).annotated.is_some())
                 && !(self.unwoven).contains(&Digest::of(context.prints.function(*function)))
         };
         context.functions().filter(is_woven).collect()
