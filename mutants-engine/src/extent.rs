@@ -155,3 +155,12 @@ pub fn spliced(
     }
     code + &text[done..bytes.end]
 }
+
+pub fn holds(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// The least range that holds both.
+pub fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
+    a.start.min(b.start)..a.end.max(b.end)
+}

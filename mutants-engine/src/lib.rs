@@ -4,6 +4,7 @@
 //! text to insert so that one build holds them all. Nothing here touches a file or runs a program.
 
 mod anchor;
+mod definitions;
 mod extent;
 mod filters;
 pub mod infection;
@@ -16,8 +17,11 @@ mod source;
 mod survey;
 pub mod weave;
 
+pub use definitions::Definitions;
 pub use extent::{Extent, content_range, expr_range, leaves, spliced};
 pub use filters::Reason;
 pub use site::{is_lazy, without_parens, words};
 pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
-pub use survey::{Annotated, Comment, Constant, Function, Module, Mutant, Survey, TestFunction};
+pub use survey::{
+    Annotated, Comment, Constant, Function, MacroRule, Module, Mutant, Survey, TestFunction,
+};

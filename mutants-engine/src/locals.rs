@@ -4,7 +4,7 @@ use syn::visit::Visit;
 use syn::{Expr, Lit, Pat, Stmt};
 
 use crate::Source;
-use crate::pretty::pretty;
+use crate::pretty::{DOLLAR_IN_NAMES, pretty};
 use crate::site::{Local, calls, is_comparison, is_lazy};
 
 /// Unless the pattern states a type, `open_typed` says whether later uses settle it.
@@ -36,7 +36,9 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
     names
         .0
         .into_iter()
-        .filter(|name| !name.starts_with(char::is_uppercase))
+        .filter(|name| {
+            !name.starts_with(|first: char| first.is_uppercase() || first == DOLLAR_IN_NAMES)
+        })
         .map(local)
         .collect()
 }

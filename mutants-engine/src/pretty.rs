@@ -4,6 +4,9 @@ use mutants_plan::brackets;
 use proc_macro2::TokenTree;
 use quote::ToTokens;
 
+/// Stands for the `$` of a macro's variable, since the parser takes only a letter.
+pub const DOLLAR_IN_NAMES: char = 'ǂ';
+
 pub fn pretty(node: &impl ToTokens) -> String {
     let mut text = String::new();
     let mut tokens = node.to_token_stream().into_iter().peekable();
@@ -30,6 +33,7 @@ pub fn pretty(node: &impl ToTokens) -> String {
                 let (open, close) = brackets(group.delimiter());
                 text.extend([open, &pretty(&group.stream()), close]);
             }
+            TokenTree::Ident(name) => text += &name.to_string().replace(DOLLAR_IN_NAMES, "$"),
             leaf => text += &leaf.to_string(),
         }
         text.extend(space_after.then_some(' '));

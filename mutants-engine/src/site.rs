@@ -20,6 +20,8 @@ pub enum Preset {
 pub enum Node<'a> {
     /// The body of a function.
     Body(&'a Signature, &'a Block),
+    /// Around an expression or statement of a macro that is in no function.
+    Fragment,
     Block(&'a Block),
     Stmt(&'a Stmt),
     Expr(&'a Expr),
@@ -46,6 +48,8 @@ pub struct Site<'a> {
     pub locals: &'a [Local],
     /// In a closure or async block, how many of `locals` are declared outside it.
     pub outer_locals: Option<usize>,
+    /// The last name of the type that `Self` is.
+    pub self_type: Option<&'a str>,
     /// Expressions that a function may return in `Err`.
     pub error_values: &'a [String],
 }
@@ -138,6 +142,8 @@ pub struct Edit {
     pub spans_statement: bool,
     /// Raises the operator's own preset.
     pub preset: Preset,
+    /// Only the extended set has it.
+    pub is_extended: bool,
 }
 
 impl Edit {
@@ -148,6 +154,7 @@ impl Edit {
             description,
             spans_statement: false,
             preset: Preset::Compat,
+            is_extended: false,
         }
     }
 
@@ -163,6 +170,11 @@ impl Edit {
 
     pub fn only_in(self, preset: Preset) -> Self {
         Self { preset, ..self }
+    }
+
+    pub fn extended(mut self) -> Self {
+        (self.preset, self.is_extended) = (Preset::Default, true);
+        self
     }
 
     /// Adds a space where the new text would fuse with its neighbour, as `/` before `*p` does.
@@ -188,6 +200,11 @@ fn fuses(left: &str, right: &str) -> bool {
             (a, b),
             ('/', '*' | '/') | ('&', '&') | ('|', '|') | ('<', '-' | '<') | ('>', '>')
         )
+}
+
+/// False where a macro's `$body` stands for the block.
+pub fn has_braces(text: &str, block: &Block) -> bool {
+    text[block.brace_token.span.open().byte_range()] == *"{"
 }
 
 pub fn is_lazy(op: &BinOp) -> bool {

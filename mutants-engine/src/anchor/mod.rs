@@ -10,7 +10,7 @@ use syn::{Expr, Pat, Stmt};
 use crate::extent::{content_range, stmt_range};
 use crate::locals::is_open_typed;
 use crate::site::{Edit, Node, Site, binds, guard, is_lazy, words};
-use crate::{Edition, Extent, expr_range};
+use crate::{Edition, Extent, expr_range, macros};
 use temporaries::makes_temporaries;
 pub use temporaries::{is_constant, is_place};
 
@@ -123,7 +123,11 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
         Some(Expr::Async(block)) => block.capture.is_some(),
         _ => false,
     });
-    removed.any(|word| is_open(word) || moves && site.captures(word))
+    // What a macro's variable stands for may name any variable.
+    let drops_unknown =
+        site.outer_locals.is_some() && old.matches('$').count() > new.matches('$').count();
+    drops_unknown
+        || removed.any(|word| is_open(word) || moves && site.captures(word))
         || added.any(|word| is_open(word) || site.captures(word))
         || deletes_the_only_typed_arm(site)
 }
@@ -148,8 +152,13 @@ fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
     let statements = |at, bytes| Switching::at(path, at, bytes, Form::Statements);
     loop {
         let expr = match path[at] {
-            Node::Body(..) => return None,
+            Node::Body(..) | Node::Fragment => return None,
             Node::Block(block) => return Some(statements(at, content_range(block))),
+            // It may declare names, which are in use to the end of its block.
+            Node::Stmt(Stmt::Macro(call)) if macros::kind(&call.mac).is_none() => {
+                at -= 1;
+                continue;
+            }
             Node::Stmt(stmt @ (Stmt::Expr(..) | Stmt::Macro(_))) if !is_tail(path, at) => {
                 let bytes = stmt_range(stmt);
                 let bytes = bytes.start.min(edit.bytes.start)..bytes.end;

@@ -4,6 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, PathSegment, Stmt, UnOp};
 
 use crate::Edition;
+use crate::pretty::DOLLAR_IN_NAMES;
 use crate::site::{binds, calls, is_assignment, is_comparison, is_lazy, without_parens};
 
 /// A switch around a place would move or copy what is in it.
@@ -100,6 +101,12 @@ impl Visit<'_> for Search {
                 return;
             }
             Expr::Macro(_) => self.found = true,
+            Expr::Path(name) => {
+                self.found = name
+                    .path
+                    .get_ident()
+                    .is_some_and(|name| name.to_string().starts_with(DOLLAR_IN_NAMES))
+            }
             Expr::Binary(binary) if is_comparison(&binary.op) => {
                 self.borrowed(&binary.left);
                 self.borrowed(&binary.right);

@@ -22,6 +22,7 @@ pub enum Reason {
     DeadEnd,
     TargetCheck,
     Table,
+    MacroTable,
     Equivalent,
     Repeat,
 }
@@ -45,6 +46,7 @@ impl fmt::Display for Reason {
             Self::DeadEnd => "a branch that is not meant to run",
             Self::TargetCheck => "a check of the pointer width",
             Self::Table => "an entry in a table of more than 16 values",
+            Self::MacroTable => "a constant in a table of macro calls",
             Self::Equivalent => "plainly equivalent",
             Self::Repeat => "repeats another mutant",
         })

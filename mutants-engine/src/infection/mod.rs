@@ -130,18 +130,37 @@ impl<'a> Probed<'a> {
                 number,
             };
             let function = mutant.function.map(|index| &survey.functions[index]);
-            if let Some(item) = tree.constant(mutant, function) {
+            if let Some(item) = tree
+                .constant(mutant, function)
+                .filter(|_| !mutant.is_extended)
+            {
                 add(None, Purpose::Probe(number), prober.constant(item, mutant));
                 continue;
             }
-            let Some(index) = mutant.function else {
+            let Some((index, function)) =
+                mutant.function.zip(function).filter(|(_, f)| f.is_weavable)
+            else {
                 continue;
             };
-            let content = &survey.functions[index].content;
-            let import = Wrap::new(content.clone(), format!("extern crate {RUNTIME};"), "");
+            let content = &function.content;
+            let [open, close] = if function.lacks_braces {
+                ["{", "}"]
+            } else {
+                ["", ""]
+            };
+            let import = Wrap::new(
+                content.clone(),
+                format!("{open} extern crate {RUNTIME};"),
+                close,
+            );
             add(Some(index), Purpose::Import, vec![Part::of(import)]);
             if let Some(node) = tree.site(mutant).filter(|_| !mutant.replaces_body()) {
-                let probes = prober.probes(node, mutant);
+                let mut probes = prober.probes(node, mutant);
+                let is_whole = |wrap: &Wrap| {
+                    source.readings.templates.balanced(wrap.bytes.clone()) == wrap.bytes
+                };
+                probes.retain(|probe| probe.wraps.iter().all(is_whole));
+                probes.retain(|_| !source.readings.templates.is_loose(content));
                 add(Some(index), Purpose::Probe(number), probes);
             }
             if subject.is_tried && survey.rung(mutant, Rung::Body).is_some() {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Key, Wrap};
+use crate::extent::holds;
 
 /// The text for rustc, and where each part went.
 #[derive(Default)]
@@ -65,17 +66,19 @@ impl Rendered {
 impl Blame {
     /// Adds the parts that lie so near to these bytes of the rendered text, and tells whether any does.
     pub fn add(&mut self, rendered: &Rendered, bytes: &Range<usize>, nearness: Nearness) -> bool {
-        let holds = |outer: &Range<usize>| outer.start <= bytes.start && bytes.end <= outer.end;
         let at = |offset: usize| {
             let index = (rendered.insertions).partition_point(|(text, _)| text.end <= offset);
             (rendered.insertions.get(index)).filter(|(text, _)| text.contains(&offset))
         };
         let found = match nearness {
-            Nearness::Within => at(bytes.start).filter(|(text, _)| holds(text)),
+            Nearness::Within => at(bytes.start).filter(|(text, _)| holds(text, bytes)),
             Nearness::StartsIn => at(bytes.start),
             Nearness::EndsIn => at(bytes.end.saturating_sub(1)),
             // An inner wrap closes first.
-            Nearness::Enclosed => rendered.extents.iter().find(|(extent, _)| holds(extent)),
+            Nearness::Enclosed => rendered
+                .extents
+                .iter()
+                .find(|(extent, _)| holds(extent, bytes)),
         };
         self.0.extend(found.map(|(_, key)| *key));
         found.is_some()

@@ -139,5 +139,6 @@ impl<'a> Visit<'a> for Tree<'a> {
         for argument in self.source.arguments.get(call).into_iter().flatten() {
             self.visit_expr(argument);
         }
+        (self.source.readings.statements(call)).for_each(|stmt| self.visit_stmt(stmt));
     }
 }

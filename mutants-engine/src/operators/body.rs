@@ -1,13 +1,17 @@
 //! A function's body replaced by values of its return type.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{GenericArgument, PathArguments, PathSegment, ReturnType, Type, TypeParamBound};
+use syn::{ReturnType, Signature, Stmt, Type};
 
+use super::fitted::{self, associated, generic_arguments, type_arguments};
 use super::{Operator, Preset};
 use crate::Extent;
+use crate::anchor::is_constant;
 use crate::pretty::pretty;
-use crate::site::{Edit, Node, Site};
+use crate::site::{Edit, Node, Site, has_braces};
 
 /// Values multiply with each field of a tuple and each layer of a generic type.
 const MAX_VALUES: usize = 4096;
@@ -27,28 +31,72 @@ pub static BODY: Operator = Operator {
     propose,
 };
 
+/// What the values of a type depend on.
+#[derive(Clone, Copy)]
+struct Choices<'a> {
+    errors: &'a [TokenStream],
+    /// Given where values are to be fitted to more types than `compat` knows.
+    fitted_to: Option<&'a Site<'a>>,
+}
+
 fn propose(site: &Site) -> Option<Vec<Edit>> {
     let Node::Body(signature, block) = site.node() else {
         return None;
     };
     let statements = &block.stmts;
     let bytes = statements.first()?.bytes().start..statements.last()?.bytes().end;
-    let errors = Vec::from_iter(site.error_values.iter().flat_map(|text| text.parse()));
-    let (returns, values) = match &signature.output {
-        ReturnType::Default => (String::new(), vec![quote!(())]),
-        output @ ReturnType::Type(_, ty) => {
-            (format!(" {}", pretty(output)), values(ty, &errors, 0))
-        }
+    let errors = &Vec::from_iter(site.error_values.iter().flat_map(|text| text.parse()));
+    let spelled = |fitted_to| match &signature.output {
+        ReturnType::Default => vec!["()".to_owned()],
+        ReturnType::Type(_, ty) => Vec::from_iter(
+            values(ty, Choices { errors, fitted_to }, 0)
+                .iter()
+                .map(pretty),
+        ),
     };
-    let present = pretty(&quote!(#(#statements)*));
-    let others = values.iter().map(pretty).filter(|value| *value != present);
+    let (usual, present) = (spelled(None), pretty(&quote!(#(#statements)*)));
     // The survey puts the function's name in front.
-    let edit = |new: String| Edit::new(bytes.clone(), new.clone(), format!("{returns} with {new}"));
-    Some(others.map(edit).collect())
+    let returns = format!(" {} ", pretty(&signature.output)).replace("  ", " ");
+    let edit = |value: &String| {
+        let is_bare = !has_braces(site.source.text, block);
+        let new = if is_bare {
+            format!("{{ {value} }}")
+        } else {
+            value.clone()
+        };
+        Edit::new(bytes.clone(), new, format!("{returns}with {value}"))
+    };
+    let mut edits = Vec::from_iter(usual.iter().filter(|value| **value != present).map(edit));
+    if site.source.definitions().is_some() {
+        // `Self::Red` is `Colour::Red`.
+        let is_present = |value: &str| {
+            matches!(&statements[..], [Stmt::Expr(only, None)] if is_constant(only))
+                && value.rsplit("::").next() == present.rsplit("::").next()
+        };
+        let usual: HashSet<&String> = usual.iter().collect();
+        let mut more = spelled(Some(site));
+        more.extend(unchanged_argument(site, signature).filter(|name| *name != present));
+        more.retain(|value| !usual.contains(value) && !is_present(value));
+        edits.extend(more.iter().map(|value| edit(value).extended()));
+    }
+    Some(edits)
 }
 
-fn values(ty: &Type, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors, layer + 1).into_iter().take(MAX_VALUES);
+/// A `const fn` cannot give `Default::default()`, so one that takes `self` and returns `Self` gives `self`.
+fn unchanged_argument(site: &Site, signature: &Signature) -> Option<String> {
+    let receiver = signature.receiver()?;
+    let is_same_type = pretty(receiver) == "self" && pretty(&signature.output) == "-> Self";
+    // It may be a macro's variable.
+    let written = site
+        .source
+        .text
+        .get(receiver.bytes())
+        .filter(|text| text.starts_with('$'));
+    (is_same_type && signature.constness.is_some()).then(|| written.unwrap_or("self").to_owned())
+}
+
+fn values(ty: &Type, choices: Choices, layer: usize) -> Vec<TokenStream> {
+    let each = |ty: &Type| values(ty, choices, layer + 1).into_iter().take(MAX_VALUES);
     let leaked_slice = |element: &Type| {
         let filled = each(element).map(|v| quote!(Vec::leak(vec![#v])));
         std::iter::once(quote!(Vec::leak(Vec::new())))
@@ -57,7 +105,12 @@ fn values(ty: &Type, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
     };
     match ty {
         _ if layer > MAX_LAYERS => vec![quote!(Default::default())],
-        Type::Path(named) => named_values(&named.path, errors, layer),
+        _ if let Some(site) = choices.fitted_to
+            && let Some(values) = fitted::values(site, ty, &|ty| each(ty).collect()) =>
+        {
+            values
+        }
+        Type::Path(named) => named_values(&named.path, choices, layer),
         Type::Array(array) => {
             let length = &array.len;
             each(&array.elem).map(|v| quote!([#v; #length])).collect()
@@ -76,19 +129,17 @@ fn values(ty: &Type, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
             let rows = product(tuple.elems.iter().map(|field| each(field).collect()));
             rows.iter().map(|row| quote!((#(#row),*))).collect()
         }
-        Type::ImplTrait(opaque) => match opaque.bounds.iter().find_map(iterator_item) {
-            Some(item) => std::iter::once(quote!(::std::iter::empty()))
-                .chain(each(item).map(|v| quote!(::std::iter::once(#v))))
-                .collect(),
-            None => vec![],
-        },
+        Type::ImplTrait(opaque) => associated(&opaque.bounds, &["Iterator"])
+            .map_or(vec![], |item| {
+                fitted::iterators(item, &|ty| each(ty).collect())
+            }),
         Type::Never(_) => vec![],
         _ => vec![quote!(Default::default())],
     }
 }
 
-fn named_values(path: &syn::Path, errors: &[TokenStream], layer: usize) -> Vec<TokenStream> {
-    let each = |ty: &Type| values(ty, errors, layer + 1).into_iter().take(MAX_VALUES);
+fn named_values(path: &syn::Path, choices: Choices, layer: usize) -> Vec<TokenStream> {
+    let each = |ty: &Type| values(ty, choices, layer + 1).into_iter().take(MAX_VALUES);
     let with = |first: TokenStream, rest: Vec<TokenStream>| [vec![first], rest].concat();
     let Some(last) = path.segments.last() else {
         return vec![];
@@ -117,7 +168,7 @@ fn named_values(path: &syn::Path, errors: &[TokenStream], layer: usize) -> Vec<T
                 .first()
                 .map_or(vec![quote!(Default::default())], |ty| each(ty).collect());
             let ok = ok.iter().map(|v| quote!(Ok(#v)));
-            ok.chain(errors.iter().map(|error| quote!(Err(#error))))
+            ok.chain(choices.errors.iter().map(|error| quote!(Err(#error))))
                 .collect()
         }
         ("HttpResponse", _) => vec![quote!(HttpResponse::Ok().finish())],
@@ -169,37 +220,6 @@ fn non_zero_values(name: &str, types: &[&Type]) -> Option<Vec<TokenStream>> {
     let mut values = vec![quote!(1.try_into().unwrap())];
     values.extend((!is_unsigned).then(|| quote!((-1).try_into().unwrap())));
     Some(values)
-}
-
-fn generic_arguments(segment: &PathSegment) -> impl Iterator<Item = &GenericArgument> {
-    let list = match &segment.arguments {
-        PathArguments::AngleBracketed(list) => Some(&list.args),
-        _ => None,
-    };
-    list.into_iter().flatten()
-}
-
-fn type_arguments(segment: &PathSegment) -> Vec<&Type> {
-    let types = generic_arguments(segment).filter_map(|argument| match argument {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    });
-    types.collect()
-}
-
-pub(crate) fn iterator_item(bound: &TypeParamBound) -> Option<&Type> {
-    let TypeParamBound::Trait(bound) = bound else {
-        return None;
-    };
-    let segment = bound
-        .path
-        .segments
-        .last()
-        .filter(|last| last.ident == "Iterator")?;
-    match generic_arguments(segment).next()? {
-        GenericArgument::AssocType(item) if item.ident == "Item" => Some(&item.ty),
-        _ => None,
-    }
 }
 
 fn product(columns: impl IntoIterator<Item = Vec<TokenStream>>) -> Vec<Vec<TokenStream>> {

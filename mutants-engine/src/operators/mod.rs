@@ -1,9 +1,10 @@
 //! What changes: one file for each family, and the registry.
 
 mod binary;
-pub(crate) mod body;
+mod body;
 mod boundary;
 mod condition;
+pub(crate) mod fitted;
 mod literal;
 mod matching;
 mod method;

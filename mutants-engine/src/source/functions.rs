@@ -10,14 +10,18 @@ use super::Source;
 impl Source<'_> {
     /// By the offset of each one's end.
     pub fn functions(&self) -> HashMap<usize, (&Signature, &Block)> {
-        let mut functions = Functions::default();
+        let mut functions = Functions {
+            source: self,
+            signature: None,
+            found: HashMap::new(),
+        };
         functions.visit_file(&self.file);
         functions.found
     }
 }
 
-#[derive(Default)]
 struct Functions<'a> {
+    source: &'a Source<'a>,
     /// The signature whose body, if it has one, is the next block.
     signature: Option<&'a Signature>,
     found: HashMap<usize, (&'a Signature, &'a Block)>,
@@ -26,6 +30,10 @@ struct Functions<'a> {
 impl<'a> Visit<'a> for Functions<'a> {
     fn visit_signature(&mut self, signature: &'a Signature) {
         self.signature = Some(signature);
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        (self.source.readings.statements(call)).for_each(|stmt| self.visit_stmt(stmt));
     }
 
     fn visit_block(&mut self, body: &'a Block) {

@@ -3,7 +3,8 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 
-use super::{ParseError, Source};
+use super::ParseError;
+use crate::macros::Arguments;
 
 pub const MAX_BYTES: usize = 8 << 20;
 pub const MAX_NESTING: usize = 400;
@@ -77,26 +78,28 @@ fn begins_anew(token: &TokenTree, last: Last) -> bool {
     }
 }
 
-pub fn check_tree(source: &Source) -> Result<(), ParseError> {
-    let mut depth = Depth {
-        source,
-        present: 0,
-        greatest: 0,
-    };
-    depth.visit_file(&source.file);
+pub fn check_tree(file: &syn::File) -> Result<(), ParseError> {
+    let mut depth = Depth::default();
+    depth.visit_file(file);
     if depth.greatest > MAX_EXPRESSION_DEPTH {
         return Err(ParseError::TooManyLevels);
     }
     Ok(())
 }
 
-struct Depth<'a> {
-    source: &'a Source<'a>,
+pub fn is_shallow(stmt: &syn::Stmt) -> bool {
+    let mut depth = Depth::default();
+    depth.visit_stmt(stmt);
+    depth.greatest <= MAX_EXPRESSION_DEPTH
+}
+
+#[derive(Default)]
+struct Depth {
     present: usize,
     greatest: usize,
 }
 
-impl Depth<'_> {
+impl Depth {
     fn deeper(&mut self, visit: impl FnOnce(&mut Self)) {
         self.present += 1;
         self.greatest = self.greatest.max(self.present);
@@ -105,7 +108,7 @@ impl Depth<'_> {
     }
 }
 
-impl Visit<'_> for Depth<'_> {
+impl Visit<'_> for Depth {
     fn visit_expr(&mut self, expr: &syn::Expr) {
         self.deeper(|depth| visit::visit_expr(depth, expr));
     }
@@ -115,7 +118,7 @@ impl Visit<'_> for Depth<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        for argument in self.source.arguments.get(call).unwrap_or_default() {
+        for argument in &Arguments::parse(call).unwrap_or_default() {
             self.visit_expr(argument);
         }
     }

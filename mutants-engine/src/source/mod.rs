@@ -5,10 +5,12 @@ mod limits;
 mod modernise;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 
-use crate::macros::Arguments;
+use crate::definitions::{Definitions, NamedType};
+use crate::macros::{Arguments, Readings, Rule};
 use limits::{MAX_BYTES, MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_TOKENS, MAX_NESTING};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -40,6 +42,10 @@ pub struct Source<'a> {
     pub edition: Edition,
     pub file: syn::File,
     pub arguments: Arguments,
+    pub(crate) readings: Readings,
+    /// Those of this file, and those of the project. None unless it is extended.
+    definitions: Option<(Definitions, &'a Definitions)>,
+    lexed: TokenStream,
 }
 
 impl<'a> Source<'a> {
@@ -63,16 +69,57 @@ impl<'a> Source<'a> {
         if edition < Edition::E2021 {
             tokens = modernise::modernised(tokens, edition);
         }
-        let file = syn::parse2(tokens).map_err(syntax)?;
+        let file = syn::parse2(tokens.clone()).map_err(syntax)?;
+        limits::check_tree(&file)?;
         let arguments = Arguments::of(&file);
-        let source = Self {
+        Ok(Self {
             text,
             edition,
             file,
             arguments,
-        };
-        limits::check_tree(&source)?;
-        Ok(source)
+            readings: Readings::default(),
+            definitions: None,
+            lexed: tokens,
+        })
+    }
+
+    /// Reads the macros too, so that a survey has the extended set of mutants.
+    /// What the file defines itself comes before what the `project` does.
+    pub fn extended(mut self, project: &'a Definitions) -> Self {
+        let mut own = Definitions::default();
+        own.add_tokens(self.lexed.clone());
+        self.definitions = Some((own, project));
+        let mut arguments = std::mem::take(&mut self.arguments);
+        let readings = Readings::of(
+            &self.file,
+            &|name| self.rules(name),
+            &mut arguments,
+            limits::is_shallow,
+        );
+        Self {
+            arguments,
+            readings,
+            ..self
+        }
+    }
+
+    /// What the file defines. None unless it is extended.
+    pub fn definitions(&self) -> Option<&Definitions> {
+        self.definitions.as_ref().map(|(own, _)| own)
+    }
+
+    pub(crate) fn rules(&self, name: &str) -> &[Arc<Rule>] {
+        self.look_up(|defined| defined.macros.get(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn named_type(&self, name: &str) -> Option<&NamedType> {
+        self.look_up(|defined| defined.types.get(name))?.as_ref()
+    }
+
+    fn look_up<'s, T>(&'s self, find: impl Fn(&'s Definitions) -> Option<T>) -> Option<T> {
+        let (own, project) = self.definitions.as_ref()?;
+        find(own).or_else(|| find(project))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::words;
 
 /// Attributes that leave a function as it is written.
 const INERT: &str = "allow automatically_derived clippy cold coverage deny deprecated diagnostic doc \
-    expect export_name forbid inline link_section macro_use must_use no_implicit_prelude no_mangle \
+    expect export_name forbid inline link_section macro_export macro_use must_use no_implicit_prelude no_mangle \
     panic_handler rustfmt target_feature track_caller unsafe warn";
 
 pub enum Meaning {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::anchor::{Anchor, Marker, Rung, Switching};
 use crate::operators::{Operator, Preset};
 use crate::site::words;
-use crate::{Reason, Source, spliced};
+use crate::{Definitions, Reason, Source, spliced};
 pub use comments::Comment;
 
 /// A mutant whose copy would take a function's woven text past this size is rebuilt.
@@ -19,7 +19,8 @@ const MAX_COPIED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// Every function with a body, outside test code. An outer function comes before those inside it.
+    /// Every function with a body, and every fragment of a macro, outside test code.
+    /// An outer function comes before those inside it.
     pub functions: Vec<Function>,
     /// In the order of the text.
     pub mutants: Vec<Mutant>,
@@ -29,8 +30,12 @@ pub struct Survey {
     pub annotated: Vec<Annotated>,
     /// Line comments that hold `mutate:`.
     pub comments: Vec<Comment>,
-    /// Macro definitions, and calls that stand for items. No mutants are found in these.
-    pub opaque_macros: usize,
+    /// Rules and calls of macros that could not be read as Rust, and so have no mutants.
+    pub unread: Vec<Range<usize>>,
+    /// What the file defines. Empty unless the source is extended.
+    pub definitions: Definitions,
+    /// The names of macros and types that were looked up.
+    sought: BTreeSet<String>,
     /// Where there is something that a copy would break or change: `line!`, an `impl`, an exported macro.
     uncopyable: Vec<usize>,
 }
@@ -53,11 +58,28 @@ pub struct Function {
     /// A copy of its body may not mean what the body does: the return type is `impl Trait`,
     /// or another attribute macro rewrites it.
     pub is_fragile: bool,
+    /// It is in a rule, or in a call that stands for items. Only a build shows whether it is compiled.
+    pub is_in_macro: bool,
+    /// The rule that it is in, however deep.
+    pub rule: Option<MacroRule>,
+    /// It is no function, but an expression or statement of a macro, which may be used anywhere.
+    pub is_fragment: bool,
+    /// If not, it must stay as it is written.
+    pub is_weavable: bool,
+    /// Its content is not between braces of its own.
+    pub(crate) lacks_braces: bool,
     pub(crate) returns_opaque: bool,
     /// The `T` of `impl Iterator<Item = T>`, if its iterator can be wrapped with a mutant's in one type.
     pub(crate) item_type: Option<Range<usize>>,
     pub(crate) module: Vec<String>,
     pub(crate) loops: Vec<Marker>,
+}
+
+/// The macro that a rule belongs to.
+#[derive(Clone, Debug)]
+pub struct MacroRule {
+    pub name: String,
+    pub is_exported: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +101,8 @@ pub struct Mutant {
     pub is_skipped: bool,
     /// It is in a `#[mutate]` item that allows its operator.
     pub is_annotated: bool,
+    /// Only the extended set has it.
+    pub is_extended: bool,
     /// Why it cannot compile, where syntax alone shows that.
     pub unviable: Option<&'static str>,
     pub(crate) switching: Option<Switching>,
@@ -114,6 +138,8 @@ pub struct Module {
     pub is_skipped: bool,
     /// Its path is set by a `cfg_attr`, which `compat` does not follow.
     pub is_conditional: bool,
+    /// It is declared in the call of a macro.
+    pub is_extended: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -141,14 +167,21 @@ impl Survey {
         survey.mark_repeats();
         survey.mark_oversized();
         survey.find_users(source.text);
+        survey.leave_idle_macros();
+        survey.definitions = source.definitions().cloned().unwrap_or_default();
         survey
+    }
+
+    /// Whether a survey that knows these definitions of other files could differ from this one.
+    pub fn depends_on(&self, project: &Definitions) -> bool {
+        (self.sought.iter()).any(|name| project.has(name) && !self.definitions.has(name))
     }
 
     /// The highest rung, from `rung` down, at which `mutant` can be switched in its function.
     pub fn rung(&self, mutant: &Mutant, rung: Rung) -> Option<Rung> {
         let function = &self.functions[mutant.function?];
         match (mutant.anchor(), rung) {
-            _ if mutant.is_oversized => None,
+            _ if mutant.is_oversized || !function.is_weavable => None,
             _ if mutant.replaces_body => {
                 (!function.returns_opaque || function.item_type.is_some()).then_some(Rung::Body)
             }
@@ -176,6 +209,15 @@ impl Survey {
             let is_new = edits.insert((mutant.bytes.clone(), mutant.replacement.clone()));
             is_new || mutant.operator.preset == Preset::Compat
         });
+    }
+
+    /// With no mutant in it, a frame in a macro could only do harm.
+    fn leave_idle_macros(&mut self) {
+        let live = self.mutants.iter().filter(|m| m.left_alone.is_none());
+        let mutated: HashSet<usize> = live.filter_map(|mutant| mutant.function).collect();
+        for (index, function) in self.functions.iter_mut().enumerate() {
+            function.is_weavable &= !function.is_in_macro || mutated.contains(&index);
+        }
     }
 
     fn mark_oversized(&mut self) {
@@ -206,7 +248,8 @@ impl Survey {
                 .push(index);
         }
         for (user, function) in self.functions.iter().enumerate() {
-            if by_name.is_empty() || function.is_nested || !self.can_copy(&function.content) {
+            let is_elsewhere = function.is_nested || function.is_in_macro;
+            if by_name.is_empty() || is_elsewhere || !self.can_copy(&function.content) {
                 continue;
             }
             let body = &text[function.content.clone()];
@@ -229,6 +272,11 @@ impl Survey {
 }
 
 impl Function {
+    /// Whether it may be run by the compiler, which no switch can be.
+    pub fn may_be_evaluated(&self) -> bool {
+        self.is_const || self.is_fragment
+    }
+
     /// Whether an error in this mutant's copy of the body may be the copy's fault and not the edit's.
     pub fn is_fragile_under(&self, mutant: &Mutant) -> bool {
         self.is_fragile && !(mutant.replaces_body && self.item_type.is_some())

@@ -10,6 +10,15 @@ pub const DOLLAR: &str = "$__dollar";
 
 /// Drops comments, and keeps where there was space between tokens, which `stringify!` shows.
 pub fn flattened(code: &str) -> String {
+    on_one_line(code, "$")
+}
+
+/// For a tag that is not in a rule. In one, that rule takes each `$` before the tag is defined.
+pub fn escaped(code: &str) -> String {
+    on_one_line(code, &format!("{DOLLAR} "))
+}
+
+fn on_one_line(code: &str, dollar: &str) -> String {
     let tokens = code
         .contains(['\n', '/', '$'])
         .then(|| code.parse().ok())
@@ -37,7 +46,7 @@ pub fn flattened(code: &str) -> String {
                 line += &Literal::byte_string(&text.value()).to_string()
             }
             Some(Ok(Lit::CStr(text))) => line += &Literal::c_string(&text.value()).to_string(),
-            _ if token == "$" => line.extend([DOLLAR, " "]),
+            _ if token == "$" => line += dollar,
             _ => line += token,
         }
     }

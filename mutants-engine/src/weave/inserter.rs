@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::copy::flattened;
-use super::{Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
+use super::copy::{escaped, flattened};
+use super::{Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag, expansion_variable};
 use crate::anchor::{Anchor, Form, Marker};
 use crate::{Function, Mutant, Survey, spliced};
 
@@ -14,6 +14,8 @@ use crate::{Function, Mutant, Survey, spliced};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
     Closing(Reverse<usize>, Reverse<usize>),
+    /// The brace after a fragment.
+    Epilogue,
     Prologue,
     /// By depth; there a marker has no start, and so comes before a switch.
     Opening(usize, Option<usize>),
@@ -55,6 +57,11 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
         .collect()
 }
 
+/// In an async function a variable would be part of the future, and a fragment may end up in one.
+fn keeps_mask(function: &Function) -> bool {
+    !function.is_async && !function.is_fragment
+}
+
 fn step() -> String {
     format!("{RUNTIME}::step();")
 }
@@ -70,9 +77,24 @@ impl Inserter<'_> {
     }
 
     fn frame(&mut self, function: &Function, slot: u32) {
-        // In an async function a variable would be part of the future.
-        let binding = if function.is_async { "" } else { "let __on = " };
-        let prologue = format!("extern crate {RUNTIME}; {binding}{RUNTIME}::enter({slot});");
+        let binding = if keeps_mask(function) {
+            "let __on = "
+        } else {
+            ""
+        };
+        let mut prologue = format!("extern crate {RUNTIME}; {binding}{RUNTIME}::enter({slot});");
+        if function.is_in_macro {
+            let _ = write!(
+                prologue,
+                " let _ = option_env!({:?});",
+                expansion_variable(slot)
+            );
+        }
+        if function.lacks_braces {
+            prologue.insert_str(0, "{ ");
+            self.pieces
+                .push((function.content.end, Order::Epilogue, "}".to_owned()));
+        }
         self.pieces
             .push((function.content.start, Order::Prologue, prologue));
         for &turn in &function.loops {
@@ -124,7 +146,10 @@ impl Inserter<'_> {
             if index + 1 < switches.len() {
                 let _ = write!(closing, "if {RUNTIME}::on({}) ", switch.slot);
             }
-            let copy = flattened(&self.copy(switch, bytes));
+            let copy = match self.survey.functions[function].rule {
+                Some(_) => flattened(&self.copy(switch, bytes)),
+                None => escaped(&self.copy(switch, bytes)),
+            };
             let lead = stand_in
                 .as_deref()
                 .filter(|_| replaces_body(switch))
@@ -145,7 +170,7 @@ impl Inserter<'_> {
     /// mutant, except where the switch encloses the mutant's statement: a marker there does that.
     fn all_off(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) -> String {
         let frame = self.plan.frames[&function];
-        let armed = if self.survey.functions[function].is_async || anchor.is_in_closure {
+        let armed = if !keeps_mask(&self.survey.functions[function]) || anchor.is_in_closure {
             format!("{RUNTIME}::enter({frame})")
         } else {
             "__on".to_owned()
@@ -178,7 +203,12 @@ impl Inserter<'_> {
         let nested = functions[function + 1..].iter();
         let nested = nested.take_while(|inner| inner.is_nested && inner.bytes.start < bytes.end);
         let counted = nested
-            .filter(|inner| !inner.is_const && inner.module == functions[function].module)
+            .filter(|inner| {
+                !inner.may_be_evaluated()
+                    && inner.is_weavable
+                    && inner.rule.is_none() == functions[function].rule.is_none()
+                    && inner.module == functions[function].module
+            })
             .chain([&functions[function]]);
         let turns = counted
             .flat_map(|owner| &owner.loops)
@@ -236,7 +266,7 @@ impl Inserter<'_> {
         let Some(constant) = mutant.constant.map(|index| &self.survey.constants[index]) else {
             return;
         };
-        let value = flattened(&mutant.applied(self.text, constant.value.clone()));
+        let value = escaped(&mutant.applied(self.text, constant.value.clone()));
         let comparison = format!("[()][(__VALUE == {}) as usize]", constant.name);
         let probe = format!(
             "#[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",

@@ -22,6 +22,14 @@ const DEFINITION: &str = "macro_rules! ";
 /// Stops a search backwards for [`TAG_PREFIX`].
 const END_OF_DEFINITION: &str = "/*__mutant_*/";
 
+/// Each frame in a macro names a variable that begins so. None is ever set, but rustc lists those
+/// that it looks up, which shows what was expanded.
+pub const EXPANSION_PREFIX: &str = "CARGO_MUTATE_EXPANDED_";
+
+fn expansion_variable(frame: u32) -> String {
+    format!("{EXPANSION_PREFIX}{frame}")
+}
+
 /// One switch. A constant's mutant has one in each function that uses the constant.
 #[derive(Clone, Copy, Debug)]
 pub struct PlannedSwitch {

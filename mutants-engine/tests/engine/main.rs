@@ -1,6 +1,7 @@
 mod execution;
 mod filters;
 mod limits;
+mod macros;
 mod operators;
 mod support;
 mod survey;

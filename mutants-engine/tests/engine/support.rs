@@ -2,7 +2,7 @@
 
 use mutants_engine::operators::Preset;
 use mutants_engine::weave::{Plan, PlannedSwitch, Rung};
-use mutants_engine::{Edition, Mutant, Source, Survey};
+use mutants_engine::{Definitions, Edition, Mutant, Source, Survey};
 
 #[track_caller]
 pub fn survey_in(edition: Edition, preset: Preset, text: &str) -> Survey {
@@ -12,6 +12,14 @@ pub fn survey_in(edition: Edition, preset: Preset, text: &str) -> Survey {
 #[track_caller]
 pub fn survey(preset: Preset, text: &str) -> Survey {
     survey_in(Edition::E2024, preset, text)
+}
+
+/// With the extended set of mutants.
+#[track_caller]
+pub fn extended_in(edition: Edition, preset: Preset, text: &str) -> Survey {
+    let project = Definitions::default();
+    let source = Source::parse(text, edition).unwrap().extended(&project);
+    Survey::of(&source, preset, &[])
 }
 
 /// The descriptions of the mutants that would be run.
@@ -45,6 +53,9 @@ pub fn mutants_of(preset: Preset, body: &str) -> Vec<(String, Mutant)> {
 pub fn plan(survey: &Survey, mut rung: impl FnMut(&Mutant) -> Option<Rung>) -> Plan {
     let (mut plan, mut slots) = (Plan::default(), 0..);
     for function in 0..survey.functions.len() {
+        if !survey.functions[function].is_weavable {
+            continue;
+        }
         plan.frames.insert(function, slots.next().unwrap());
         for (mutant, found) in survey.mutants.iter().enumerate() {
             let is_run = found.left_alone.is_none() && found.unviable.is_none();

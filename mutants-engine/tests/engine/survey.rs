@@ -92,7 +92,7 @@ fn tests_and_assembly_have_no_mutants() {
 }
 
 #[test]
-fn test_functions_and_opaque_macros_are_recorded() {
+fn test_functions_are_recorded() {
     let found = survey(
         All,
         "macro_rules! m { () => {} } impl S { m!(); } #[cfg(test)] mod t { m!(); #[test] fn r#a() {} fn b() {} }",
@@ -101,7 +101,6 @@ fn test_functions_and_opaque_macros_are_recorded() {
         Vec::from_iter(found.tests.iter().map(|test| &test.name)),
         ["a"]
     );
-    assert_eq!(found.opaque_macros, 2);
 }
 
 #[test]

@@ -7,11 +7,11 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, ReturnType, Signature, Type, TypeParamBound};
 
-use super::Walk;
+use super::{Owner, Walk};
 use crate::extent::content_range;
-use crate::operators::body::iterator_item;
-use crate::pretty::pretty;
-use crate::site::{Node, words};
+use crate::operators::fitted::associated;
+use crate::pretty::{DOLLAR_IN_NAMES, pretty};
+use crate::site::{Local, Node, has_braces, words};
 use crate::survey::attributes::{Meaning, meanings};
 use crate::survey::{Constant, Function, Module, TestFunction};
 use crate::{Extent, expr_range, locals};
@@ -25,81 +25,118 @@ impl<'a> Walk<'a> {
         attributes: &[Attribute],
         signature: &'a Signature,
         body: &'a Block,
-        is_method: bool,
+        owner: Owner,
     ) {
         self.exclude_if_test_code(attributes);
         self.read(attributes);
-        if attributes
-            .iter()
-            .flat_map(meanings)
-            .any(|found| matches!(found, (None, Meaning::Test)))
-        {
+        let is_test = |found| matches!(found, (None, Meaning::Test));
+        if !self.place.is_extended && attributes.iter().flat_map(meanings).any(is_test) {
             self.survey.tests.push(TestFunction {
                 name: signature.ident.unraw().to_string(),
                 bytes: self.item.clone(),
             });
         }
-        if self.place.is_excluded || self.place.is_in_macro {
+        if self.place.is_excluded || self.place.is_in_call {
             return;
         }
         let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
-        let index = Some(self.survey.functions.len());
+        let index = self.survey.functions.len();
         let place = self.here();
         place.is_beyond_compat |=
-            is_unsafe || is_method && signature.ident == "new" || body.stmts.is_empty();
-        place.namespace.push(signature.ident.to_string());
-        place.namesake = index;
-        self.record_function(signature, body);
-        self.within(|walk| walk.visit_signature(signature));
-
-        let place = self.here();
-        (place.function, place.constant, place.marker) = (index, None, None);
-        (place.is_compile_time, place.is_structural) = (false, false);
-        place.outer_locals = None;
+            is_unsafe || owner == Owner::Type && signature.ident == "new" || body.stmts.is_empty();
+        place.namespace.push(pretty(&signature.ident));
+        place.namesake = Some(index);
+        self.record_function(signature, body, owner);
+        if owner != Owner::Rule {
+            self.within(|walk| walk.visit_signature(signature));
+        }
         let parameters = signature.inputs.iter().flat_map(|input| match input {
             syn::FnArg::Typed(typed) => locals::declared(&syn::Pat::Type(typed.clone()), false),
             syn::FnArg::Receiver(_) => vec![],
         });
+        self.in_body(
+            index,
+            parameters.collect(),
+            Node::Body(signature, body),
+            |walk| {
+                walk.propose();
+                body.stmts.iter().for_each(|stmt| walk.visit_stmt(stmt));
+            },
+        );
+    }
+
+    pub(super) fn in_body(
+        &mut self,
+        function: usize,
+        parameters: Vec<Local>,
+        root: Node<'a>,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        let place = self.here();
+        (place.function, place.constant, place.marker) = (Some(function), None, None);
+        (place.is_compile_time, place.is_structural) = (false, false);
+        place.outer_locals = None;
         let outer = (
             mem::take(&mut self.path),
-            mem::replace(&mut self.locals, parameters.collect()),
+            mem::replace(&mut self.locals, parameters),
         );
-        self.at(Node::Body(signature, body), |walk| {
-            walk.propose();
-            body.stmts.iter().for_each(|stmt| walk.visit_stmt(stmt));
-        });
+        self.at(root, visit);
         (self.path, self.locals) = outer;
     }
 
-    fn record_function(&mut self, signature: &Signature, body: &Block) {
+    /// What the place alone says of a function.
+    pub(super) fn function_here(&self) -> Function {
         let place = &*self.place;
-        let returns_opaque = words(&pretty(&signature.output)).any(|word| word == "impl");
-        let annotated = place.annotation.as_ref().map(|(index, _)| *index);
-        if let Some(index) = annotated {
-            self.survey.annotated[index].reaches_macro &= !place.is_under_foreign_macro;
-        }
-        self.survey.functions.push(Function {
+        Function {
             name: place.namespace.join("::"),
             bytes: self.item.clone(),
-            content: content_range(body),
             cfgs: place.cfgs.clone(),
-            annotated,
+            annotated: place.annotation.as_ref().map(|(index, _)| *index),
             is_nested: place.function.is_some(),
+            is_in_macro: place.is_in_macro,
+            rule: place.rule.clone(),
+            is_weavable: !place.is_sensitive,
+            module: place.module_names(),
+            ..Function::default()
+        }
+    }
+
+    fn record_function(&mut self, signature: &Signature, body: &Block, owner: Owner) {
+        let (function, is_rewritten) = (self.function_here(), self.place.is_under_foreign_macro);
+        if let Some(index) = function.annotated {
+            self.survey.annotated[index].reaches_macro &= !is_rewritten;
+        }
+        let output = pretty(&signature.output);
+        let returns_opaque = words(&output).any(|word| word == "impl");
+        let types = words(&output).map(|word| match (word, &self.place.self_type) {
+            ("Self", Some(name)) => name.clone(),
+            _ => word.to_owned(),
+        });
+        self.survey.sought.extend(types);
+        let lacks_braces = !has_braces(self.source.text, body);
+        let content = if lacks_braces {
+            body.bytes()
+        } else {
+            self.balanced(content_range(body))
+        };
+        self.survey.functions.push(Function {
             is_const: signature.constness.is_some(),
             is_async: signature.asyncness.is_some(),
-            is_fragile: returns_opaque || place.is_under_foreign_macro,
+            is_fragile: returns_opaque || is_rewritten,
             returns_opaque,
-            item_type: item_type(signature, &self.source.text[content_range(body)])
-                .filter(|_| !place.is_under_foreign_macro),
-            module: place.module_names(),
-            loops: Vec::new(),
+            item_type: item_type(signature, &self.source.text[content.clone()])
+                .filter(|_| !is_rewritten && owner != Owner::Rule),
+            content,
+            lacks_braces,
+            ..function
         });
     }
 
     pub(super) fn constant(&mut self, item: &'a syn::ItemConst) {
         self.read(&item.attrs);
         self.visit_type(&item.ty);
-        if self.place.function.is_none() && self.place.constant.is_none() {
+        if self.place.function.is_none() && self.place.constant.is_none() && !self.place.is_in_macro
+        {
             let (text, value) = (self.source.text, expr_range(&item.expr));
             let varies =
                 |word: &str| word == "cfg" || text.matches(&format!("const {word}:")).count() > 1;
@@ -128,6 +165,11 @@ impl<'a> Walk<'a> {
         self.survey.uncopyable.push(item.impl_token.bytes().start);
         let ty = pretty(&item.self_ty);
         let place = self.here();
+        place.self_type = ty
+            .split('<')
+            .next()
+            .and_then(|path| words(path).last())
+            .map(str::to_owned);
         place.namespace.push(match &item.trait_ {
             Some((path, _)) => {
                 let is = |name: &str| path.segments.last().is_some_and(|last| last.ident == name);
@@ -142,7 +184,8 @@ impl<'a> Walk<'a> {
 
     pub(super) fn trait_definition(&mut self, item: &'a syn::ItemTrait) {
         self.exclude_if_test_code(&item.attrs);
-        self.here().namespace.push(item.ident.to_string());
+        self.here().namespace.push(pretty(&item.ident));
+        self.here().self_type = None;
         visit::visit_item_trait(self, item);
     }
 
@@ -156,27 +199,20 @@ impl<'a> Walk<'a> {
             place
                 .modules
                 .push((name.clone(), paths.pop().and_then(|(_, path)| path)));
-            place.namespace.push(name);
+            place.namespace.push(name.replace(DOLLAR_IN_NAMES, "$"));
             return items.iter().for_each(|item| self.visit_item(item));
         }
-        for (when, path) in paths {
+        // Where the file of a rule's `mod` is depends on where the rule is expanded.
+        for (when, path) in paths.into_iter().filter(|_| self.place.rule.is_none()) {
             self.survey.modules.push(Module {
                 is_conditional: when.is_some() && path.is_some(),
                 path: [self.place.modules.clone(), vec![(name.clone(), path)]].concat(),
                 cfgs: self.place.cfgs.iter().cloned().chain(when).collect(),
                 is_test: self.place.is_left_to_tests(self.preset),
                 is_skipped: self.place.is_skipped,
+                is_extended: self.place.is_extended,
             });
         }
-    }
-
-    pub(super) fn opaque_macro(&mut self, attributes: &[Attribute], call: &syn::Macro) {
-        self.read(attributes);
-        self.note_if_uncopyable(call);
-        if attributes.iter().any(|a| a.path().is_ident("macro_export")) {
-            self.survey.uncopyable.push(call.bang_token.bytes().start);
-        }
-        self.survey.opaque_macros += usize::from(!self.place.is_test_code);
     }
 }
 
@@ -210,7 +246,7 @@ fn item_type(signature: &Signature, body: &str) -> Option<Range<usize>> {
         .bounds
         .iter()
         .filter(|bound| matches!(bound, TypeParamBound::Trait(_)));
-    let item = iterator_item(traits.next()?)?;
+    let item = associated(traits.next(), &["Iterator"])?;
     let is_plain = traits.next().is_none()
         && signature.constness.is_none()
         && !words(&pretty(item)).any(|word| word == "impl")

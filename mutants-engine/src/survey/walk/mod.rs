@@ -1,6 +1,7 @@
 //! The walk over a file that shows each site to the operators.
 
 mod items;
+mod macros;
 mod place;
 mod proposals;
 
@@ -15,12 +16,24 @@ use super::{Survey, comments};
 use crate::anchor::{self, Marker};
 use crate::extent::content_range;
 use crate::operators::Preset;
-use crate::site::{Local, Node, calls};
-use crate::{Extent, Source, locals, macros};
+use crate::site::{Local, Node, calls, has_braces};
+use crate::{Extent, Reason, Source, locals};
 use place::Place;
 
 /// The edits of a table's entries are left alone. Past this many they are not even listed.
 const LISTED_ENTRIES: usize = 256;
+
+/// With more than this many constants as their arguments, the calls of a macro are a table.
+const MOST_CONSTANT_ARGUMENTS: usize = 4;
+
+/// What a function's signature belongs to.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Module,
+    Type,
+    /// The rule of a macro, which is given the body as an argument.
+    Rule,
+}
 
 struct Walk<'a> {
     source: &'a Source<'a>,
@@ -34,6 +47,8 @@ struct Walk<'a> {
     item: Range<usize>,
     /// Where each item, statement, arm and field ends, by its start.
     ends: HashMap<usize, usize>,
+    /// By the macro that stands for items, the mutants of each such argument.
+    constant_arguments: HashMap<String, Vec<Range<usize>>>,
 }
 
 pub fn walk(source: &Source, preset: Preset, error_values: &[String]) -> Survey {
@@ -47,9 +62,18 @@ pub fn walk(source: &Source, preset: Preset, error_values: &[String]) -> Survey 
         locals: Vec::new(),
         item: 0..source.text.len(),
         ends: HashMap::new(),
+        constant_arguments: HashMap::new(),
     };
     walk.exclude_if_test_code(&source.file.attrs);
     walk.visit_file(&source.file);
+    let tables = walk.constant_arguments.into_values();
+    for mutant in tables
+        .filter(|rows| rows.len() > MOST_CONSTANT_ARGUMENTS)
+        .flatten()
+        .flatten()
+    {
+        walk.survey.mutants[mutant].left_alone = Some(Reason::MacroTable);
+    }
     Survey {
         comments: comments::find(source, &walk.ends),
         ..walk.survey
@@ -90,10 +114,11 @@ impl<'a> Walk<'a> {
     fn count_turns_of(&mut self, body: &Block) {
         if let Some(function) = self.place.function
             && !self.place.is_compile_time
-            && !self.place.is_in_macro
+            && !self.place.is_in_call
+            && has_braces(self.source.text, body)
         {
             let marker = Marker {
-                offset: content_range(body).start,
+                offset: self.balanced(content_range(body)).start,
                 depth: self.path.len(),
             };
             self.survey.functions[function].loops.push(marker);
@@ -168,19 +193,6 @@ impl<'a> Walk<'a> {
             _ => visit::visit_expr(self, expr),
         }
     }
-
-    /// A position would be that of the copy.
-    fn note_if_uncopyable(&mut self, call: &syn::Macro) {
-        let text = &self.source.text[call.bytes()];
-        let mut called = text.match_indices('!').filter_map(|(bang, _)| {
-            text[..bang]
-                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-        });
-        if called.any(|name| name == "line" || name == "column") {
-            self.survey.uncopyable.push(call.bang_token.bytes().start);
-        }
-    }
 }
 
 impl<'a> Visit<'a> for Walk<'a> {
@@ -190,20 +202,20 @@ impl<'a> Visit<'a> for Walk<'a> {
 
     fn visit_item(&mut self, item: &'a Item) {
         self.within_item(item, |walk| match item {
-            Item::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, false),
+            Item::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, Owner::Module),
             Item::Const(constant) => walk.constant(constant),
             Item::Impl(block) => walk.impl_block(block),
             Item::Trait(definition) => walk.trait_definition(definition),
             Item::Mod(module) => walk.module(module),
-            Item::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            Item::Macro(call) => walk.item_macro(&call.attrs, &call.mac, call.ident.as_ref()),
             _ => visit::visit_item(walk, item),
         });
     }
 
     fn visit_impl_item(&mut self, item: &'a syn::ImplItem) {
         self.within_item(item, |walk| match item {
-            syn::ImplItem::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, true),
-            syn::ImplItem::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            syn::ImplItem::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, Owner::Type),
+            syn::ImplItem::Macro(call) => walk.item_macro(&call.attrs, &call.mac, None),
             _ => visit::visit_impl_item(walk, item),
         });
     }
@@ -212,10 +224,10 @@ impl<'a> Visit<'a> for Walk<'a> {
         self.within_item(item, |walk| match item {
             syn::TraitItem::Fn(f) => {
                 if let Some(body) = &f.default {
-                    walk.function(&f.attrs, &f.sig, body, true);
+                    walk.function(&f.attrs, &f.sig, body, Owner::Type);
                 }
             }
-            syn::TraitItem::Macro(call) => walk.opaque_macro(&call.attrs, &call.mac),
+            syn::TraitItem::Macro(call) => walk.item_macro(&call.attrs, &call.mac, None),
             _ => visit::visit_trait_item(walk, item),
         });
     }
@@ -258,12 +270,13 @@ impl<'a> Visit<'a> for Walk<'a> {
     }
 
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
+        let bytes = self.measure(stmt);
         let marker = Marker {
-            offset: self.measure(stmt).start,
+            offset: self.balanced(bytes).start,
             depth: self.path.len(),
         };
         self.at(Node::Stmt(stmt), |walk| {
-            if walk.place.outer_locals.is_none() && !walk.place.is_in_macro {
+            if walk.place.outer_locals.is_none() && !walk.place.is_in_call {
                 walk.here().marker = Some(marker);
             }
             visit::visit_stmt(walk, stmt);
@@ -298,19 +311,6 @@ impl<'a> Visit<'a> for Walk<'a> {
     }
 
     fn visit_macro(&mut self, call: &'a syn::Macro) {
-        self.note_if_uncopyable(call);
-        let arguments = self.source.arguments.get(call);
-        let Some(arguments) = arguments.filter(|_| self.place.function.is_some()) else {
-            return;
-        };
-        self.at(Node::Macro(call), |walk| {
-            let place = walk.here();
-            (place.is_in_macro, place.is_beyond_compat) = (true, true);
-            for (index, argument) in arguments.iter().enumerate() {
-                if macros::kind(call) != Some(macros::Kind::Format(index)) {
-                    walk.visit_expr(argument);
-                }
-            }
-        });
+        self.call(call);
     }
 }

@@ -9,8 +9,8 @@ use syn::Attribute;
 use super::Walk;
 use crate::anchor::Marker;
 use crate::operators::{self, Operator, Preset};
-use crate::survey::Annotated;
 use crate::survey::attributes::{Meaning, meanings};
+use crate::survey::{Annotated, MacroRule};
 
 #[derive(Clone, Default)]
 pub struct Place {
@@ -38,7 +38,17 @@ pub struct Place {
     /// number fails to compile, or far into a table.
     pub is_structural: bool,
     pub is_debug_output: bool,
+    /// Among the arguments of a call in a function, where nothing is inserted.
+    pub is_in_call: bool,
+    /// In a rule, or in a call that may stand for items.
     pub is_in_macro: bool,
+    pub rule: Option<MacroRule>,
+    /// Inserted text could change what a macro makes of this code.
+    pub is_sensitive: bool,
+    /// Only the extended set has mutants here.
+    pub is_extended: bool,
+    /// The last name of the type that `Self` is.
+    pub self_type: Option<String>,
     /// In a closure or async block, how many variables were declared before it.
     pub outer_locals: Option<usize>,
 }
@@ -112,7 +122,7 @@ impl Walk<'_> {
         }
     }
 
-    fn add_cfg(&mut self, predicate: String) {
+    pub(super) fn add_cfg(&mut self, predicate: String) {
         self.here().cfgs = self.place.cfgs.iter().cloned().chain([predicate]).collect();
     }
 

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::Walk;
+use crate::anchor::{Anchor, Form, Switching};
+use crate::extent::{holds, hull};
 use crate::operators::{Operator, Preset, REGISTRY};
 use crate::site::{Edit, Node, Site};
-use crate::{Mutant, Reason, anchor, expr_range, filters};
+use crate::{Function, Mutant, Reason, anchor, expr_range, filters};
 
 const MAX_CONTEXT_BYTES: usize = 200;
 
@@ -20,6 +22,7 @@ impl Walk<'_> {
             path: &self.path,
             locals: &self.locals,
             outer_locals: place.outer_locals,
+            self_type: place.self_type.as_deref(),
             error_values: self.error_values,
         };
         let least = if place.is_beyond_compat {
@@ -37,14 +40,50 @@ impl Walk<'_> {
             for edit in edits.filter(|edit| edit.preset <= self.preset) {
                 let is_compat = floor.max(edit.preset) == Preset::Compat;
                 let unviable = filters::unviable(&site, &edit);
-                if unviable.is_some() && !is_compat {
+                // A function in a macro has the bodies that it would have outside.
+                let is_listed = is_compat
+                    || place.is_extended
+                        && !edit.is_extended
+                        && matches!(site.node(), Node::Body(..));
+                let Some(edit) = self
+                    .fitted_to_repetitions(edit)
+                    .filter(|_| unviable.is_none() || is_listed)
+                else {
                     continue;
-                }
+                };
                 let edit = edit.kept_apart(self.source.text);
                 let mutant = self.mutant(&site, operator, edit, is_compat);
                 self.survey.mutants.push(Mutant { unviable, ..mutant });
             }
         }
+    }
+
+    /// None if the edit would break a repetition of a rule.
+    fn fitted_to_repetitions(&self, mut edit: Edit) -> Option<Edit> {
+        let templates = &self.source.readings.templates;
+        if self.place.rule.is_none() {
+            Some(edit)
+        } else if edit.replacement.contains('$') {
+            (templates.balanced(edit.bytes.clone()) == edit.bytes).then_some(edit)
+        } else {
+            edit.bytes = templates.removable(edit.bytes)?;
+            Some(edit)
+        }
+    }
+
+    fn switching(&self, site: &Site, edit: &Edit, function: &Function) -> Option<Switching> {
+        let mut found = anchor::switching(site, edit, function.is_fragile)?;
+        let Anchor { bytes, form, .. } = &mut found.anchor;
+        if function.rule.is_none() {
+            return Some(found);
+        }
+        if *form == Form::Statements {
+            *bytes = hull(bytes, &edit.bytes);
+        }
+        *bytes = self.balanced(bytes.clone());
+        let is_exact = (holds(bytes, &edit.bytes) || *form == Form::Guard)
+            && !self.source.readings.templates.is_loose(&function.content);
+        is_exact.then_some(found)
     }
 
     fn mutant(
@@ -87,9 +126,9 @@ impl Walk<'_> {
                 .annotation
                 .as_ref()
                 .is_some_and(|(_, a)| a.allows(operator.name)),
+            is_extended: place.is_extended || edit.is_extended,
             unviable: None,
-            switching: switched_in
-                .and_then(|index| anchor::switching(site, &edit, function(index).is_fragile)),
+            switching: switched_in.and_then(|index| self.switching(site, &edit, function(index))),
             marker: place.marker.filter(|_| !place.is_compile_time),
             replaces_body,
             is_oversized: false,

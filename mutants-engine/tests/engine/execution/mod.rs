@@ -1,6 +1,7 @@
 //! Woven code is compiled beside the plain edit of each mutant, and both are run.
 
 mod generator;
+mod macros;
 
 use std::fmt::Write;
 use std::process::Command;
@@ -9,7 +10,7 @@ use mutants_engine::Edition;
 use mutants_engine::operators::Preset;
 use mutants_engine::weave::{RUNTIME, Rung, render, weave};
 
-use crate::support::{plan, survey_in};
+use crate::support::{extended_in, plan};
 use generator::Generator;
 
 const SEED: u64 = 1;
@@ -32,20 +33,25 @@ const SHAPES: &[&str] = &[
     "(0..a).rev().skip(1).take(4).filter(|&n| n % 2 != b).sum()",
 ];
 
-/// Compiles one program, which checks each mutant of each body. Returns how many it checked.
+fn function(body: &str) -> String {
+    format!("pub fn f(a: i64, b: i64, c: i64) -> i64 {{ {body} }}")
+}
+
+/// Compiles one program, which checks each mutant of each text. Each defines `f`.
+/// Returns how many it checked.
 fn compare(
     edition: Edition,
     year: u32,
-    bodies: &[String],
+    preset: Preset,
+    texts: &[String],
     mut rung: impl FnMut() -> Rung,
 ) -> usize {
     let mut program = include_str!("program.rs").to_owned();
     let mut cases = String::new();
-    for (number, body) in bodies.iter().enumerate() {
-        let text = format!("pub fn f(a: i64, b: i64, c: i64) -> i64 {{ {body} }}");
-        let survey = survey_in(edition, Preset::All, &text);
+    for (number, text) in texts.iter().enumerate() {
+        let survey = extended_in(edition, preset, text);
         let plan = plan(&survey, |_| Some(rung()));
-        let woven = render(&text, &weave(&text, &survey, &plan));
+        let woven = render(text, &weave(text, &survey, &plan));
         let woven = woven.replace(
             &format!("extern crate {RUNTIME}"),
             &format!("use crate::runtime as {RUNTIME}"),
@@ -53,7 +59,7 @@ fn compare(
         writeln!(program, "mod woven_{number} {{ use super::*; {woven} }}").unwrap();
         writeln!(program, "mod original_{number} {{ use super::*; {text} }}").unwrap();
         for placement in &plan.switches {
-            let plain = survey.mutants[placement.mutant].applied(&text, 0..text.len());
+            let plain = survey.mutants[placement.mutant].applied(text, 0..text.len());
             let (slot, frame) = (placement.slot, plan.frames[&placement.function]);
             writeln!(
                 program,
@@ -87,9 +93,12 @@ fn compare(
 }
 
 /// `MUTATE_SEED` tries other functions.
+fn seed() -> u64 {
+    std::env::var("MUTATE_SEED").map_or(SEED, |seed| seed.parse().unwrap())
+}
+
 fn check_edition(edition: Edition, year: u32) {
-    let seed = std::env::var("MUTATE_SEED").map_or(SEED, |seed| seed.parse().unwrap());
-    let mut random = fastrand::Rng::with_seed(seed * 10_000 + u64::from(year));
+    let mut random = fastrand::Rng::with_seed(seed() * 10_000 + u64::from(year));
     let mut generator = Generator::new(random.fork(), edition);
     let generated = (0..FUNCTIONS).map(|_| generator.body());
     let bodies = Vec::from_iter(
@@ -98,6 +107,7 @@ fn check_edition(edition: Edition, year: u32) {
             .map(|shape| shape.to_string())
             .chain(generated),
     );
+    let texts = Vec::from_iter(bodies.iter().map(|body| function(body)));
     let rung = || {
         if random.u8(..8) == 0 {
             Rung::Body
@@ -105,7 +115,7 @@ fn check_edition(edition: Edition, year: u32) {
             Rung::Narrow
         }
     };
-    let checked = compare(edition, year, &bodies, rung);
+    let checked = compare(edition, year, Preset::All, &texts, rung);
     assert!(checked > 500, "only {checked} mutants");
 }
 

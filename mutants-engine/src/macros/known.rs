@@ -57,6 +57,13 @@ impl Arguments {
         arguments
     }
 
+    pub(crate) fn parse(call: &Macro) -> Option<Vec<Expr>> {
+        match kind(call)? {
+            Kind::Matches => call.parse_body_with(value_and_guard).ok(),
+            _ => call.parse_body_with(list).ok(),
+        }
+    }
+
     pub fn get(&self, call: &Macro) -> Option<&[Expr]> {
         self.0
             .get(&call.bang_token.bytes().start)
@@ -73,12 +80,7 @@ impl Visit<'_> for Arguments {
     }
 
     fn visit_macro(&mut self, call: &Macro) {
-        let parsed = match kind(call) {
-            Some(Kind::Matches) => call.parse_body_with(value_and_guard),
-            Some(_) => call.parse_body_with(list),
-            None => return,
-        };
-        if let Ok(arguments) = parsed {
+        if let Some(arguments) = Self::parse(call) {
             arguments
                 .iter()
                 .for_each(|argument| visit::visit_expr(self, argument));

@@ -1,0 +1,115 @@
+//! The macros, enums and aliases that a project defines, by name. Paths and scopes are not resolved.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use proc_macro2::{TokenStream, TokenTree};
+
+use crate::macros::Rule;
+use crate::pretty::pretty;
+
+#[derive(Clone, Debug, Default)]
+pub struct Definitions {
+    /// The rules of every macro with the name.
+    pub(crate) macros: HashMap<String, Vec<Arc<Rule>>>,
+    /// None where several differ.
+    pub(crate) types: HashMap<String, Option<NamedType>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NamedType {
+    /// Its variants that have no fields and are not its default.
+    Enum(Vec<String>),
+    Alias {
+        parameters: Vec<String>,
+        ty: String,
+    },
+}
+
+impl Definitions {
+    /// Tokens are searched, so that what stands in the call of a macro is found too.
+    pub(crate) fn add_tokens(&mut self, tokens: TokenStream) {
+        let tokens = Vec::from_iter(tokens);
+        for (at, token) in tokens.iter().enumerate() {
+            match (token, &tokens[at + 1..]) {
+                (
+                    TokenTree::Ident(word),
+                    [_, TokenTree::Ident(name), TokenTree::Group(rules), ..],
+                ) if word == "macro_rules" => {
+                    let rules = Rule::all_in(rules.stream()).into_iter();
+                    let known = self.macros.entry(name.to_string()).or_default();
+                    known.extend(rules.map(|(rule, _)| Arc::new(rule)));
+                }
+                (TokenTree::Ident(word), [TokenTree::Ident(name), ..])
+                    if word == "enum" || word == "type" =>
+                {
+                    let is_end = |token: &TokenTree| match token {
+                        TokenTree::Group(group) => {
+                            group.delimiter() == proc_macro2::Delimiter::Brace
+                        }
+                        other => other.to_string() == ";",
+                    };
+                    let length = tokens[at..]
+                        .iter()
+                        .position(is_end)
+                        .map_or(0, |end| end + 1);
+                    if let Some(found) =
+                        named_type(tokens[at..at + length].iter().cloned().collect())
+                    {
+                        self.add_type(name.to_string(), Some(found));
+                    }
+                }
+                (TokenTree::Group(group), _) => self.add_tokens(group.stream()),
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds those of another file.
+    pub fn extend(&mut self, other: &Self) {
+        for (name, rules) in &other.macros {
+            let known = self.macros.entry(name.clone()).or_default();
+            known.extend(rules.iter().cloned());
+        }
+        for (name, found) in &other.types {
+            self.add_type(name.clone(), found.clone());
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.macros.contains_key(name) || self.types.contains_key(name)
+    }
+
+    fn add_type(&mut self, name: String, found: Option<NamedType>) {
+        let known = self.types.entry(name).or_insert(found.clone());
+        known.take_if(|known| Some(&*known) != found.as_ref());
+    }
+}
+
+fn named_type(tokens: TokenStream) -> Option<NamedType> {
+    let is_plain = |variant: &&syn::Variant| {
+        let is_special = |attribute: &syn::Attribute| {
+            ["default", "cfg"]
+                .iter()
+                .any(|name| attribute.path().is_ident(name))
+        };
+        matches!(variant.fields, syn::Fields::Unit) && !variant.attrs.iter().any(is_special)
+    };
+    match syn::parse2(tokens).ok()? {
+        syn::Item::Enum(item) => {
+            let variants = item.variants.iter().filter(is_plain);
+            Some(NamedType::Enum(
+                variants.map(|variant| pretty(&variant.ident)).collect(),
+            ))
+        }
+        syn::Item::Type(item) => Some(NamedType::Alias {
+            parameters: item
+                .generics
+                .type_params()
+                .map(|one| one.ident.to_string())
+                .collect(),
+            ty: quote::ToTokens::to_token_stream(&item.ty).to_string(),
+        }),
+        _ => None,
+    }
+}

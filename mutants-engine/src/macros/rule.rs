@@ -1,0 +1,150 @@
+//! A rule of `macro_rules!`: what it takes, and what it does with that.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use proc_macro2::{Group, TokenStream, TokenTree};
+
+use super::matcher::Matcher;
+use super::template::{Fragment, Variables, is_braces, is_punct, is_word};
+
+/// Macros that turn their arguments into text.
+const QUOTING: &str =
+    "stringify dbg ensure assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne";
+
+/// Gives the rules of a macro of the project, by its name.
+pub type Rules<'a> = dyn Fn(&str) -> &'a [Arc<Rule>] + 'a;
+
+#[derive(Debug)]
+pub struct Rule {
+    pub(super) matcher: Matcher,
+    pub(super) variables: Variables,
+    pub(super) uses: HashMap<String, Use>,
+    /// The macros that its body calls.
+    calls: HashSet<String>,
+    pub(super) makes_tests: bool,
+}
+
+/// What the body of a rule does with a variable.
+#[derive(Debug, Default)]
+pub struct Use {
+    /// It stands outside all calls of macros.
+    pub is_emitted: bool,
+    /// The macros among whose arguments it stands.
+    handed_to: HashSet<String>,
+    /// What stands before it, where it is the body of a function.
+    pub signature: Option<String>,
+}
+
+impl Rule {
+    /// Each rule in the braces of `macro_rules!`, with its body.
+    pub fn all_in(definition: TokenStream) -> Vec<(Self, Group)> {
+        let groups = definition.into_iter().filter_map(|token| match token {
+            TokenTree::Group(group) => Some(group),
+            _ => None,
+        });
+        let groups = Vec::from_iter(groups);
+        let rules = groups.chunks_exact(2);
+        rules
+            .map(|sides| (Self::new(&sides[0], &sides[1]), sides[1].clone()))
+            .collect()
+    }
+
+    fn new(matcher: &Group, body: &Group) -> Self {
+        let mut variables = Variables::default();
+        let mut rule = Self {
+            matcher: Matcher::new(matcher.stream(), &mut variables),
+            variables,
+            uses: HashMap::new(),
+            calls: HashSet::new(),
+            makes_tests: false,
+        };
+        rule.read(body.stream(), &mut Vec::new());
+        rule
+    }
+
+    fn read(&mut self, body: TokenStream, callers: &mut Vec<String>) {
+        let tokens = Vec::from_iter(body);
+        for (at, token) in tokens.iter().enumerate() {
+            match (&tokens[..at], token) {
+                ([before @ .., dollar], TokenTree::Ident(name)) if is_punct(dollar, "$") => {
+                    let used = self.uses.entry(name.to_string()).or_default();
+                    used.is_emitted |= callers.is_empty();
+                    used.handed_to.extend(callers.iter().cloned());
+                    if self.variables.fragments.get(&name.to_string()) == Some(&Fragment::Block) {
+                        used.signature = signature_ending(before);
+                    }
+                }
+                ([.., hash], TokenTree::Group(attribute)) if is_punct(hash, "#") => {
+                    self.makes_tests |= marks_a_test(attribute);
+                    self.read(attribute.stream(), callers);
+                }
+                ([.., TokenTree::Ident(name), bang], TokenTree::Group(arguments))
+                    if is_punct(bang, "!") && !is_keyword(name) =>
+                {
+                    self.calls.insert(name.to_string());
+                    callers.push(name.to_string());
+                    self.read(arguments.stream(), callers);
+                    callers.pop();
+                }
+                (_, TokenTree::Group(group)) => self.read(group.stream(), callers),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Use {
+    /// Whether it may come to be compiled.
+    pub fn is_code(&self) -> bool {
+        self.is_emitted || !self.handed_to.iter().all(|name| name == "stringify")
+    }
+
+    pub fn may_be_quoted(&self, rules: &Rules) -> bool {
+        let quotes = |name: &str| QUOTING.split(' ').any(|quoting| quoting == name);
+        self.handed_to
+            .iter()
+            .any(|name| leads_to(rules, name, quotes))
+    }
+}
+
+/// Whether a call of `start` is, or may expand to, a call of a macro that is sought.
+pub fn leads_to(rules: &Rules, start: &str, is_sought: impl Fn(&str) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![start], HashSet::new());
+    while let Some(name) = pending.pop() {
+        if is_sought(name) {
+            return true;
+        }
+        let calls = rules(name).iter().flat_map(|rule| &rule.calls);
+        pending.extend(calls.map(String::as_str).filter(|name| seen.insert(*name)));
+    }
+    false
+}
+
+/// `#[test]`, `#[tokio::test]` or `#[cfg(test)]`.
+pub fn marks_a_test(attribute: &Group) -> bool {
+    let text = attribute.stream().to_string().replace(' ', "");
+    let path = text.split('(').next().unwrap_or_default();
+    text == "cfg(test)" || path.rsplit("::").next() == Some("test")
+}
+
+/// As in `if !(a && b)`.
+fn is_keyword(name: &proc_macro2::Ident) -> bool {
+    ["if", "while", "match", "return", "in"]
+        .iter()
+        .any(|keyword| name == keyword)
+}
+
+/// The signature, if these tokens end in one.
+fn signature_ending(tokens: &[TokenTree]) -> Option<String> {
+    let is_bound =
+        |token: &TokenTree| is_word(token, "fn") || is_punct(token, ";") || is_braces(token);
+    let keyword = (tokens.iter().rposition(is_bound)).filter(|&at| is_word(&tokens[at], "fn"))?;
+    let qualifies = |token: &&TokenTree| {
+        ["const", "async", "unsafe"]
+            .iter()
+            .any(|word| is_word(token, word))
+    };
+    let start = keyword - tokens[..keyword].iter().rev().take_while(qualifies).count();
+    Some(TokenStream::from_iter(tokens[start..].iter().cloned()).to_string())
+}
