@@ -76,8 +76,12 @@ impl Definitions {
         }
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.macros.contains_key(name) || self.types.contains_key(name)
+    pub fn has_macro(&self, name: &str) -> bool {
+        self.macros.contains_key(name)
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.has_macro(name) || self.types.contains_key(name)
     }
 
     fn add_type(&mut self, name: String, found: Option<NamedType>) {

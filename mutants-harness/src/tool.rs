@@ -13,6 +13,8 @@ pub struct Mutant {
     pub verdict: Verdict,
     #[serde(default)]
     pub accepted: bool,
+    #[serde(default)]
+    pub excused: bool,
 }
 
 #[derive(PartialEq, Deserialize)]

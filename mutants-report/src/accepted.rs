@@ -12,8 +12,13 @@ use crate::{Mutant, MutantId, Report, one_line};
 const HEADER: &str =
     "# Survivors that do not fail `cargo mutate`. `cargo mutate accept` updates this file.";
 
+/// The line that tells a file which lists the survivors of the extended set too.
+const EXTENDED: &str = "# mutant-set: extended";
+
 #[derive(Debug, Default)]
 pub struct Accepted {
+    /// It was written with only the basic set of mutants in view.
+    is_basic: bool,
     entries: Vec<Entry>,
     /// Comments below the last entry.
     trailer: Vec<String>,
@@ -45,13 +50,23 @@ pub struct Update {
 }
 
 impl Accepted {
-    /// Sets `accepted` on each mutant, and returns how many entries the tests now detect.
+    /// If not, no mutant of the extended set fails a run.
+    pub fn is_extended(&self) -> bool {
+        !self.is_basic
+    }
+
+    pub fn extend_to_all_mutants(&mut self) {
+        self.is_basic = false;
+    }
+
+    /// Sets `accepted` and `excused` on each mutant, and returns how many entries the tests now detect.
     pub fn mark(&self, report: &mut Report) -> usize {
         let ids: HashSet<&MutantId> = self.entries.iter().map(|entry| &entry.id).collect();
         let mut detected = 0;
         for mutant in &mut report.mutants {
             let listed = ids.contains(&mutant.id);
             mutant.accepted = listed && mutant.verdict.is_undetected();
+            mutant.excused = self.is_basic && mutant.extended && mutant.is_new_survivor();
             detected += usize::from(listed && mutant.verdict.is_detected());
         }
         detected
@@ -63,6 +78,7 @@ impl Accepted {
         let mutants = report.mutants.iter();
         let verdicts: HashMap<_, _> = mutants.map(|mutant| (&mutant.id, mutant.verdict)).collect();
         let before = self.entries.len();
+        self.is_basic |= before == 0 && !report.run.extended;
         let mut listed = HashSet::new();
         self.entries.retain(|entry| {
             let verdict = verdicts.get(&entry.id);
@@ -116,7 +132,7 @@ impl FromStr for Accepted {
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
         for (text, line) in lines.zip(1..) {
             let (id, label) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-            if text.is_empty() || text == HEADER {
+            if text.is_empty() || text == HEADER || text == EXTENDED {
                 continue;
             } else if text.starts_with('#') {
                 comments.push(text.to_owned());
@@ -131,14 +147,20 @@ impl FromStr for Accepted {
                 return Err(BadEntry { line, text });
             }
         }
-        let trailer = comments;
-        Ok(Self { entries, trailer })
+        Ok(Self {
+            is_basic: !text.lines().any(|line| line.trim() == EXTENDED),
+            entries,
+            trailer: comments,
+        })
     }
 }
 
 impl fmt::Display for Accepted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEADER}")?;
+        if !self.is_basic {
+            writeln!(f, "{EXTENDED}")?;
+        }
         for entry in &self.entries {
             entry
                 .comments

@@ -1,10 +1,11 @@
-//! Survivors as a reader wants them: by function, and an untested function only once.
+//! Survivors as a reader wants them: by function, and those that one test would settle only once.
 
 use std::collections::HashMap;
 
 use crate::{Mutant, Report, Tally, Verdict, count, some_of};
 
 const TESTS_NAMED: usize = 3;
+const LINES_NAMED: usize = 10;
 
 /// The findings of one function, or of a file's code outside functions.
 pub struct Group<'a> {
@@ -19,6 +20,10 @@ pub enum Finding<'a> {
     Survivor(&'a Mutant),
     /// The mutants of a function in which no test reaches any: at least two.
     Untested(Vec<&'a Mutant>),
+    /// The errors in a function that no test makes happen: at least two.
+    Errors(Vec<&'a Mutant>),
+    /// Edits of what a function's buffers are filled with, as in `[0; 4]`: at least two.
+    Fillers(Vec<&'a Mutant>),
 }
 
 impl Report {
@@ -32,12 +37,13 @@ impl Report {
             functions.resize_with(positions.len(), Vec::new);
             functions[position].push(mutant);
         }
-        functions.into_iter().filter_map(Group::of).collect()
+        let group = |mutants| Group::of(self, mutants);
+        functions.into_iter().filter_map(group).collect()
     }
 }
 
 impl<'a> Group<'a> {
-    fn of(mut mutants: Vec<&'a Mutant>) -> Option<Self> {
+    fn of(report: &Report, mut mutants: Vec<&'a Mutant>) -> Option<Self> {
         let tally = Tally::of(mutants.iter().copied());
         let reached = mutants.iter().any(|mutant| !mutant.reached_by.is_empty())
             || tally.detected() + tally.count(Verdict::Missed) + tally.count(Verdict::Pending) > 0;
@@ -46,7 +52,7 @@ impl<'a> Group<'a> {
         let findings = if !reached && first.function.is_some() && mutants.len() > 1 {
             vec![Finding::Untested(mutants)]
         } else {
-            mutants.into_iter().map(Finding::Survivor).collect()
+            Finding::each(report.source(first).unwrap_or_default(), mutants)
         };
         Some(Self {
             file: &first.file,
@@ -58,11 +64,36 @@ impl<'a> Group<'a> {
 }
 
 impl<'a> Finding<'a> {
+    /// Survivors that one test would settle are one finding.
+    fn each(text: &str, mut survivors: Vec<&'a Mutant>) -> Vec<Self> {
+        let fills_a_buffer = |mutant: &mut &Mutant| {
+            let (before, after) = (text.get(..mutant.bytes.start), text.get(mutant.bytes.end..));
+            mutant.operator == "literal"
+                && before.is_some_and(|before| before.ends_with('['))
+                && after.is_some_and(|after| after.starts_with(';'))
+        };
+        let errors = Vec::from_iter(survivors.extract_if(.., |mutant| mutant.operator == "error"));
+        let fillers = Vec::from_iter(survivors.extract_if(.., fills_a_buffer));
+        let mut findings = Vec::from_iter(survivors.into_iter().map(Self::Survivor));
+        for (alike, together) in [
+            (errors, Self::Errors as fn(_) -> _),
+            (fillers, Self::Fillers),
+        ] {
+            match alike[..] {
+                [] => {}
+                [only] => findings.push(Self::Survivor(only)),
+                _ => findings.push(together(alike)),
+            }
+        }
+        findings.sort_by_key(|finding| (finding.mutant().line, finding.mutant().column));
+        findings
+    }
+
     /// The mutant that gives the finding its place and its verdict.
     pub fn mutant(&self) -> &'a Mutant {
         match self {
             Self::Survivor(mutant) => mutant,
-            Self::Untested(mutants) => mutants[0],
+            Self::Untested(mutants) | Self::Errors(mutants) | Self::Fillers(mutants) => mutants[0],
         }
     }
 
@@ -76,6 +107,14 @@ impl<'a> Finding<'a> {
                     mutants.len()
                 )
             }
+            Self::Errors(mutants) => format!(
+                "no test notices if any of {} errors is swallowed",
+                mutants.len()
+            ),
+            Self::Fillers(mutants) => format!(
+                "no test notices what buffers are filled with, in {} mutants",
+                mutants.len()
+            ),
         }
     }
 
@@ -83,8 +122,23 @@ impl<'a> Finding<'a> {
         match self {
             Self::Survivor(mutant) => mutant.remarks(),
             Self::Untested(_) => Vec::new(),
+            Self::Errors(mutants) => vec![format!(
+                "on {}; one test that makes each call fail in turn would settle them",
+                lines(mutants)
+            )],
+            Self::Fillers(mutants) => vec![format!(
+                "on {}; if they are written before they are read, skip or accept these",
+                lines(mutants)
+            )],
         }
     }
+}
+
+fn lines(mutants: &[&Mutant]) -> String {
+    let mut lines = Vec::from_iter(mutants.iter().map(|mutant| mutant.line));
+    lines.dedup();
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    format!("{noun} {}", some_of(&lines, LINES_NAMED))
 }
 
 impl Mutant {

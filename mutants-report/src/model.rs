@@ -89,6 +89,8 @@ pub struct Run {
     pub shard: Option<Shard>,
     /// Every reaching test was run for every mutant, so each `killed_by` is complete.
     pub matrix: bool,
+    /// The extended set of mutants was asked for.
+    pub extended: bool,
     pub builds: u32,
     /// How many verdicts were kept from an earlier run.
     pub reused: usize,
@@ -152,6 +154,12 @@ pub struct Mutant {
     /// It is undetected and listed in the accepted file, so it does not fail the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
+    /// Only the extended set has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extended: bool,
+    /// It survives, but does not fail the run, as the accepted file knows only the basic set.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

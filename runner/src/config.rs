@@ -28,6 +28,8 @@ pub struct Config {
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub preset: Preset,
+    /// Also the mutants inside macros, and the bodies that fit more types.
+    pub is_extended: bool,
     /// Also the code outside `#[mutate]` items.
     pub all: bool,
     pub packages: Packages,

@@ -29,6 +29,16 @@ pub fn name(call: &Macro) -> String {
         .unwrap_or_default()
 }
 
+/// The name before each `!` in a piece of code.
+pub fn called_in(code: &str) -> impl Iterator<Item = &str> {
+    let before_bangs = code.match_indices('!').map(|(bang, _)| &code[..bang]);
+    before_bangs.filter_map(|before| {
+        before
+            .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+    })
+}
+
 pub fn kind(call: &Macro) -> Option<Kind> {
     Some(match name(call).as_str() {
         "vec" | "try" | "ready" | "pin" | "smallvec" => Kind::Plain,

@@ -9,7 +9,7 @@ mod rule;
 mod scan;
 mod template;
 
-pub use known::{Arguments, Kind, kind, name};
+pub use known::{Arguments, Kind, called_in, kind, name};
 pub(crate) use reading::{Reading, Readings, holds_no_code};
 pub(crate) use rule::{Rule, leads_to};
 pub(crate) use scan::Piece;

@@ -103,6 +103,8 @@ pub struct Mutant {
     pub is_annotated: bool,
     /// Only the extended set has it.
     pub is_extended: bool,
+    /// It is in a rule of `macro_rules!`, and so acts in every expansion.
+    pub is_in_rule: bool,
     /// Why it cannot compile, where syntax alone shows that.
     pub unviable: Option<&'static str>,
     pub(crate) switching: Option<Switching>,

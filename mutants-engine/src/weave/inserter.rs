@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::copy::{escaped, flattened};
-use super::{Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag, expansion_variable};
+use super::{EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
 use crate::anchor::{Anchor, Form, Marker};
 use crate::{Function, Mutant, Survey, spliced};
 
@@ -86,8 +86,7 @@ impl Inserter<'_> {
         if function.is_in_macro {
             let _ = write!(
                 prologue,
-                " let _ = option_env!({:?});",
-                expansion_variable(slot)
+                r#" let _ = option_env!("{EXPANSION_PREFIX}{slot}");"#
             );
         }
         if function.lacks_braces {

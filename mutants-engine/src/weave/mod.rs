@@ -24,10 +24,11 @@ const END_OF_DEFINITION: &str = "/*__mutant_*/";
 
 /// Each frame in a macro names a variable that begins so. None is ever set, but rustc lists those
 /// that it looks up, which shows what was expanded.
-pub const EXPANSION_PREFIX: &str = "CARGO_MUTATE_EXPANDED_";
+const EXPANSION_PREFIX: &str = "CARGO_MUTATE_EXPANDED_";
 
-fn expansion_variable(frame: u32) -> String {
-    format!("{EXPANSION_PREFIX}{frame}")
+/// The slot of the frame that a line of that list stands for.
+pub fn expanded_frame(line: &str) -> Option<u32> {
+    line.split_once(EXPANSION_PREFIX)?.1.trim().parse().ok()
 }
 
 /// One switch. A constant's mutant has one in each function that uses the constant.

@@ -21,7 +21,7 @@ pub fn junit(report: &Report) -> String {
 fn case(report: &Report, mutant: &Mutant) -> TestCase {
     let mut status = if mutant.verdict.is_detected() {
         TestCaseStatus::success()
-    } else if mutant.is_new_survivor() {
+    } else if mutant.is_new_survivor() && !mutant.excused {
         TestCaseStatus::non_success(NonSuccessKind::Failure)
     } else {
         TestCaseStatus::skipped()

@@ -61,7 +61,7 @@ fn inherit(report: &mut Report, last: Report) {
         if let Some(old) = earlier.remove(&mutant.id)
             && mutant.verdict.is_undetected()
         {
-            mutant.accepted = old.accepted;
+            (mutant.accepted, mutant.excused) = (old.accepted, old.excused);
             mutant.why = mutant.why.take().or(old.why.filter(|_| is_unchanged));
         }
     }

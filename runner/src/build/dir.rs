@@ -110,12 +110,14 @@ impl<'a> BuildDir<'a> {
     pub(super) fn lay(&self, file: &SourceFile, text: &str, plan: &str) -> Result<()> {
         let copy = self.shadow.path(&file.path);
         let plan_file = plan_path(&self.folder.join("plans"), &copy);
-        if fs::read_to_string(&plan_file).unwrap_or_default() != plan {
-            // Cargo does not know of the plan, so the source must look new.
-            files::remove(&copy)?;
+        if !plan.is_empty() {
             fs::create_dir_all(plan_file.parent().unwrap_or(&plan_file))?;
             fs::write(plan_file, plan)?;
+            // Neither cargo nor a cache around rustc knows of the plan, so the source must change with it.
+            let text = format!("{text}\n// {}\n", crate::ids::digest([plan]));
+            return self.shadow.write(&file.path, &text);
         }
+        files::remove(&plan_file)?;
         self.shadow.write(&file.path, text)
     }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use cargo_metadata::{Artifact, PackageId};
 use cargo_platform::{Cfg, CfgExpr};
+use mutants_engine::weave::expanded_frame;
 
 use super::cargo::Build;
 use super::compilation::Compilation;
@@ -35,6 +36,8 @@ pub struct Units {
     pub stamp: Digest,
     /// Rust files in the mutated packages' products that no `mod` in plain sight leads to.
     pub unseen_files: usize,
+    /// The slots of the frames in macros that were expanded.
+    pub expanded: BTreeSet<u32>,
 }
 
 /// What a build made of a piece of code.
@@ -54,7 +57,8 @@ impl Units {
         let by_path: HashMap<&Path, usize> = paths.zip(0..).collect();
         let at_build_time = used_at_build_time(build, &calls);
         let (mut units, mut unseen) = (Vec::new(), BTreeSet::new());
-        let (mut read, mut told) = (BTreeSet::new(), BTreeSet::new());
+        let (mut read, mut told, mut expanded) =
+            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for artifact in build.artifacts.iter().filter(|it| is_local(&it.package_id)) {
             let unknown = || {
                 format!(
@@ -65,6 +69,8 @@ impl Units {
             let call = Compilation::of(artifact, &calls).with_context(unknown)?;
             let list = fs::read_to_string(call.dependency_list()).with_context(unknown)?;
             let variables = list.lines().filter(|line| line.starts_with("# env-dep:"));
+            expanded.extend(variables.clone().filter_map(expanded_frame));
+            let variables = variables.filter(|line| expanded_frame(line).is_none());
             told.extend(variables.map(Digest::of).chain([call.flags]));
             let root = dir.source_at(&artifact.target.src_path);
             let is_product = root.is_some_and(|root| context.sources[root].is_product());
@@ -122,6 +128,7 @@ impl Units {
             externals: Digest::of((Digest::of_each(contents), told, &context.toolchain.version)),
             stamp: Digest::of(stamps),
             unseen_files: unseen.len(),
+            expanded,
         })
     }
 

@@ -57,6 +57,10 @@ pub fn run(args: Args) -> Result<Exit> {
         unknown,
         total,
     } = accepted.update(&report, &survivors, args.prune);
+    // Accepting a few survivors must not make all the others of the extended set count.
+    if args.ids.is_empty() && report.run.extended {
+        accepted.extend_to_all_mutants();
+    }
     write_file(&file.path, &accepted.to_string())?;
     // Reports rendered from now on agree with the file.
     accepted.mark(&mut report);

@@ -69,6 +69,9 @@ pub struct ScopeArgs {
     /// Which operators to use [default: default]
     #[arg(long, value_name = "NAME")]
     pub preset: Option<Preset>,
+    /// Whether to mutate inside macros and fit bodies to more types [default: extended]
+    #[arg(long, value_name = "NAME")]
+    pub mutant_set: Option<MutantSet>,
     /// Mutate all code, even if some is marked with #[mutate]
     #[arg(long)]
     pub all: bool,
@@ -169,6 +172,14 @@ pub enum Preset {
     All,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum MutantSet {
+    /// Nothing inside macros but the well-known ones
+    Basic,
+    /// Also the rules and arguments of macros, and bodies that fit more types
+    Extended,
+}
+
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
     /// Build once, and switch mutants on at run time
@@ -203,6 +214,8 @@ impl RunArgs {
         let (scope, cargo) = (&self.scope, &self.cargo);
         let mut flags = Flags::default();
         flags.values("preset", [spelled(scope.preset.unwrap_or_default())]);
+        let chosen_set = scope.mutant_set.filter(|set| *set == MutantSet::Basic);
+        flags.values("mutant-set", chosen_set.map(spelled));
         flags.switch("all", scope.all);
         flags.values("package", &scope.package);
         flags.switch("workspace", scope.workspace);

@@ -67,6 +67,8 @@ fn config(args: &RunArgs, workspace: &Workspace) -> Config {
                 Preset::Default => operators::Preset::Default,
                 Preset::All => operators::Preset::All,
             },
+            is_extended: scope.mutant_set != Some(flags::MutantSet::Basic)
+                && !matches!(scope.preset, Some(Preset::Compat)),
             all: scope.all,
             packages: packages(scope.workspace, &scope.package),
             files: scope.file,

@@ -41,6 +41,7 @@ const fn key(
 #[rustfmt::skip]
 const KEYS: &[Key] = &[
     key("preset", "preset", |args, value| fill(&mut args.scope.preset, choice(value))),
+    key("mutant_set", "mutant_set", |args, value| fill(&mut args.scope.mutant_set, choice(value))),
     key("all", "all", |args, value| turn_on(&mut args.scope.all, value)),
     key("workspace", "workspace", workspace),
     key("examine_globs", "file", |args, value| add(&mut args.scope.file, globs(value))),

@@ -10,6 +10,7 @@ use super::filter::Filter;
 use super::project::Project;
 use super::skips::Skips;
 use super::sources::{MutantAt, SourceFile};
+use super::unread;
 use crate::config::Scope;
 use crate::exit::Failure;
 use crate::ids::{Ids, digest};
@@ -65,13 +66,9 @@ impl Catalog {
         let files = sources
             .iter()
             .filter(|file| file.is_product() && filter.takes_file(&file.name));
-        let opaque: usize = files.map(|file| file.survey.opaque_macros).sum();
-        if opaque > 0 && !is_annotated {
-            let macros = count(opaque, "macro");
-            catalog.notes.push(format!(
-                "no mutants are made inside {macros} (definitions, and calls that stand for items)"
-            ));
-        }
+        catalog
+            .notes
+            .extend(unread::note(files).filter(|_| !is_annotated));
         catalog.run = catalog.describe(project, sources, filter);
         catalog.narrow(project);
         Ok(catalog)
@@ -217,6 +214,7 @@ impl Catalog {
             repository_prefix: repository_prefix(&project.root),
             shard: scope.shard,
             matrix: args.matrix,
+            extended: scope.is_extended,
             ..Run::default()
         }
     }
@@ -263,15 +261,19 @@ fn describe(file: &SourceFile, site: &mutants_engine::Mutant, ids: &mut Ids) -> 
         .map(|index| survey.constants[index].name.as_str()));
     let replaced = if site.replaces_body() { "" } else { original };
     let context = &text[site.context.clone()];
+    let owner = owner.unwrap_or_default();
+    let mut traits = vec![
+        name,
+        owner,
+        site.operator.name,
+        replaced,
+        &site.replacement,
+        context,
+    ];
+    // Equal edits are numbered, and those of the basic set must keep their numbers.
+    traits.extend(site.is_extended.then_some("extended"));
     Mutant {
-        id: ids.next(&[
-            name,
-            owner.unwrap_or_default(),
-            site.operator.name,
-            replaced,
-            &site.replacement,
-            context,
-        ]),
+        id: ids.next(&traits),
         name: format!("{name}:{line}:{column}: {}", site.description),
         file: name.clone(),
         line,
@@ -283,6 +285,7 @@ fn describe(file: &SourceFile, site: &mutants_engine::Mutant, ids: &mut Ids) -> 
         operator: site.operator.name.to_owned(),
         original: original.to_owned(),
         replacement: site.replacement.clone(),
+        extended: site.is_extended || file.is_extended,
         ..Mutant::default()
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use mutants_engine::words;
+use mutants_engine::{macros, words};
 
-use super::sources::{FunctionAt, SourceFile};
+use super::sources::{FunctionAt, MutantAt, SourceFile};
 use super::test_modules;
 use crate::ids::Digest;
 
@@ -17,11 +17,13 @@ pub struct FunctionPrint {
 }
 
 pub struct Fingerprints {
-    /// Of all code but test functions and the bodies of the product's functions.
+    /// Of all code but test functions and the bodies of the product's functions outside macros.
     pub shape: Digest,
     pub everything: Digest,
     /// Of the functions that a constant's value may depend on.
     pub const_functions: Digest,
+    /// Of the functions and tests that call a macro of the project.
+    expansions: Digest,
     functions: Vec<Vec<FunctionPrint>>,
     tests: HashMap<String, Digest>,
 }
@@ -63,6 +65,7 @@ impl Fingerprints {
             shape,
             everything: Digest::of_each(sources.iter().map(|file| (&file.name, &file.text))),
             const_functions: Digest::of_each(const_functions),
+            expansions: Digest::of_each(sources.iter().flat_map(callers_of_macros)),
             functions: sources.iter().map(function_prints).collect(),
             tests,
         }
@@ -70,6 +73,11 @@ impl Fingerprints {
 
     pub fn function(&self, at: FunctionAt) -> FunctionPrint {
         self.functions[at.file][at.index]
+    }
+
+    /// Whether a mutant in a rule compiles rests on each expansion, even in code that no test runs.
+    pub fn expansions(&self, sources: &[SourceFile], mutant: MutantAt) -> Option<Digest> {
+        mutant.get(sources).is_in_rule.then_some(self.expansions)
     }
 
     /// Of every test function that libtest's name may stand for. A macro's tests are part of the shape.
@@ -100,7 +108,7 @@ fn skeleton(file: &SourceFile) -> Vec<Range<usize>> {
         .survey
         .functions
         .iter()
-        .filter(|_| file.is_product())
+        .filter(|function| file.is_product() && !function.is_in_macro)
         .map(|function| function.content.clone());
     let mut holes: Vec<Range<usize>> = file
         .survey
@@ -118,6 +126,14 @@ fn skeleton(file: &SourceFile) -> Vec<Range<usize>> {
         !token.is_empty() && token.start >= covered
     };
     file.tokens.iter().filter(is_outside).cloned().collect()
+}
+
+fn callers_of_macros(file: &SourceFile) -> impl Iterator<Item = &str> {
+    let functions = file.survey.functions.iter().map(|function| &function.bytes);
+    let all = functions.chain(file.survey.tests.iter().map(|test| &test.bytes));
+    let calls_one =
+        |text: &&str| macros::called_in(text).any(|name| file.definitions.has_macro(name));
+    all.map(|bytes| &file.text[bytes.clone()]).filter(calls_one)
 }
 
 fn function_prints(file: &SourceFile) -> Vec<FunctionPrint> {

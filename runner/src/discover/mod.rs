@@ -10,6 +10,7 @@ mod skip_comment;
 mod skips;
 mod sources;
 mod test_modules;
+mod unread;
 
 pub use catalog::{Catalog, Entry};
 pub use changes::{Changes, repository_prefix};

@@ -85,6 +85,7 @@ pub fn declared_in_unparsed(text: &str) -> Survey {
             is_test: attributes.contains("cfg(test)"),
             is_skipped: attributes.contains("mutants::skip"),
             is_conditional: false,
+            is_extended: false,
         });
     }
     survey

@@ -5,7 +5,7 @@ use mutants_engine::operators::{self, Preset};
 use mutants_engine::{Comment, Mutant};
 
 use super::skip_comment::SkipComment;
-use super::sources::{SourceFile, survey};
+use super::sources::SourceFile;
 
 pub struct Skips<'a>(Vec<(&'a Comment, SkipComment)>);
 
@@ -32,7 +32,9 @@ impl<'a> Skips<'a> {
         if self.0.is_empty() {
             return Ok(Vec::new());
         }
-        let (all, _) = survey(&file.text, file.edition, Preset::All, &[])?.unwrap_or_default();
+        let (all, _) = file
+            .survey_with(Preset::All, true, &[])?
+            .unwrap_or_default();
         let complaints = self.0.iter().filter_map(|(comment, skip)| {
             let place = format!("{}:{}", file.name, file.lines.line(comment.offset));
             if let Some(unknown) = skip

@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use cargo_metadata::Target;
 use mutants_engine::operators::Preset;
-use mutants_engine::{Edition, Lines, Source, Survey, with_deep_stack};
+use mutants_engine::{Definitions, Edition, Lines, ParseError, Source, Survey, with_deep_stack};
 
 use super::modules::{self, ModuleFile};
 use super::project::{Member, Project};
+use crate::config::Scope;
 use crate::parallel;
 
 /// Indices into the sources, and into the functions of that file's survey.
@@ -76,6 +78,10 @@ pub struct SourceFile {
     /// Each `mod` that leads here is under `#[mutants::skip]`.
     pub is_skipped: bool,
     pub is_in_build_script: bool,
+    /// Each `mod` that leads here is behind the call of a macro, so only the extended set has its mutants.
+    pub is_extended: bool,
+    /// The macros and types of all the sources.
+    pub definitions: Arc<Definitions>,
 }
 
 /// One way in which a file becomes part of a crate.
@@ -85,6 +91,7 @@ struct Route {
     owner: Option<(Member, usize)>,
     is_skipped: bool,
     is_in_build_script: bool,
+    is_extended: bool,
 }
 
 /// The files of the mutated and the tested packages, ordered by name.
@@ -103,6 +110,7 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
                 edition: edition(target),
                 is_skipped,
                 is_in_build_script,
+                is_extended: false,
             });
         }
     }
@@ -111,7 +119,12 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
     while !routes.is_empty() {
         let existing = routes.drain(..).filter_map(|route| {
             let path = dunce::canonicalize(&route.file.path).ok()?;
-            let how = (route.owner, route.is_skipped, route.is_in_build_script);
+            let how = (
+                route.owner,
+                route.is_skipped,
+                route.is_in_build_script,
+                route.is_extended,
+            );
             let is_new = followed.insert((path.clone(), route.file.children(), how));
             (is_new && path.is_file()).then_some((path, route))
         });
@@ -132,6 +145,7 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
             file.targets.extend(route.owner);
             file.is_in_build_script |= route.is_in_build_script;
             file.is_skipped &= route.is_skipped || route.owner.is_none();
+            file.is_extended &= route.is_extended || route.owner.is_none();
             for module in &file.survey.modules {
                 let is_left_out =
                     module.is_test || module.is_conditional && preset == Preset::Compat;
@@ -139,6 +153,7 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
                     file,
                     owner: route.owner.filter(|_| !is_left_out),
                     is_skipped: route.is_skipped || module.is_skipped,
+                    is_extended: route.is_extended || module.is_extended,
                     ..route
                 };
                 routes.extend(route.file.resolve(module).map(child));
@@ -147,40 +162,85 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
     }
     let mut files: Vec<_> = files.into_values().collect();
     files.sort_by(|a, b| a.name.cmp(&b.name));
+    share_definitions(project, &mut files)?;
     Ok(files)
+}
+
+/// Surveys once more each file that uses a macro or returns a type of another.
+fn share_definitions(project: &Project, files: &mut [SourceFile]) -> Result<()> {
+    let mut all = Definitions::default();
+    for file in &*files {
+        all.extend(&file.survey.definitions);
+    }
+    let (all, mut users) = (Arc::new(all), Vec::new());
+    for file in files {
+        file.definitions = all.clone();
+        users.extend((file.is_product() && file.survey.depends_on(&all)).then_some(file));
+    }
+    let (scope, mut threads) = (&project.config.scope, vec![(); project.config.limits.jobs]);
+    let surveys = parallel::map(&mut threads, &users, |(), file| file.survey_as(scope))?;
+    for (file, parsed) in users.into_iter().zip(surveys) {
+        file.survey = parsed?.0;
+    }
+    Ok(())
 }
 
 impl SourceFile {
     fn read(project: &Project, path: &Path, route: &Route) -> Result<Self> {
-        let (scope, edition) = (&project.config.scope, route.edition);
-        let text = std::fs::read_to_string(path);
-        let parsed = match &text {
-            Ok(text) => survey(text, edition, scope.preset, &scope.error_values)?,
-            Err(error) => Err(error.to_string()),
+        let (text, unreadable) = match std::fs::read_to_string(path) {
+            Ok(text) => (text, None),
+            Err(error) => (String::new(), Some(error.to_string())),
         };
-        let text = text.unwrap_or_default();
-        let parse_error = parsed.as_ref().err().cloned();
-        let unparsed = |_| {
-            (
-                modules::declared_in_unparsed(&text),
-                std::iter::once(0..text.len()).collect(),
-            )
-        };
-        let (survey, tokens) = parsed.unwrap_or_else(unparsed);
-        Ok(Self {
+        let mut file = Self {
             path: path.to_owned(),
             name: modules::name(&project.root, &route.file.path, path),
-            edition,
+            edition: route.edition,
             lines: Lines::of(&text),
-            survey,
-            tokens,
+            survey: Survey::default(),
+            tokens: std::iter::once(0..text.len()).collect(),
             text,
-            parse_error,
+            parse_error: unreadable,
             owners: BTreeSet::new(),
             targets: BTreeSet::new(),
             is_skipped: true,
             is_in_build_script: false,
+            is_extended: true,
+            definitions: Arc::default(),
+        };
+        match file.survey_as(&project.config.scope)? {
+            Ok(parsed) => (file.survey, file.tokens) = parsed,
+            Err(error) => {
+                file.survey = modules::declared_in_unparsed(&file.text);
+                file.parse_error = Some(error.to_string());
+            }
+        }
+        Ok(file)
+    }
+
+    /// Call this inside [`with_deep_stack`].
+    pub fn parse(&self, is_extended: bool) -> Result<Source<'_>, ParseError> {
+        let source = Source::parse(&self.text, self.edition)?;
+        Ok(if is_extended {
+            source.extended(&self.definitions)
+        } else {
+            source
         })
+    }
+
+    fn survey_as(&self, scope: &Scope) -> Result<Parsed> {
+        self.survey_with(scope.preset, scope.is_extended, &scope.error_values)
+    }
+
+    pub(super) fn survey_with(
+        &self,
+        preset: Preset,
+        is_extended: bool,
+        errors: &[String],
+    ) -> Result<Parsed> {
+        Ok(with_deep_stack(|| {
+            let source = self.parse(is_extended)?;
+            Ok((Survey::of(&source, preset, errors), source.tokens()))
+        })?)
     }
 
     /// Its mutants would be of interest, but it has none.
@@ -195,19 +255,7 @@ impl SourceFile {
 }
 
 /// A file's survey and the bytes of its tokens, or why it cannot be parsed.
-type Parsed = Result<(Survey, Vec<Range<usize>>), String>;
-
-pub(super) fn survey(
-    text: &str,
-    edition: Edition,
-    preset: Preset,
-    errors: &[String],
-) -> Result<Parsed> {
-    Ok(with_deep_stack(|| {
-        let source = Source::parse(text, edition).map_err(|error| error.to_string())?;
-        Ok((Survey::of(&source, preset, errors), source.tokens()))
-    })?)
-}
+type Parsed = Result<(Survey, Vec<Range<usize>>), ParseError>;
 
 fn is_product(target: &Target) -> bool {
     !(target.is_test() || target.is_bench() || target.is_example() || target.is_custom_build())

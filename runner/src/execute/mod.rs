@@ -2,6 +2,7 @@
 //!
 //! `policy`, `scheduler`, `switched` and `verdict` are rules over plain values, and start nothing.
 
+mod absent;
 mod dispatch;
 mod keys;
 mod lanes;

@@ -2,13 +2,14 @@
 
 use mutants_report::{MutantId, Verdict};
 
+use super::absent;
 use super::rebuilt::{RebuiltCase, Recalled};
 use super::scheduler::Subject;
 use super::session::Session;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use crate::build::{BuildResult, Presence};
+use crate::build::BuildResult;
 use crate::discover::{Catalog, Entry, FunctionAt, SourceFile};
 use crate::ids::Digest;
 use crate::suite::Test;
@@ -34,31 +35,26 @@ impl<'a> WorkQueue<'a> {
         let entries = catalog.entries.iter().enumerate();
         for (index, entry) in entries.filter(|(_, entry)| entry.is_open()) {
             let (at, mut case) = (entry.at, switched_case(session, &[entry]));
-            let units = &session.binaries.units;
-            let presence = match case.tests[..] {
-                [] => units.presence(session.context, at.file, &at.get(sources).cfgs),
-                _ => Presence::Built,
-            };
             let judges = session.context.project.judges(&sources[at.file].owners);
-            let decision = match session.weaver.result(&session.binaries, at) {
-                _ if presence == Presence::LeftOut => Decision::unrun(
-                    Verdict::NotBuilt,
-                    "a `cfg` or a feature leaves this code out of the build",
-                ),
-                _ if presence == Presence::Untested => Decision::unrun(
-                    Verdict::Uncovered,
-                    "`cargo test` does not build this target, which has no tests",
-                ),
+            let result = session.weaver.result(&session.binaries, at);
+            let is_switched =
+                matches!(result, BuildResult::Switched(_)) && judges.is_disjoint(&unswitchable);
+            let is_reached =
+                Some(!case.tests.is_empty()).filter(|&is_reached| is_reached || is_switched);
+            let decision = match result {
+                _ if let Some(absent) = absent::decision(session, at, is_reached) => absent,
                 BuildResult::Unviable(error) => Decision::unviable(error),
                 BuildResult::SameValue => {
                     Decision::unrun(Verdict::Missed, "the constant keeps its value")
                 }
-                BuildResult::Switched(_) if judges.is_disjoint(&unswitchable) => {
+                BuildResult::Switched(_) if is_switched => {
                     case.may_exit |= case.tests.iter().any(passes_an_exit);
                     queue.switched.extend([(index, case)]);
                     continue;
                 }
                 BuildResult::Switched(_) | BuildResult::Rebuild => {
+                    let expansions = session.context.prints.expansions(sources, at);
+                    case.subject.own = Digest::of((case.subject.own, expansions));
                     let case = RebuiltCase::new(session, entry, case.subject, targets);
                     let Recalled::All(decision) = case.recall(&session.scheduler) else {
                         queue.rebuilt.extend([(index, case)]);

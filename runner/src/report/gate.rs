@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use mutants_report::{Mutant, Report, Tally, Verdict, count, formats};
+use mutants_report::{Accepted, Mutant, MutantId, Report, Tally, Verdict, count, formats};
 
 use super::accepted::AcceptedFile;
 use super::folder::Folder;
@@ -23,10 +23,10 @@ impl Gate {
     pub fn conclude(&self, report: &mut Report, folder: &Folder) -> Result<Exit> {
         let accepted = self.accepted.read();
         let listed = accepted.as_ref().ok().and_then(Option::as_ref);
-        let outgrown = listed.unwrap_or(&Default::default()).mark(report);
+        let outgrown = listed.unwrap_or(&Accepted::default()).mark(report);
         // A bad accepted file must not cost the run's verdicts.
         folder.save(report)?;
-        let has_accepted_file = accepted?.is_some();
+        let accepted = accepted?;
         show(report, self)?;
         if outgrown > 0 {
             let mutants = count(outgrown, "accepted mutant");
@@ -34,7 +34,18 @@ impl Gate {
                 "the tests now detect {mutants}; run `cargo mutate accept` to keep it so"
             ));
         }
-        Ok(judge(report, self.min_score, has_accepted_file))
+        if let excused @ 1.. = report
+            .mutants
+            .iter()
+            .filter(|mutant| mutant.excused)
+            .count()
+        {
+            terminal::note(&format!(
+                "the accepted file is older than the mutants inside macros and the bodies of more types, so it takes \
+                 a `cargo mutate accept` for their survivors to fail a run; there are {excused}"
+            ));
+        }
+        Ok(judge(report, self.min_score, accepted.as_ref()))
     }
 }
 
@@ -53,8 +64,7 @@ fn show(report: &Report, gate: &Gate) -> Result<()> {
     summary(report).print()
 }
 
-/// A minimum score tolerates survivors, unless an accepted file says exactly which.
-fn judge(report: &Report, min_score: Option<f64>, has_accepted_file: bool) -> Exit {
+fn judge(report: &Report, min_score: Option<f64>, accepted: Option<&Accepted>) -> Exit {
     let tally = Tally::of(&report.mutants);
     if let pending @ 1.. = tally.count(Verdict::Pending) {
         terminal::warn(&format!(
@@ -65,29 +75,56 @@ fn judge(report: &Report, min_score: Option<f64>, has_accepted_file: bool) -> Ex
     if report.is_interrupted() {
         return Exit::Interrupted;
     }
-    if let (Some(minimum), Some(score)) = (min_score, tally.score())
-        && score < minimum
-    {
-        let score = tally.percentage().unwrap_or_default();
-        terminal::error(&format!(
-            "the score of {score} is below the minimum of {minimum}%"
-        ));
-        return Exit::Undetected;
-    }
-    let survivor = report
-        .mutants
-        .iter()
-        .find(|mutant| mutant.is_new_survivor());
-    match survivor.filter(|_| min_score.is_none() || has_accepted_file) {
-        Some(Mutant { id, .. }) => {
+    let counted =
+        |mutant: &&Mutant| !(mutant.extended && accepted.is_some_and(|file| !file.is_extended()));
+    let shortfall = |mutants: Vec<&Mutant>| Shortfall::of(&mutants, min_score, accepted.is_some());
+    match shortfall(report.mutants.iter().filter(counted).collect()) {
+        Some(Shortfall::Score(text)) => terminal::error(&text),
+        Some(Shortfall::Survivor(id)) => {
             let text = format!("`cargo mutate show {id}`, or a function's name, for details");
             terminal::status("Next", &text);
             terminal::status(
                 "",
                 "`cargo mutate report --open` for all of it in a browser",
             );
-            Exit::Undetected
         }
-        None => Exit::Success,
+        None => return Exit::Success,
+    }
+    if shortfall(
+        report
+            .mutants
+            .iter()
+            .filter(|mutant| !mutant.extended)
+            .collect(),
+    )
+    .is_none()
+    {
+        terminal::note(
+            "the run fails only because of the extended set: mutants inside macros, and bodies of more types; \
+             `mutant_set = \"basic\"` in .cargo/mutate.toml, or `--mutant-set basic`, leaves them out",
+        );
+    }
+    Exit::Undetected
+}
+
+enum Shortfall {
+    Score(String),
+    Survivor(MutantId),
+}
+
+impl Shortfall {
+    /// A minimum score tolerates survivors, unless an accepted file says exactly which.
+    fn of(mutants: &[&Mutant], min_score: Option<f64>, has_accepted_file: bool) -> Option<Self> {
+        let tally = Tally::of(mutants.iter().copied());
+        if let Some(minimum) =
+            min_score.filter(|&minimum| tally.score().is_some_and(|score| score < minimum))
+        {
+            let score = tally.percentage().unwrap_or_default();
+            return Some(Self::Score(format!(
+                "the score of {score} is below the minimum of {minimum}%"
+            )));
+        }
+        let survivor = mutants.iter().find(|mutant| mutant.is_new_survivor())?;
+        (min_score.is_none() || has_accepted_file).then(|| Self::Survivor(survivor.id.clone()))
     }
 }

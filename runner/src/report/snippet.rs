@@ -58,12 +58,12 @@ pub(super) fn snippet(report: &Report, finding: &Finding) -> String {
     let group = match report.excerpt(mutant) {
         Some(mut excerpt) => {
             let label = match finding {
-                Finding::Survivor(_) => label(mutant),
                 Finding::Untested(_) => {
                     excerpt.text = excerpt.text.lines().next().unwrap_or_default();
                     excerpt.site.end = excerpt.site.end.min(excerpt.text.len());
                     "never run".to_owned()
                 }
+                _ => label(mutant),
             };
             // Making text printable changes its length, so the site is measured afterwards.
             let start = printable(&excerpt.text[..excerpt.site.start]).len();

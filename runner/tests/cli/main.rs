@@ -7,6 +7,7 @@ mod fronts;
 mod kills;
 mod known;
 mod ladder;
+mod macros;
 #[cfg(target_os = "linux")]
 mod misbehaviour;
 mod projects;

@@ -200,12 +200,7 @@ impl<'a> Walk<'a> {
 
     /// A position would be that of the copy, and a recursion would multiply the copies.
     fn note_if_uncopyable(&mut self, call: &Macro) {
-        let text = &self.source.text[call.bytes()];
-        let mut called = text.match_indices('!').filter_map(|(bang, _)| {
-            text[..bang]
-                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-        });
+        let mut called = macros::called_in(&self.source.text[call.bytes()]);
         if called.any(|name| name == "line" || name == "column" || self.recurses(name)) {
             self.survey.uncopyable.push(call.bang_token.bytes().start);
         }

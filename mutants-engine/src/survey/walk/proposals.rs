@@ -127,6 +127,7 @@ impl Walk<'_> {
                 .as_ref()
                 .is_some_and(|(_, a)| a.allows(operator.name)),
             is_extended: place.is_extended || edit.is_extended,
+            is_in_rule: place.rule.is_some(),
             unviable: None,
             switching: switched_in.and_then(|index| self.switching(site, &edit, function(index))),
             marker: place.marker.filter(|_| !place.is_compile_time),

@@ -119,7 +119,8 @@ fn counters<'a>(context: &'a Context, catalog: &Catalog) -> Result<Counters<'a>>
             .iter()
             .enumerate()
             .filter(|&(index, function)| {
-                (!catalog.is_annotated || function.annotated.is_some())
+                !function.is_in_macro
+                    && (!catalog.is_annotated || function.annotated.is_some())
                     && (!picks_mutants || picked.contains(&(position, Some(index))))
             });
         let functions = functions.map(|(_, function)| function).collect();

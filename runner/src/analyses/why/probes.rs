@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::infection::{Blame, Effects, Nearness, Probed, Rendered, Subject};
-use mutants_engine::{Source, with_deep_stack};
+use mutants_engine::with_deep_stack;
 
 use crate::build::{self, Build, BuildDir, Context, Instrumented, Instrumenter, diagnostics};
 use crate::terminal;
@@ -35,7 +35,7 @@ impl<'a> Probes<'a> {
             let own = subjects.iter().filter(|(file, _)| *file == index);
             let own: Vec<Subject> = own.map(|(_, subject)| *subject).collect();
             (is_blanking || !own.is_empty()).then_some(())?;
-            let source = Source::parse(&file.text, file.edition).ok()?;
+            let source = file.parse(context.project.config.scope.is_extended).ok()?;
             let plan = Probed::plan(
                 &file.text,
                 &source,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
+use mutants_engine::weave::Tag;
 use mutants_engine::words;
 use mutants_os::Limits;
 
@@ -48,7 +49,7 @@ impl Bisection<'_, '_> {
         if self.placements.framed.is_empty() {
             return Ok(false);
         }
-        if self.unweave_evaluated(output) {
+        if self.unweave_evaluated(output) | self.rebuild_refused(output) {
             return Ok(true);
         }
         if !self.works_with(&[], &mut passes)? {
@@ -64,6 +65,18 @@ impl Bisection<'_, '_> {
             return Ok(true);
         }
         self.isolate(passes).map(|()| true)
+    }
+
+    /// A doctest may expand a rule in a way that one of its copies cannot take.
+    fn rebuild_refused(&mut self, output: &str) -> bool {
+        let notes = output.split("originates in the macro `").skip(1);
+        let tags = notes.filter_map(|note| Tag::parse(&format!("{}!", words(note).next()?)));
+        tags.fold(false, |has_moved, tag| match tag {
+            Tag::Switch(slot) if let Some(mutant) = self.placements.slots.mutant(slot) => {
+                self.placements.demote(mutant, Placement::Rebuild) | has_moved
+            }
+            _ => has_moved,
+        })
     }
 
     /// A doctest may call a `const fn` at compile time, and then rustc's error names it.

@@ -7,6 +7,7 @@ use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{RUNTIME, Rung, Tag};
 
 use super::cascade::Cascades;
+use super::expansions;
 use super::origin::Locator;
 use super::placements::{Placement, Placements};
 use crate::build::diagnostics::{self, code};
@@ -43,10 +44,15 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
     let mut locator = Locator::new(placements, dir);
     let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
     let cascades = Cascades::of(placements, &origins);
-    for (error, origin) in errors.iter().zip(origins) {
+    for (error, origin) in errors.iter().zip(&origins) {
         if evaluates_a_switch(error) {
             let functions = origin.places.iter().map(|(function, _)| *function);
-            unwoven.extend(functions.filter(|function| function.get(sources).is_const));
+            unwoven.extend(functions.filter(|function| function.get(sources).may_be_evaluated()));
+        } else if expansions::is_echo(placements, (error, origin), errors.iter().zip(&origins)) {
+            continue;
+        } else if let Some(outer) = origin.around {
+            // Only the two together fail, so the edit of the caller must be tried by itself.
+            demotions.push((outer, Placement::Rebuild));
         } else if let Some((mutant, tag)) = origin.inside {
             if !cascades.may_reach(placements, mutant) {
                 demotions.push((mutant, placement_after(placements, mutant, tag, error)));
@@ -63,7 +69,7 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
                     .iter()
                     .map(|&mutant| (mutant, placements.below(mutant))),
             );
-        } else if let Some((function, _)) = origin.places.first() {
+        } else if let Some((function, _)) = origin.likeliest_place(sources) {
             let lines = origin
                 .places
                 .iter()

@@ -3,6 +3,7 @@
 mod bisect;
 mod blame;
 mod cascade;
+mod expansions;
 mod mentions;
 mod origin;
 mod placements;

@@ -8,16 +8,32 @@ use mutants_engine::weave::Tag;
 
 use super::placements::Placements;
 use crate::build::{BuildDir, diagnostics};
-use crate::discover::{FunctionAt, MutantAt};
+use crate::discover::{FunctionAt, MutantAt, SourceFile};
 
 #[derive(Default)]
 pub struct Origin {
     /// The copy that holds the primary span.
     pub inside: Option<(MutantAt, Tag)>,
+    /// Another copy around that one, in which the macro that holds it was called.
+    pub around: Option<MutantAt>,
     /// The copies that any span touches.
     pub involved: Vec<MutantAt>,
     /// The woven functions that any span lies in, with its lines. The primary span comes first.
     pub places: Vec<(FunctionAt, RangeInclusive<usize>)>,
+}
+
+impl Origin {
+    /// An error in a macro's switch may point first at an argument of its call.
+    pub fn likeliest_place(
+        &self,
+        sources: &[SourceFile],
+    ) -> Option<&(FunctionAt, RangeInclusive<usize>)> {
+        let in_macro = self
+            .places
+            .iter()
+            .find(|(function, _)| function.get(sources).is_fragment);
+        in_macro.or(self.places.first())
+    }
 }
 
 pub struct Locator<'a> {
@@ -74,6 +90,14 @@ impl<'a> Locator<'a> {
             origin.inside = origin
                 .inside
                 .or(mutant.filter(|_| is_primary).map(|mutant| (mutant, tag)));
+            let is_another = |&outer: &MutantAt| {
+                origin
+                    .inside
+                    .is_some_and(|(inner, _)| inner != outer && inner.get(sources).is_in_rule)
+            };
+            origin.around = origin
+                .around
+                .or(mutant.filter(|_| is_primary).filter(is_another));
             origin.involved.extend(mutant);
         }
         let source = &sources[file];

@@ -254,7 +254,8 @@ impl<'a> Placements<'a> {
         let (context, sources) = (self.context, &self.context.sources);
 
         let is_woven = |function: &FunctionAt| {
-            (!self.is_annotated || function.get(sources).annotated.is_some())
+            function.get(sources).is_weavable
+                && (!self.is_annotated || function.get(sources).annotated.is_some())
                 && !(self.unwoven).contains(&Digest::of(context.prints.function(*function)))
         };
         context.functions().filter(is_woven).collect()
@@ -298,6 +299,10 @@ impl<'a> Placements<'a> {
         let (prints, sources) = (&self.context.prints, &self.context.sources);
         let hosts = (mutant.function(sources).into_iter()).chain(mutant.users(sources));
         let texts = Digest::of_each(hosts.map(|host| prints.function(host)));
-        Digest::of((texts, prints.const_functions))
+        Digest::of((
+            texts,
+            prints.const_functions,
+            prints.expansions(sources, mutant),
+        ))
     }
 }

@@ -115,6 +115,21 @@ impl<'a> Weaver<'a> {
         }
     }
 
+    /// For a mutant in a macro: whether anything but a doctest was compiled with its function in it.
+    /// None if that is not known.
+    pub fn is_expanded(&self, binaries: &Binaries, mutant: MutantAt) -> Option<bool> {
+        let sources = &self.dir.context.sources;
+        let function = mutant.function(sources)?;
+        (function.get(sources).is_in_macro && self.placements.framed.contains(&function)).then(
+            || {
+                binaries
+                    .units
+                    .expanded
+                    .contains(&self.placements.slots.frame(function))
+            },
+        )
+    }
+
     /// The text that a mutant's switch encloses, if it has just one.
     pub fn enclosed(&self, mutant: MutantAt) -> Option<Range<usize>> {
         let rung = match self.placements.of.get(&mutant)? {

@@ -1,0 +1,256 @@
+//! Mutants inside macros: their verdicts, their reuse, and the gate.
+
+use mutants_report::{Verdict, Via};
+
+use crate::known::{Judged, tree};
+use crate::support::Project;
+
+const ARITHMETIC: &str = "--preset=default -F 'replace [+] with [-*] '";
+
+const WORKSPACE: &str = r#"
+        --- Cargo.toml
+        [workspace]
+        members = ["rules", "user"]
+        resolver = "3"
+        --- rules/Cargo.toml
+        package rules
+        --- rules/src/define.rs
+        macro_rules! next_for {
+            ($($f:ident: $t:ty),*) => {$(
+                pub fn $f(n: $t) -> $t { n + 1 } // expect: + to - caught
+            )*};
+        }
+        macro_rules! joined {
+            ($a:expr, $b:expr) => { $a + $b }; // expect: + to - unviable
+            ($a:expr) => { $a + 1 }; // expect: + to - not-built
+        }
+        macro_rules! sized {
+            ($n:expr) => { $n + 1 }; // expect: + to - caught
+        }
+        macro_rules! explained {
+            ($f:ident($n:ident) = $e:expr) => {
+                pub fn $f($n: i32) -> (i32, &'static str) { ($e, stringify!($e)) }
+            };
+        }
+        macro_rules! when {
+            (if #[cfg($c:meta)] { $($a:item)* } else { $($b:item)* }) => {
+                $(#[cfg($c)] $a)*
+                $(#[cfg(not($c))] $b)*
+            };
+        }
+        --- rules/src/inner.rs
+        pub fn hidden(n: i32) -> i32 { n + 1 } // expect: + to - caught
+        --- rules/src/lib.rs
+        #[macro_use]
+        mod define;
+
+        /// ```
+        /// assert_eq!(rules::in_docs!(2), 3);
+        /// ```
+        #[macro_export]
+        macro_rules! in_docs {
+            ($n:expr) => { $n + 1 }; // expect: + to - caught
+        }
+        #[macro_export]
+        macro_rules! for_others {
+            ($n:expr) => { $n + 1 }; // expect: + to - caught
+            (untested $n:expr) => { $n + 2 }; // expect: + to - uncovered
+        }
+        next_for!(next_byte: u8, next_word: u32);
+        explained!(more(n) = n + 1); // expect: + to - caught
+        when! {
+            if #[cfg(all())] {
+                pub mod inner;
+            } else {
+                pub fn other(n: i32) -> i32 { n + 1 } // expect: + to - not-built
+            }
+        }
+        thread_local! {
+            static SEED: i32 = "4".len() as i32 + 1; // expect: + to - caught
+        }
+        pub fn sum(a: i32, b: i32) -> i32 {
+            joined!(a, b + 1) // expect: + to - caught
+        }
+        pub fn text(a: String, n: usize) -> String {
+            let n = n + 1; // expect: + to - missed
+            joined!(a, &"x".repeat(n + 1)) // expect: + to - missed
+        }
+        pub const ROOM: [u8; sized!(2)] = [0; sized!(2)];
+
+        #[test]
+        fn values() {
+            assert_eq!((next_word(1), inner::hidden(1), sum(1, 2)), (2, 2, 4));
+            assert_eq!((SEED.with(|n| *n), ROOM.len()), (2, 3));
+            assert_eq!(more(0).1, "n + 1");
+            assert!(text("a".into(), 5).starts_with('a'));
+        }
+        --- user/Cargo.toml
+        package user
+        [dependencies]
+        rules = { path = "../rules" }
+        --- user/src/lib.rs
+        #[test]
+        fn uses() { assert_eq!(rules::for_others!(2), 3); }"#;
+
+#[test]
+fn a_mutant_in_a_macro_acts_in_every_expansion() {
+    let judged = tree(WORKSPACE)
+        .holds("--preset=default -F 'replace [+] with - ' --workspace --test-workspace=true");
+    let on = |file: &str, line| {
+        let mut mutants = judged.report.mutants.iter();
+        mutants
+            .find(|it| it.file.ends_with(file) && it.line == line)
+            .unwrap()
+    };
+    for (file, line) in [
+        ("define.rs", 3),
+        ("inner.rs", 1),
+        ("lib.rs", 9),
+        ("lib.rs", 13),
+        ("lib.rs", 26),
+        ("lib.rs", 29),
+    ] {
+        assert_eq!(
+            (on(file, line).via, on(file, line).extended),
+            (Some(Via::Switch), true),
+            "{file}:{line}"
+        );
+    }
+    // One is needed at compile time, and the other is also turned into text.
+    assert_eq!(
+        [on("define.rs", 11).via, on("lib.rs", 17).via],
+        [Some(Via::Rebuild); 2]
+    );
+    for unexpanded in [on("define.rs", 8), on("lib.rs", 14)] {
+        assert!(
+            unexpanded
+                .note
+                .as_ref()
+                .unwrap()
+                .contains("expands this rule")
+        );
+    }
+    assert!(!on("lib.rs", 32).extended);
+}
+
+#[test]
+fn a_copy_that_only_a_doctest_refuses_costs_no_other_mutant() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// assert_eq!(sample::joined!(String::from("a"), "b", 3), ("ab".into(), 4));
+        /// ```
+        #[macro_export]
+        macro_rules! joined {
+            ($a:expr, $b:expr, $n:expr) => {{
+                let text = $a + $b;
+                (text, $n + 1) // expect: + to - caught
+            }};
+        }"#,
+    );
+    let Judged { report, .. } = project.holds(ARITHMETIC);
+    let vias = Vec::from_iter(
+        report
+            .mutants
+            .iter()
+            .map(|mutant| mutant.via == Some(Via::Switch)),
+    );
+    assert_eq!(vias, [false, false, true, true]);
+    assert!(!report.mutants[0].verdict.is_undetected());
+}
+
+#[test]
+fn no_verdict_outlives_an_edit_of_a_macro_or_of_its_expansions() {
+    let source = |step: &str, unused: &str| {
+        format!(
+            "macro_rules! joined {{ ($a:expr, $b:expr) => {{ $a + $b }} }}
+            macro_rules! step {{ () => {{ {step} }} }}
+            pub fn next(n: i32) -> i32 {{ n + step!() }}
+            pub fn sum(a: i32) -> i32 {{ joined!(a, 0) }}
+            pub fn unused() {{ {unused} }}
+            #[test] fn t() {{ assert!(next(5) >= 5 && sum(5) == 5); }}"
+        )
+    };
+    let project = Project::library("");
+    project.shell("cargo generate-lockfile");
+    let verdicts = |step, unused| {
+        project.write("src/lib.rs", source(step, unused));
+        project
+            .judge(&mut project.run(ARITHMETIC))
+            .verdicts(["next", "joined!"])
+    };
+    let on_text = "joined!(String::new(), \"\");";
+    assert_eq!(verdicts("1", on_text), [Verdict::Caught, Verdict::Unviable]);
+    assert_eq!(verdicts("1", ""), [Verdict::Caught, Verdict::Missed]);
+    assert_eq!(verdicts("0", ""), [Verdict::Missed, Verdict::Missed]);
+    assert_eq!(verdicts("0", on_text), [Verdict::Missed, Verdict::Unviable]);
+}
+
+const ONE_SURVIVOR_IN_A_MACRO: &str = "
+    macro_rules! scaled { ($n:expr, $by:expr) => { $n * $by } }
+    pub fn same(n: i32, one: i32) -> i32 { scaled!(n, one) }
+    #[test] fn t() { assert_eq!(same(3, 1), 3); }
+";
+
+#[test]
+fn survivors_of_the_extended_set_count_only_after_the_next_accept() {
+    let project = Project::library(ONE_SURVIVOR_IN_A_MACRO);
+    project.mutate(&[]).exits(2).says("mutant_set = \"basic\"");
+    project.mutate(&["--mutant-set=basic"]).exits(0);
+    project.write(
+        ".cargo/mutate-accepted.txt",
+        "# Written by an earlier release.\n",
+    );
+    let ran = project.mutate(&["--min-score=100"]).exits(0);
+    ran.says("replace * with / in scaled!")
+        .says("`cargo mutate accept`");
+    assert!(
+        !project
+            .mutate(&["report", "--format=junit"])
+            .stdout
+            .contains("<failure")
+    );
+
+    project.mutate(&["accept"]).exits(0);
+    project.mutate(&[]).exits(0);
+    project.write(
+        "src/lib.rs",
+        ONE_SURVIVOR_IN_A_MACRO.replace("$n * $by", "$n / $by"),
+    );
+    project
+        .mutate(&[])
+        .exits(2)
+        .says("only because of the extended set");
+    project.write(".cargo/mutate.toml", "mutant_set = 'basic'");
+    project.mutate(&[]).exits(0);
+}
+
+#[test]
+fn why_explains_a_survivor_in_a_rule() {
+    let project = Project::library(ONE_SURVIVOR_IN_A_MACRO);
+    project.mutate(&["-F", "scaled"]).exits(2);
+    project.mutate(&["why"]).exits(0).says("not-infected");
+}
+
+#[test]
+fn ids_of_the_basic_set_stay_and_what_is_unread_is_told_in_lines() {
+    let project = Project::library(
+        "pub fn f(a: u8) -> u8 {\n    other::call!(a + 1);\n    a + 1\n}\n\
+         other::grammar! {\n    start -> one two\n}\n\
+         // mutate: skip\nmacro_rules! m {\n    ($a:expr) => { $a - 1 };\n}\n",
+    );
+    let list = |set: &str| {
+        project
+            .mutate(&["--list", "--json", "--mutant-set", set])
+            .exits(0)
+    };
+    let (basic, mut extended) = (list("basic").json(), list("extended").json());
+    let all = extended.as_array_mut().unwrap();
+    let count = all.len();
+    all.retain(|mutant| mutant["extended"] != true);
+    assert_eq!(count - all.len(), 3);
+    assert_eq!(extended, basic);
+    list("extended")
+        .says("3 lines of macros, 38% of the code, that have no mutants: src/lib.rs:5-7");
+}
