@@ -237,6 +237,8 @@ fn what_a_switch_could_change_is_rebuilt() {
             "macro_rules! m { ($b:block) => {}; ($e:expr) => { fn f() { g($e) } } } m!(a + 1);",
             false,
         ),
+        ("const _: () = { items! { fn f() { g(a + 1) } } };", true),
+        ("static N: u8 = value!(g() + 1);", false),
         ("macro_rules! m { ($s:expr) => { $s[i + 1] } }", false),
         ("macro_rules! m { () => { 2 * LIMIT } }", false),
         (

@@ -254,3 +254,45 @@ fn ids_of_the_basic_set_stay_and_what_is_unread_is_told_in_lines() {
     list("extended")
         .says("3 lines of macros, 38% of the code, that have no mutants: src/lib.rs:5-7");
 }
+
+#[test]
+fn survivors_that_one_test_would_settle_are_one_finding() {
+    let project = Project::library(
+        "use std::io::{Result, Write};
+        pub fn frame(out: &mut impl Write, c: char) -> Result<()> {
+            out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            out.write_all(b\"-\")?;
+            out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            Ok(())
+        }
+        #[test] fn t() { let mut out = vec![]; frame(&mut out, 'x').unwrap(); assert_eq!(out, b\"x-x\"); }",
+    );
+    let ran = project.mutate(&["-F", "swallow|replace 0 with"]).exits(2);
+    assert_eq!(ran.stdout.matches("missed[").count(), 2, "{}", ran.stdout);
+    ran.says("any of 3 errors is swallowed")
+        .says("on lines 3, 5; if they")
+        .says("0 of 5 detected");
+}
+
+#[test]
+fn a_body_that_fits_its_type_compiles() {
+    let project = Project::library(
+        "use std::{cmp, future::Future, ops::ControlFlow, pin::Pin, task::Poll};
+        pub enum Light { Red, Green }
+        type Step = ControlFlow<Light>;
+        pub fn a() -> Poll<Option<Step>> { todo!() }
+        pub fn b() -> Pin<Box<dyn Future<Output = cmp::Ordering> + Send>> { todo!() }
+        pub fn c() -> Box<dyn Iterator<Item = std::borrow::Cow<'static, str>>> { todo!() }",
+    );
+    project.mutate(&[]).exits(2);
+    let report = project.report();
+    let fitted = report["mutants"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|mutant| mutant["extended"] == true);
+    assert_eq!(
+        Vec::from_iter(fitted.map(|mutant| &mutant["verdict"])),
+        ["uncovered"; 11]
+    );
+}

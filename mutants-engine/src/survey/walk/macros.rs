@@ -24,7 +24,14 @@ impl<'a> Walk<'a> {
         self.note_if_uncopyable(call);
         let arguments = self.source.arguments.get(call);
         if self.place.function.is_none() {
-            return self.note_unread(call);
+            // In `const _: () = { .. }` it may stand for items. As a value it is evaluated by the compiler.
+            let is_value = !matches!(self.path.last(), Some(Node::Stmt(_)));
+            return self.within(|walk| {
+                walk.here().is_sensitive |= is_value;
+                if !walk.place.is_structural {
+                    walk.item_macro(&[], call, None);
+                }
+            });
         }
         self.at(Node::Macro(call), |walk| {
             let place = walk.here();
