@@ -156,11 +156,11 @@ impl<'a> Probed<'a> {
             add(Some(index), Purpose::Import, vec![Part::of(import)]);
             if let Some(node) = tree.site(mutant).filter(|_| !mutant.replaces_body()) {
                 let mut probes = prober.probes(node, mutant);
-                let is_whole = |wrap: &Wrap| {
-                    source.readings.templates.balanced(wrap.bytes.clone()) == wrap.bytes
+                let templates = &source.readings.templates;
+                let is_whole = |Wrap { bytes, .. }: &Wrap| {
+                    templates.balanced(bytes.clone()) == *bytes && !templates.is_loose(bytes)
                 };
                 probes.retain(|probe| probe.wraps.iter().all(is_whole));
-                probes.retain(|_| !source.readings.templates.is_loose(content));
                 add(Some(index), Purpose::Probe(number), probes);
             }
             if subject.is_tried && survey.rung(mutant, Rung::Body).is_some() {

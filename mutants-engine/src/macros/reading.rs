@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Macro, Signature, Stmt};
 
@@ -13,6 +13,7 @@ use super::rule::{Rule, Rules};
 use super::scan::{Piece, Scan};
 use super::template::{Fragment, Templates, Variables, is_punct};
 use crate::Extent;
+use crate::pretty::DOLLAR_IN_NAMES;
 
 /// Their arguments are text, types or assembly, or only go to a log or a message.
 const NO_CODE: &str = "stringify concat cfg env option_env include include_str include_bytes asm \
@@ -128,7 +129,15 @@ impl Reader<'_> {
                 Fragment::Item | Fragment::Stmt => scan.read(tokens.clone()),
                 // Tokens that are handed on may be another macro's pattern.
                 Fragment::Tt if used.is_emitted => scan.read(tokens.clone()),
-                Fragment::Tt => scan.has_gaps |= tokens.clone().into_iter().nth(1).is_some(),
+                Fragment::Tt => {
+                    let text = tokens.to_string();
+                    let mut own_words = text.split_whitespace().filter(|word| {
+                        word.starts_with(|first: char| {
+                            first.is_alphanumeric() && first != DOLLAR_IN_NAMES
+                        })
+                    });
+                    scan.has_gaps |= own_words.nth(1).is_some();
+                }
                 _ => {}
             }
             for piece in &mut scan.pieces[first..] {
@@ -149,7 +158,7 @@ impl Visit<'_> for Reader<'_> {
         } else if call.path.is_ident("macro_rules") {
             let read = |(rule, body): (Rule, Group)| {
                 let mut scan = Scan::default();
-                scan.read(self.found.templates.plain(body.stream(), &rule.variables));
+                scan.read(self.found.templates.plain(&body, &rule.variables));
                 self.finish(body.span().byte_range(), scan)
             };
             Rule::all_in(call.tokens.clone())
@@ -195,6 +204,9 @@ fn signature(written: &str, captures: &[Capture]) -> Option<Signature> {
         }
         result
     }
-    let tokens = substituted(written.parse().ok()?, captures);
-    syn::parse2(Templates::default().plain(tokens, &Variables::default())).ok()
+    let tokens = Group::new(
+        Delimiter::None,
+        substituted(written.parse().ok()?, captures),
+    );
+    syn::parse2(Templates::default().plain(&tokens, &Variables::default())).ok()
 }

@@ -68,17 +68,18 @@ struct Repetition {
 #[derive(Default)]
 pub struct Templates {
     repetitions: Vec<Repetition>,
-    /// Where an expansion may have tokens that regroup the code around them.
-    loose: Vec<usize>,
+    /// The brackets between which an expansion may have tokens that regroup the code around them.
+    loose: Vec<Range<usize>>,
+    /// Whether the brackets that are being read are such.
+    has_loose_tokens: bool,
     /// Where a variable stands that a repetition can go by.
     repeated: Vec<usize>,
 }
 
 impl Templates {
-    pub fn plain(&mut self, tokens: TokenStream, variables: &Variables) -> TokenStream {
-        let mut plain = Vec::new();
-        self.add(tokens, variables, Around::Statements, &mut plain);
-        plain.into_iter().collect()
+    pub fn plain(&mut self, body: &Group, variables: &Variables) -> TokenStream {
+        let body = bracketed(Delimiter::Brace, Vec::from_iter(body.stream()), body.span());
+        self.group(&body, variables, &[]).stream()
     }
 
     /// `bytes` with the whole of each repetition that has just one end in them.
@@ -108,8 +109,11 @@ impl Templates {
         Some(bytes)
     }
 
+    /// Whether `bytes` may be no node of an expansion, though they are one of the plain form.
     pub fn is_loose(&self, bytes: &Range<usize>) -> bool {
-        self.loose.iter().any(|offset| bytes.contains(offset))
+        let is_between =
+            |brackets: &Range<usize>| brackets.start < bytes.start && bytes.end < brackets.end;
+        self.loose.iter().any(is_between)
     }
 
     fn add(
@@ -130,7 +134,7 @@ impl Templates {
                         self.repeated.push(span.byte_range().start);
                     }
                     if fragment.map_or(name != "crate", |fragment| fragment == Fragment::Tt) {
-                        self.loose.push(span.byte_range().start);
+                        self.has_loose_tokens = true;
                     }
                     let name = name.to_string().replace("r#", "");
                     let name = Ident::new(&format!("{DOLLAR_IN_NAMES}{name}"), span);
@@ -146,7 +150,7 @@ impl Templates {
                         .end;
                     let (start, inner) = (token.bytes().start, group.stream().bytes());
                     if !separator.iter().all(|token| is_punct(token, ",;")) {
-                        self.loose.push(inner.start);
+                        self.has_loose_tokens = true;
                     }
                     let outer = start..end;
                     self.repetitions.push(Repetition { outer, inner });
@@ -182,7 +186,11 @@ impl Templates {
                     Delimiter::Parenthesis if names_a_function(before) => Around::Parameters,
                     _ => Around::Other,
                 };
+                let outer = std::mem::take(&mut self.has_loose_tokens);
                 self.add(group.stream(), variables, around, &mut content);
+                if std::mem::replace(&mut self.has_loose_tokens, outer) {
+                    self.loose.push(group.span().byte_range());
+                }
             }
         }
         bracketed(group.delimiter(), content, group.span())

@@ -238,6 +238,10 @@ fn what_a_switch_could_change_is_rebuilt() {
             false,
         ),
         ("const _: () = { items! { fn f() { g(a + 1) } } };", true),
+        (
+            "macro_rules! m { ($x:expr, $($r:tt)*) => {{ g($x + 1); m!($($r)*) }} }",
+            true,
+        ),
         ("static N: u8 = value!(g() + 1);", false),
         ("macro_rules! m { ($s:expr) => { $s[i + 1] } }", false),
         ("macro_rules! m { () => { 2 * LIMIT } }", false),

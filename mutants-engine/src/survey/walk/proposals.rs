@@ -82,7 +82,7 @@ impl Walk<'_> {
         }
         *bytes = self.balanced(bytes.clone());
         let is_exact = (holds(bytes, &edit.bytes) || *form == Form::Guard)
-            && !self.source.readings.templates.is_loose(&function.content);
+            && !self.source.readings.templates.is_loose(bytes);
         is_exact.then_some(found)
     }
 

@@ -99,7 +99,19 @@ fn the_attribute_its_cfg_attr_form_and_no_attribute_give_the_same_verdicts() {
     };
 
     let marked = run(ATTRIBUTE, "the #[mutate] items of luhn");
-    assert_eq!(shadow_source(&project), project.read("src/lib.rs"));
+    // The text has no switch, but changes with the plan, or a cache around rustc would not see that.
+    let addition = || {
+        let shadow = shadow_source(&project);
+        shadow
+            .strip_prefix(&project.read("src/lib.rs"))
+            .unwrap()
+            .trim()
+            .to_owned()
+    };
+    let first = addition();
+    assert!(first.starts_with("// ") && first.lines().count() == 1);
+    project.mutate(&["--fresh", "-F", "is_heavy"]).exits(2);
+    assert_ne!(addition(), first);
     for (mutant, expected) in [
         ("replace + with * in Cart::total", "caught"),
         ("replace condition n >= 10 with true in digits", "timeout"),
