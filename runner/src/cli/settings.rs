@@ -137,7 +137,7 @@ fn unknown_key(source: &str, written: &str) -> Failure {
     let likeliest = KEYS
         .iter()
         .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let advice = match likeliest.filter(|key| likeness(key) >= LIKELY) {
+    let advice = match likeliest.filter(|key| likeness(key) > LIKELY) {
         Some(key) => format!("did you mean `{}`?", key.name),
         None => {
             let names: Vec<_> = KEYS.iter().map(|key| key.name).collect();
