@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::anchor::{Anchor, Marker, Rung, Switching};
+use crate::extent::holds;
 use crate::operators::{Operator, Preset};
 use crate::site::words;
 use crate::{Definitions, Reason, Source, spliced};
@@ -184,6 +185,7 @@ impl Survey {
         let function = &self.functions[mutant.function?];
         match (mutant.anchor(), rung) {
             _ if mutant.is_oversized || !function.is_weavable => None,
+            _ if !holds(&function.content, &mutant.bytes) => None,
             _ if mutant.replaces_body => {
                 (!function.returns_opaque || function.item_type.is_some()).then_some(Rung::Body)
             }

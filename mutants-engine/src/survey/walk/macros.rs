@@ -11,7 +11,6 @@ use syn::{Attribute, Expr, Item, Macro, Stmt};
 
 use super::{Owner, Walk};
 use crate::anchor::{is_constant, is_place};
-use crate::extent::stmt_range;
 use crate::macros::{self, Piece, Reading};
 use crate::pretty::pretty;
 use crate::site::Node;
@@ -171,7 +170,11 @@ impl<'a> Walk<'a> {
                     || is_constant(expr)
                     || matches!(expr, Expr::Const(_) | Expr::Reference(_)),
             ),
-            Node::Stmt(stmt) => (stmt_range(stmt), false),
+            // With all that deleting it takes: its attributes, and a repetition that it fills.
+            Node::Stmt(stmt) => {
+                let whole = self.source.readings.templates.removable(stmt.bytes());
+                (whole.unwrap_or(stmt.bytes()), false)
+            }
             _ => return,
         };
         let (index, before) = (self.survey.functions.len(), self.survey.mutants.len());

@@ -10,6 +10,10 @@ use super::{compare, function, seed};
 /// Definitions, and a body of `f` that uses them. Every mutant must compile.
 const CORPUS: &[(&str, &str)] = &[
     (
+        "macro_rules! m { ($($x:expr),*) => { $( note($x - 1); )* #[cfg(all())] note(2); } }",
+        "m!(a, b); m!(); c",
+    ),
+    (
         "macro_rules! m { ($x:expr) => { note($x) * 2 - 1 } }",
         "m!(a + b) - m!(m!(c))",
     ),
