@@ -23,5 +23,6 @@ pub use filters::Reason;
 pub use site::{is_lazy, without_parens, words};
 pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use survey::{
-    Annotated, Comment, Constant, Function, MacroRule, Module, Mutant, Survey, TestFunction,
+    Annotated, Choices, Comment, Constant, Function, MacroRule, Module, Mutant, Survey,
+    TestFunction,
 };

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Mutant, MutantId, Report, one_line};
+use crate::{Mutant, MutantId, Report, Verdict, one_line};
 
 const HEADER: &str =
     "# Survivors that do not fail `cargo mutate`. `cargo mutate accept` updates this file.";
@@ -74,9 +74,18 @@ impl Accepted {
 
     /// Adds `survivors` and removes what the run detected. A run may cover only part of the
     /// code, so entries that it does not know stay, unless `prune` is set.
-    pub fn update(&mut self, report: &Report, survivors: &[&Mutant], prune: bool) -> Update {
+    /// `left_out` are mutants that exist, though the run may not have had them.
+    pub fn update(
+        &mut self,
+        report: &Report,
+        left_out: &[Mutant],
+        survivors: &[&Mutant],
+        prune: bool,
+    ) -> Update {
         let mutants = report.mutants.iter();
-        let verdicts: HashMap<_, _> = mutants.map(|mutant| (&mutant.id, mutant.verdict)).collect();
+        let verdicts = mutants.map(|mutant| (&mutant.id, mutant.verdict));
+        let untested = left_out.iter().map(|mutant| (&mutant.id, Verdict::Pending));
+        let verdicts: HashMap<_, _> = untested.chain(verdicts).collect();
         let before = self.entries.len();
         self.is_basic |= before == 0 && !report.run.extended;
         let mut listed = HashSet::new();

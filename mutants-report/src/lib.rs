@@ -11,6 +11,7 @@ mod names;
 mod shard;
 mod tally;
 mod text;
+mod unjudged;
 
 pub use accepted::{Accepted, BadEntry, Update};
 pub use analysis::{Analysis, Link, Reason, Row, Table, Why};
@@ -22,3 +23,4 @@ pub use names::{MutantId, TestName};
 pub use shard::BadShard;
 pub use tally::Tally;
 pub use text::{abridged, count, one_line, printable, some_of};
+pub use unjudged::{Cause, Unjudged};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::{Report, Shard, Test};
+use crate::{Report, Shard, Test, Unjudged};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -32,6 +32,7 @@ pub fn merge(parts: Vec<(String, Report)>) -> Result<Report, MergeError> {
         whole.run.seconds += shard.run.seconds;
         whole.mutants.extend(shard.mutants);
         whole.files.extend(shard.files);
+        whole.unjudged.extend(shard.unjudged);
         if let Some(more) = shard.second_order {
             let tried = whole.second_order.get_or_insert_default();
             tried.eligible += more.eligible;
@@ -45,6 +46,7 @@ pub fn merge(parts: Vec<(String, Report)>) -> Result<Report, MergeError> {
             }
         }
     }
+    Unjudged::tidy(&mut whole.unjudged);
     Ok(whole)
 }
 

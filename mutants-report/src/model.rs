@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Analysis, MutantId, TestName, Why};
+use crate::{Analysis, MutantId, TestName, Unjudged, Why};
 
 /// The value of the `format` field that this release writes.
 pub const FORMAT: u32 = 1;
@@ -26,6 +26,9 @@ pub struct Report {
     /// What a reader should know beside the verdicts, a sentence each.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// With `--since` or `--in-diff`, the changed code that got no verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unjudged: Vec<Unjudged>,
     /// At most one of each kind.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub analyses: Vec<Analysis>,
@@ -86,6 +89,8 @@ pub struct Run {
     pub selection: String,
     /// The run was limited by `--in-diff` or `--since`.
     pub changed_lines_only: bool,
+    /// A filter on the command line left mutants out.
+    pub filtered: bool,
     pub shard: Option<Shard>,
     /// Every reaching test was run for every mutant, so each `killed_by` is complete.
     pub matrix: bool,
@@ -95,6 +100,18 @@ pub struct Run {
     /// How many verdicts were kept from an earlier run.
     pub reused: usize,
     pub seconds: f64,
+}
+
+impl Run {
+    /// Whether it was asked for only a part of its packages' mutants.
+    pub fn is_partial(&self) -> bool {
+        self.filtered || self.changed_lines_only || self.shard.is_some()
+    }
+
+    /// Whether it has every mutant of the other that still exists.
+    pub fn supersedes(&self, other: &Self) -> bool {
+        !self.is_partial() && self.arguments == other.arguments
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

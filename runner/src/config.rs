@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use mutants_engine::Choices;
 use mutants_engine::operators::Preset;
 use mutants_report::{MutantId, Shard};
 
@@ -20,6 +21,8 @@ pub struct Config {
     pub matrix: bool,
     /// The folder of the report.
     pub output: PathBuf,
+    /// The folder that holds `mutants.out`.
+    pub cargo_mutants_output: PathBuf,
     /// The flags that select the same mutants and tests again, for the report.
     pub arguments: Vec<String>,
 }
@@ -39,11 +42,22 @@ pub struct Scope {
     /// Regexes.
     pub names: Vec<String>,
     pub excluded_names: Vec<String>,
-    pub error_values: Vec<String>,
+    /// The command line has one of these filters, so this is no run of the whole project.
+    pub is_filtered: bool,
+    pub dialect: Dialect,
+    pub excluded_operators: Vec<String>,
+    pub choices: Choices,
     pub diff: Option<Diff>,
     pub shard: Option<Shard>,
     /// For going back to the mutants of an earlier run.
     pub only: Option<HashSet<MutantId>>,
+}
+
+/// Whose rules the globs and regexes follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Own,
+    CargoMutants,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,13 +81,32 @@ pub enum Diff {
 pub struct Cargo {
     /// Whose tests judge the mutants.
     pub judges: Packages,
+    pub extra_judges: ExtraJudges,
     pub tool: TestTool,
+    pub nextest: NextestArgs,
     /// All that `cargo test` is given besides packages.
     pub flags: Vec<String>,
     /// Those among them that say how to build, and not what.
     pub build_flags: Vec<String>,
     /// All that the tests are given.
     pub test_args: Vec<String>,
+}
+
+/// What `--workspace`, `--package` and `--exclude` among the flags for cargo say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ExtraJudges {
+    pub is_workspace: bool,
+    pub added: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
+/// The flags that only nextest has, each with its value in the same word.
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+pub struct NextestArgs {
+    /// They say how a test is run.
+    pub rules: Vec<String>,
+    /// They say which tests are.
+    pub choice: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +120,9 @@ pub enum TestTool {
     Cargo,
     Nextest,
 }
+
+/// Where cargo-mutants puts a run, and the run before it.
+pub const CARGO_MUTANTS_FOLDERS: [&str; 2] = ["mutants.out", "mutants.out.old"];
 
 /// The flags of `cargo test` that select targets.
 pub const TARGET_SWITCHES: &[&str] = &[
@@ -103,6 +139,34 @@ pub const TARGET_OPTIONS: &[&str] = &["--bin", "--test", "--example", "--bench"]
 impl Cargo {
     pub fn is_nextest(&self) -> bool {
         self.tool == TestTool::Nextest
+    }
+
+    /// The command of cargo's that runs the tests.
+    pub fn subcommand(&self) -> &'static [&'static str] {
+        match self.tool {
+            TestTool::Cargo => &["test"],
+            TestTool::Nextest => &["nextest", "run", "--no-tests=pass"],
+        }
+    }
+
+    /// All that it is given besides packages.
+    pub fn arguments(&self) -> Vec<String> {
+        let mut words = match self.tool {
+            TestTool::Cargo => self.flags.clone(),
+            TestTool::Nextest => Vec::from_iter(self.flags_for_nextest()),
+        };
+        words.extend([&self.nextest.rules[..], &self.nextest.choice].concat());
+        words.extend((!self.test_args.is_empty()).then(|| "--".to_owned()));
+        [words, self.test_args.clone()].concat()
+    }
+
+    /// Nextest has other names for two of cargo's flags.
+    pub fn flags_for_nextest(&self) -> impl Iterator<Item = String> {
+        self.flags.iter().map(|flag| match flag.split_once('=') {
+            Some(("--profile", name)) => format!("--cargo-profile={name}"),
+            Some(("--jobs", number)) => format!("--build-jobs={number}"),
+            _ => flag.clone(),
+        })
     }
 }
 

@@ -6,6 +6,8 @@ pub enum Exit {
     Usage = 1,
     /// Undetected mutants, a score below the minimum, or any other finding that fails a check.
     Undetected = 2,
+    /// Only in the place of cargo-mutants.
+    Timeout = 3,
     Baseline = 4,
     DiffMismatch = 5,
     NotADiff = 6,

@@ -1,12 +1,17 @@
 //! Small operations on files that several steps need.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context;
 
 use filetime::FileTime;
 
+use crate::exit::Failure;
 use crate::ids::Digest;
+use crate::terminal;
 
 pub use mutants_os::remove;
 
@@ -65,4 +70,20 @@ pub fn check_room(folder: &Path) -> anyhow::Result<()> {
         folder.display()
     );
     Ok(())
+}
+
+/// Locks a file, once the other run in `place` has let go of it.
+pub fn wait_for(lock: &File, place: &str) -> anyhow::Result<()> {
+    let mut is_announced = false;
+    // A blocking call would not return on Ctrl-C.
+    while !mutants_os::interrupted() {
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
+            other => return other.with_context(|| format!("cannot take the lock for {place}")),
+        }
+        if !std::mem::replace(&mut is_announced, true) {
+            terminal::status("Waiting", &format!("for another run in {place}"));
+        }
+    }
+    anyhow::bail!(Failure::Interrupted)
 }

@@ -50,6 +50,11 @@ impl Digest {
         Self(hasher.finish())
     }
 
+    /// Enough to notice nearly every change, and too little to confirm a guess of the value.
+    pub fn mark(self) -> u8 {
+        self.0 as u8
+    }
+
     pub fn of_each(values: impl IntoIterator<Item = impl Hash>) -> Self {
         values
             .into_iter()

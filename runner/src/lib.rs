@@ -26,6 +26,7 @@ mod suite;
 
 // Their clients.
 mod analyses;
+mod cargo_mutants;
 mod languages;
 
 mod cli;

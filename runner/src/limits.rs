@@ -31,6 +31,16 @@ pub struct LimitConfig {
     pub jobs: usize,
     pub timeout: Option<Duration>,
     pub memory_limit: Option<u64>,
+    /// With this, time alone makes a timeout, and no count of steps.
+    pub clock: Option<Clock>,
+}
+
+/// How long a test may take when no `timeout` is given.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Clock {
+    pub least: Duration,
+    /// For each second that it usually takes.
+    pub per_second: Duration,
 }
 
 /// What a test cost with no mutant active.
@@ -79,6 +89,9 @@ impl Cost {
 impl LimitConfig {
     /// Rebuilt code may have no steps to count, and then the clock must not take long to end a runaway.
     pub fn rebuilt(&self, usual: Cost) -> Limits {
+        if self.clock.is_some() {
+            return self.given(usual);
+        }
         let (wall, cpu) = (usual.wall / CLOCK_DISCOUNT, usual.cpu / CLOCK_DISCOUNT);
         let limits = self.given(Cost { wall, cpu, ..usual });
         Limits {
@@ -88,6 +101,25 @@ impl LimitConfig {
     }
 
     pub fn given(&self, usual: Cost) -> Limits {
+        let counted = self.counted(usual);
+        let Some(Clock { least, per_second }) = self.clock else {
+            return counted;
+        };
+        let scaled =
+            Duration::try_from_secs_f64(usual.wall.as_secs_f64() * per_second.as_secs_f64());
+        let time = (self.timeout).unwrap_or(least.max(scaled.unwrap_or(Duration::MAX)));
+        let time = time.max(usual.wall.max(usual.cpu) * LEAST_FACTOR);
+        Limits {
+            // A test that spins meets the other limit first, which needs no second try.
+            wall: Some(time.saturating_add(time / 10)),
+            cpu: (!usual.has_threads).then_some(time),
+            steps: None,
+            ..counted
+        }
+    }
+
+    /// With steps counted, whatever the clock.
+    pub fn counted(&self, usual: Cost) -> Limits {
         let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
         let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
         let many = usual.steps.saturating_mul(WORK_FACTOR.into());

@@ -3,20 +3,37 @@
 use anyhow::{Result, bail};
 use mutants_report::{Report, count};
 
-use crate::build::{Context, Invocation, Weaver};
-
+use crate::build::{Context, Weaver};
 use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
 use crate::exit::unless_interrupted;
+use crate::report::add_hints;
 use crate::suite::Suite;
 use crate::terminal;
 use crate::timings::Stopwatch;
 
 /// Finds the mutants, and takes the project's cache for as long as the context lives.
 pub fn prepare(project: Project) -> Result<(Context, Catalog)> {
-    let sources = discover::sources(&project)?;
-    let catalog = Catalog::new(&project, &sources, &Filter::new(&project, &sources)?)?;
-    Ok((Context::new(project, sources)?, catalog))
+    let (sources, catalog) = find(&project)?;
+    Ok((context(project, sources, &catalog)?, catalog))
+}
+
+pub fn find(project: &Project) -> Result<(Vec<SourceFile>, Catalog)> {
+    let sources = discover::sources(project)?;
+    let catalog = Catalog::new(project, &sources, &Filter::new(project, &sources)?)?;
+    Ok((sources, catalog))
+}
+
+/// In it, only the packages that the catalog's selection needs are tested.
+pub fn context(
+    mut project: Project,
+    sources: Vec<SourceFile>,
+    catalog: &Catalog,
+) -> Result<Context> {
+    let mutated = catalog.open().map(|entry| &sources[entry.at.file]);
+    let files = mutated.chain(sources.iter().filter(|file| file.is_unparsed()));
+    project.test_only_for(&files.flat_map(|file| &file.owners).copied().collect());
+    Context::new(project, sources)
 }
 
 /// Judges the catalog's open mutants. An interrupt leaves the rest of them pending.
@@ -52,8 +69,8 @@ pub fn start<'a>(
     loop {
         let binaries = weaver.build(catalog)?;
         stopwatch.lap("build");
-        let variables = Invocation::variables(&binaries.build.invocations);
-        let (inputs, slots) = (weaver.dir.inputs(variables), weaver.slots());
+
+        let (inputs, slots) = (weaver.dir.inputs(&binaries.build), weaver.slots());
         let suite = Suite::of(&mut weaver.dir, &binaries, &inputs, slots, stopwatch)?;
         stopwatch.lap("baseline");
         match suite {
@@ -66,10 +83,13 @@ pub fn start<'a>(
 
 pub fn report(
     context: &Context,
-    catalog: Catalog,
+    mut catalog: Catalog,
     session: Option<Session>,
     stopwatch: &Stopwatch,
 ) -> Report {
+    if let Some(session) = &session {
+        add_hints(&mut catalog, context, session.units());
+    }
     let mut report = catalog.into_report(&context.sources);
     session.into_iter().for_each(|it| it.close(&mut report));
     report.run.seconds = stopwatch.elapsed().as_secs_f64();

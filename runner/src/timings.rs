@@ -28,6 +28,12 @@ impl Stopwatch {
         }
     }
 
+    /// None if the run did not get past this step.
+    pub fn time_of(&self, step: &str) -> Option<Duration> {
+        let mut laps = self.laps.iter();
+        laps.find_map(|(name, time)| (*name == step).then_some(*time))
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }

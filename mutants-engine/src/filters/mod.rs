@@ -13,6 +13,7 @@ pub(crate) use unviable::unviable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     TestCode,
+    SkippedCall,
     Logging,
     DebugOutput,
     FormatterError,
@@ -37,6 +38,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::TestCode => "test code",
+            Self::SkippedCall => "in a call that `skip_calls` names",
             Self::Logging => "logging",
             Self::DebugOutput => "`Debug` output",
             Self::FormatterError => "an error that only a formatter can raise",

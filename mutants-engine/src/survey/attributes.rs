@@ -22,6 +22,8 @@ pub enum Meaning {
     /// `test`, `tokio::test` and the like.
     Test,
     Skip,
+    /// With its regex.
+    ExcludeNames(String),
     Mutate(TokenStream),
     Path(String),
     /// The body is assembly, and nothing may be added to it.
@@ -82,6 +84,11 @@ fn meaning(meta: &Meta) -> Meaning {
         },
         ([.., "test"], _) => Meaning::Test,
         (["mutants", "skip"], _) => Meaning::Skip,
+        // Anything but a string becomes a regex that is refused, and shows what was written.
+        (["mutants", "exclude_re"], _) => Meaning::ExcludeNames(syn::parse2(tokens()).map_or_else(
+            |_| format!("exclude_re({}", tokens()),
+            |it: LitStr| it.value(),
+        )),
         (["mutate"] | ["mutants_macro", "mutate"], _) => Meaning::Mutate(tokens()),
         (["path"], Meta::NameValue(pair)) => syn::parse2(pair.value.to_token_stream())
             .map_or(Meaning::Inert, |path: LitStr| Meaning::Path(path.value())),

@@ -18,6 +18,18 @@ pub use comments::Comment;
 /// A mutant whose copy would take a function's woven text past this size is rebuilt.
 const MAX_COPIED_BYTES: usize = 4 << 20;
 
+/// What a project asks for besides its preset.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// Expressions that a function may return in `Err`.
+    pub error_values: Vec<String>,
+    /// The names of further operators.
+    pub operators: Vec<String>,
+    /// The last names of functions and methods whose calls are left alone.
+    pub skipped_calls: Vec<String>,
+    pub mutates_capacities: bool,
+}
+
 #[derive(Debug, Default)]
 pub struct Survey {
     /// Every function with a body, and every fragment of a macro, outside test code.
@@ -45,6 +57,8 @@ pub struct Survey {
 pub struct Function {
     /// As in the names of mutants: `Type::method`, without the file's own module path.
     pub name: String,
+    /// As in those names: `-> T`, or nothing.
+    pub output: String,
     /// With attributes and signature.
     pub bytes: Range<usize>,
     /// The statements of the body.
@@ -92,6 +106,10 @@ pub struct Mutant {
     pub description: String,
     /// The function whose body holds it, as an index into [`Survey::functions`].
     pub function: Option<usize>,
+    /// The function that its name ends in, which may hold it in its signature or in a constant.
+    pub namesake: Option<usize>,
+    /// The expression or function that it changes. For an arm or a guard, that is the `match`.
+    pub node: Range<usize>,
     /// Outside functions: an index into [`Survey::constants`].
     pub constant: Option<usize>,
     /// The code around it, which tells it from equal edits nearby.
@@ -100,6 +118,8 @@ pub struct Mutant {
     pub left_alone: Option<Reason>,
     /// By `#[mutants::skip]`.
     pub is_skipped: bool,
+    /// The regex of each `#[mutants::exclude_re]` around it.
+    pub excluded_names: Arc<[String]>,
     /// It is in a `#[mutate]` item that allows its operator.
     pub is_annotated: bool,
     /// Only the extended set has it.
@@ -137,6 +157,7 @@ pub struct Module {
     /// The inline modules around it, then itself: each name, with its `#[path]`.
     pub path: Vec<(String, Option<String>)>,
     pub cfgs: Arc<[String]>,
+    pub excluded_names: Arc<[String]>,
     pub is_test: bool,
     pub is_skipped: bool,
     /// Its path is set by a `cfg_attr`, which `compat` does not follow.
@@ -164,7 +185,19 @@ pub struct Annotated {
 impl Survey {
     /// `error_values` are expressions that a function may return in `Err`.
     pub fn of(source: &Source, preset: Preset, error_values: &[String]) -> Self {
-        let mut survey = walk::walk(source, preset, error_values);
+        let error_values = error_values.to_vec();
+        Self::with(
+            source,
+            preset,
+            &Choices {
+                error_values,
+                ..Choices::default()
+            },
+        )
+    }
+
+    pub fn with(source: &Source, preset: Preset, choices: &Choices) -> Self {
+        let mut survey = walk::walk(source, preset, choices);
         survey.uncopyable.sort_unstable();
         survey.mutants.sort_by_key(|mutant| mutant.bytes.start);
         survey.mark_repeats();

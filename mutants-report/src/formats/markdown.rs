@@ -1,6 +1,6 @@
 //! A summary for a pull request or a CI job, in GitHub's Markdown.
 
-use crate::{Finding, Report, Tally, abridged, count, one_line, printable};
+use crate::{Finding, Report, Tally, Unjudged, abridged, count, one_line, printable, some_of};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const BUDGET: usize = 60_000;
@@ -9,7 +9,7 @@ const NOTES: usize = 10;
 const TEXT_LIMIT: usize = 1000;
 
 pub fn markdown(report: &Report) -> String {
-    let mut page = summary(report);
+    let mut page = summary(report) + &not_judged(report);
     let findings = report
         .findings()
         .into_iter()
@@ -71,6 +71,29 @@ fn summary(report: &Report) -> String {
         );
     }
     page
+}
+
+fn not_judged(report: &Report) -> String {
+    let groups = Unjudged::by_reason(&report.unjudged);
+    let line = |(reason, places): &(&str, Vec<&Unjudged>)| {
+        let place = |it: &&Unjudged| {
+            code(&format!(
+                "{}:{}",
+                report.repository_path(&it.file),
+                it.lines()
+            ))
+        };
+        let places = some_of(&Vec::from_iter(places.iter().map(place)), NOTES);
+        format!("- {places}: {}\n", prose(reason))
+    };
+    let mut lines = String::from_iter(groups.iter().take(NOTES).map(line));
+    if groups.len() > NOTES {
+        lines += &format!("- And {}.\n", count(groups.len() - NOTES, "more reason"));
+    }
+    match lines.is_empty() {
+        true => lines,
+        false => format!("\n### Changed code that was not judged\n\n{lines}"),
+    }
 }
 
 fn item(report: &Report, finding: &Finding) -> String {

@@ -7,7 +7,7 @@ mod markdown;
 mod sarif;
 mod stryker;
 
-pub use github::github;
+pub use github::{command_data, command_property, github};
 pub use html::html;
 pub use junit::junit;
 pub use markdown::markdown;

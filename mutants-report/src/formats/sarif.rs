@@ -1,4 +1,6 @@
-//! SARIF 2.1.0: a result for each undetected mutant.
+//! SARIF 2.1.0: a result for each survivor that is not accepted.
+//!
+//! GitHub reads no `suppressions`, so it would keep an alert open for an accepted one.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -15,7 +17,7 @@ pub fn sarif(report: &Report) -> String {
     let survivors = report
         .mutants
         .iter()
-        .filter(|mutant| mutant.verdict.is_undetected());
+        .filter(|mutant| mutant.is_new_survivor());
     let results: Vec<Value> = survivors.map(|mutant| result(report, mutant)).collect();
     let rules = [
         rule(
@@ -58,17 +60,17 @@ fn result(report: &Report, mutant: &Mutant) -> Value {
         region["endColumn"] = mutant.end_column.into();
     }
     let lines = [vec![mutant.description().to_owned()], mutant.remarks()].concat();
-    let suppression = json!({"kind": "external", "status": "accepted"});
+
     json!({
         "ruleId": mutant.verdict,
-        "level": if mutant.accepted { "note" } else { "warning" },
+        "level": "warning",
         "message": {"text": message(&lines.join("\n"))},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": utf8_percent_encode(&path, RESERVED_IN_PATH).to_string()},
             "region": region,
         }}],
-        "partialFingerprints": {"mutantId/v1": mutant.id},
-        "suppressions": Vec::from_iter(mutant.accepted.then_some(suppression)),
+        // GitHub reads only the second. Its own would be the same for all mutants of a line.
+        "partialFingerprints": {"mutantId/v1": mutant.id, "primaryLocationLineHash": format!("{}:1", mutant.id)},
     })
 }
 

@@ -72,8 +72,10 @@ fn inherit(report: &mut Report, last: Report) {
     }
     // A run on part of the mutants is repeated by their ids, and must not pass for a whole one.
     let (new, old) = (&mut report.run, last.run);
+    new.filtered = old.filtered;
     if old.changed_lines_only || old.shard.is_some() {
         (new.scope, new.changed_lines_only, new.shard) =
             (old.scope, old.changed_lines_only, old.shard);
+        report.unjudged = last.unjudged;
     }
 }

@@ -123,15 +123,12 @@ impl<'a> Checker<'a> {
     fn verdict(&mut self, file: &'a SourceFile, mutant: &Mutant) -> Result<Verdict> {
         let project = &self.rebuilder.dir.context.project;
         let packages = project.judges(&file.owners);
-        let command: &[&str] = if project.config.cargo.is_nextest() {
-            &["nextest", "run", "--no-tests=pass"]
-        } else {
-            &["test"]
-        };
+        let cargo = &project.config.cargo;
+        let (command, built) = (cargo.subcommand(), project.built_for(&packages));
         let mut job = self
             .rebuilder
             .dir
-            .cargo(command, project.built_for(&packages))?;
+            .cargo(command, built, cargo.arguments())?;
         if !self.usual.contains_key(&packages) {
             self.rebuilder.build_unmutated(file)?;
             let (run, cost) = self.test(&job)?;

@@ -139,30 +139,21 @@ impl BuildDir<'_> {
             }
         }
         build.check_recorded()?;
+        let tested = &self.context.project.tested;
+        (build.invocations).retain(|invocation| tested.contains(&invocation.package));
         self.builds += u32::from(build.compiled());
         Ok(build)
     }
 
     /// Every build selects the same packages, since together they decide the features.
     fn build_once(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
-        let packages = &self.context.project.tested;
-        let records = self.folder.join("records");
-        files::empty_folder(&records)?;
-        let triple = self
-            .context
-            .toolchain
-            .triple
-            .to_uppercase()
-            .replace(['-', '.'], "_");
-        let runner_variable = OsString::from(format!("CARGO_TARGET_{triple}_RUNNER"));
+        let project = &self.context.project;
         let command = ["test", "--message-format=json-diagnostic-short"];
-        let mut job = self.cargo(&[&command, targets].concat(), packages)?;
-        let recorder = shim::recorder(&self.folder, &job.cwd);
-        job.env
-            .push((runner_variable.clone(), Some(recorder.into())));
-        job.env
-            .push((shim::RECORDS.into(), Some(records.clone().into())));
-        let (finished, printed) = self.run_tool(Job { limits, ..job })?;
+        let cargo = &project.config.cargo;
+        let words = [&cargo.flags[..], &["--".to_owned()], &cargo.test_args].concat();
+        let job = self.cargo(&[&command, targets].concat(), &project.built(), words)?;
+        let ((finished, printed), records) =
+            self.recording(Job { limits, ..job }, Self::run_tool)?;
         let mut build = Build {
             finished,
             ..Build::default()
@@ -191,19 +182,50 @@ impl BuildDir<'_> {
             .filter(|script| script.package_id.repr.starts_with("path+"));
         let generated = scripts.map(|script| script.out_dir.clone());
         self.products = programs.chain(generated).map(Into::into).collect();
-        for (_, mut record) in shim::read_records(&records)? {
-            let mut only_for_now = vec![&*runner_variable, shim::RECORDS.as_ref()];
-            only_for_now.extend(mutants_os::LANE_VARIABLES.map(std::ffi::OsStr::new));
-            record
-                .env
-                .retain(|(name, _)| !only_for_now.contains(&&**name));
+        for record in records {
             let invocation = Invocation::new(self, record, &build.artifacts)?;
-            if !(invocation.is_rustdoc() && self.context.project.config.cargo.is_nextest()) {
+            if !(invocation.is_rustdoc() && cargo.is_nextest()) {
                 build.invocations.push(invocation);
             }
         }
-
         Ok(build)
+    }
+
+    /// Has `run` start a job of cargo's that writes down each test instead of running it.
+    pub fn recording<T>(
+        &mut self,
+        mut job: Job,
+        run: impl FnOnce(&mut Self, Job) -> Result<T>,
+    ) -> Result<(T, Vec<shim::Record>)> {
+        let records = self.folder.join("records");
+        files::empty_folder(&records)?;
+        let triple = self
+            .context
+            .toolchain
+            .triple
+            .to_uppercase()
+            .replace(['-', '.'], "_");
+        let runner_variable = OsString::from(format!("CARGO_TARGET_{triple}_RUNNER"));
+        let recorder = shim::recorder(&self.folder, &job.cwd);
+        job.env
+            .push((runner_variable.clone(), Some(recorder.into())));
+        job.env
+            .push((shim::RECORDS.into(), Some(records.clone().into())));
+
+        let result = run(self, job)?;
+        let mut only_for_now = vec![&*runner_variable, shim::RECORDS.as_ref()];
+        only_for_now.extend(mutants_os::LANE_VARIABLES.map(std::ffi::OsStr::new));
+        let cleaned = |(_, mut record): (String, shim::Record)| {
+            (record.env).retain(|(name, _)| !only_for_now.contains(&&**name));
+            record
+        };
+        Ok((
+            result,
+            shim::read_records(&records)?
+                .into_iter()
+                .map(cleaned)
+                .collect(),
+        ))
     }
 
     /// Cargo's flags for these packages. A name and a version may also be those of a dependency.
@@ -225,15 +247,20 @@ impl BuildDir<'_> {
         Ok(project.names(packages).into_iter().map(flag).collect())
     }
 
-    /// A cargo command such as `test`, in the shadow and with the run's flags.
-    pub fn cargo(&self, command: &[&str], packages: &BTreeSet<Member>) -> Result<Job> {
-        let project = &self.context.project;
+    /// A cargo command such as `test`, on these packages and with these words after them.
+    pub fn cargo(
+        &self,
+        command: &[&str],
+        packages: &BTreeSet<Member>,
+        words: impl IntoIterator<Item = String>,
+    ) -> Result<Job> {
+        let command = command.iter().map(ToString::to_string);
+        let args = command.chain(self.selecting(packages)?).chain(words);
+        Ok(self.bare_cargo(args.collect()))
+    }
 
-        let mut args: Vec<String> = command.iter().map(ToString::to_string).collect();
-        args.extend(self.selecting(packages)?);
-        args.extend_from_slice(&project.config.cargo.flags);
-        args.push("--".to_owned());
-        args.extend_from_slice(&project.config.cargo.test_args);
+    /// Cargo in the shadow, with just these arguments.
+    pub fn bare_cargo(&self, args: Vec<String>) -> Job {
         let mut env = self.environment();
         for profile in ["DEV", "TEST"] {
             let variable = OsString::from(format!("CARGO_PROFILE_{profile}_DEBUG"));
@@ -241,12 +268,12 @@ impl BuildDir<'_> {
                 std::env::var_os(&variable).unwrap_or(self.has_debug_info.to_string().into());
             env.push((variable, Some(debug_info)));
         }
-        Ok(Job {
+        Job {
             program: self.context.toolchain.cargo.clone(),
             args: args.into_iter().map(Into::into).collect(),
             env,
-            cwd: self.shadow.path(&project.start),
+            cwd: self.shadow.path(&self.context.project.start),
             ..Job::default()
-        })
+        }
     }
 }

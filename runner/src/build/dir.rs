@@ -13,7 +13,7 @@ use once_cell::sync::OnceCell;
 use super::context::Context;
 use super::shadow::{Shadow, remove_shadow};
 use super::{compilation, runtime, seal, shim};
-use crate::cache::{Inputs, Trace};
+use crate::cache::Trace;
 use crate::discover::SourceFile;
 use crate::exit::Failure;
 use crate::files;
@@ -38,7 +38,7 @@ pub struct BuildDir<'a> {
     /// What tests use of the last build: executables, and what build scripts wrote.
     pub(super) products: Vec<PathBuf>,
     /// Of the files in the shadow that are no sources.
-    other_files: Digest,
+    pub(super) other_files: Digest,
     /// Cargo's id of each member in the shadow, by its name, once that was needed.
     pub(super) ids: OnceCell<HashMap<String, String>>,
     is_sealable: bool,
@@ -156,24 +156,6 @@ impl<'a> BuildDir<'a> {
             locks: self.context.cache.folder.join("locks"),
         };
         Ok(Lane::start_all(count, slots, Some(&guard))?)
-    }
-
-    /// What the tests of this folder depend on besides code.
-    pub fn inputs(&self, started_with: Digest) -> Inputs {
-        let (cargo, toolchain) = (&self.context.project.config.cargo, &self.context.toolchain);
-        let flags = (
-            &cargo.flags,
-            &cargo.test_args,
-            cargo.tool,
-            &toolchain.runner,
-            started_with,
-        );
-        Inputs::new(
-            &self.folder,
-            &self.shadow.base,
-            self.other_files,
-            Digest::of(flags),
-        )
     }
 
     /// A trace of this folder's tests, with the paths that the same files have in another.

@@ -6,6 +6,7 @@ mod compilation;
 mod context;
 pub mod diagnostics;
 mod dir;
+mod inputs;
 mod instrument;
 mod invocation;
 mod rebuilder;

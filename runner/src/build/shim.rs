@@ -91,6 +91,12 @@ pub fn serve() -> Option<Result<ExitCode>> {
         (RUSTC, _, [rustc, rest @ ..]) => wrap_rustc(rustc, rest),
         (RUSTDOC, _, rest) => rustdoc(rest),
         (DOCTEST, ..) => announce(env::var_os(MERGED_BINARY)?),
+        // Nextest asks a program for its tests before it starts any.
+        (_, Some(RECORD_TEST), [_, test, rest @ ..])
+            if rest.starts_with(&["--list".into(), "--format".into()]) =>
+        {
+            become_program(Command::new(test).args(rest))
+        }
         (_, Some(RECORD_TEST), [_, test, rest @ ..]) => {
             record(false, test.clone(), rest).map(|_| ExitCode::SUCCESS)
         }

@@ -167,6 +167,15 @@ impl Units {
         }
     }
 
+    /// The `cfg` options of each crate that was built from this first file.
+    pub fn options_of(&self, root: usize) -> impl Iterator<Item = &[Cfg]> {
+        let units = self
+            .units
+            .iter()
+            .filter(move |unit| unit.root == Some(root));
+        units.filter_map(|unit| unit.cfgs.as_deref())
+    }
+
     pub fn runs_at_build_time(&self, source: usize) -> bool {
         self.of_source(source).any(|unit| unit.runs_at_build_time)
     }
@@ -176,7 +185,7 @@ impl Units {
     }
 }
 
-fn is_local(package: &PackageId) -> bool {
+pub(super) fn is_local(package: &PackageId) -> bool {
     package.repr.starts_with("path+")
 }
 

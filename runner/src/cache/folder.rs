@@ -1,16 +1,15 @@
 //! A project's private folder for shadow copies, builds and memory. One run holds it at a time.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use once_cell::sync::Lazy;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::exit::Failure;
+use crate::files;
 use crate::ids::digest;
-use crate::{files, terminal};
 
 const VARIABLE: &str = "CARGO_MUTATE_CACHE";
 
@@ -39,7 +38,7 @@ impl Cache {
         })?;
         // Beside the folder, so that it outlasts `clean`.
         let lock = File::create(folder.with_extension("lock")).context("cannot lock the cache")?;
-        wait_for(&lock)?;
+        files::wait_for(&lock, "this workspace")?;
         mutants_os::create_private_dir(&folder)?;
         // Keeps the cache out of backups, and out of the shadow if it lies in the project.
         std::fs::write(
@@ -79,19 +78,4 @@ fn seal_of(json: &str) -> String {
     static PROGRAM: Lazy<String> =
         Lazy::new(|| format!("{:?}", files::stamp(&mutants_os::own_executable())));
     digest([json, &PROGRAM])
-}
-
-fn wait_for(lock: &File) -> Result<()> {
-    let mut is_announced = false;
-    // A blocking call would not return on Ctrl-C.
-    while !mutants_os::interrupted() {
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(20)),
-            other => return other.context("cannot lock the cache"),
-        }
-        if !std::mem::replace(&mut is_announced, true) {
-            terminal::status("Waiting", "for another run in this workspace");
-        }
-    }
-    bail!(Failure::Interrupted)
 }

@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::folder::{Cache, sealed, unsealed};
 use super::keys::{CacheKeys, Trace};
 use super::outcome::{Outcome, Steadiness};
-
 use crate::ids::Digest;
 
 const FILE: &str = "verdicts";
@@ -114,6 +113,10 @@ impl VerdictCache {
             return CachedMutant::default();
         }
         cached.clone()
+    }
+
+    pub fn has(&self, id: &MutantId) -> bool {
+        self.mutants.contains_key(id)
     }
 
     /// Worth trying first, whatever has changed.

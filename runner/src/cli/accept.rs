@@ -5,7 +5,7 @@ use mutants_report::{Accepted, Tally, Update, Verdict, count};
 
 use super::args::{AcceptedArgs, OutputArgs};
 use crate::exit::{Exit, Failure};
-use crate::report::{AcceptedFile, find, write_file};
+use crate::report::{AcceptedFile, find, knows, write_file};
 use crate::terminal;
 
 /// Write the last run's survivors to a file to commit, so that later runs fail only on new ones
@@ -36,9 +36,15 @@ pub fn run(args: Args) -> Result<Exit> {
         true => file.read()?.unwrap_or_default(),
         false => Accepted::default(),
     };
+    let whole = folder.whole_run(&report).unwrap_or_default();
     let mut survivors = Vec::new();
     for id in &args.ids {
-        let mutant = find(&report.mutants, id)?;
+        let knowing = if knows(&report.mutants, id) {
+            &report
+        } else {
+            &whole
+        };
+        let mutant = find(&knowing.mutants, id)?;
         if !mutant.verdict.is_undetected() {
             bail!(Failure::Usage(format!(
                 "{} is {}; only a survivor can be accepted",
@@ -51,12 +57,17 @@ pub fn run(args: Args) -> Result<Exit> {
         survivors.extend(&report.mutants);
         survivors.retain(|mutant| mutant.verdict.is_undetected());
     }
+    let left_out = if report.run.is_partial() {
+        &whole.mutants[..]
+    } else {
+        &[]
+    };
     let Update {
         added,
         removed,
         unknown,
         total,
-    } = accepted.update(&report, &survivors, args.prune);
+    } = accepted.update(&report, left_out, &survivors, args.prune);
     // Accepting a few survivors must not make all the others of the extended set count.
     if args.ids.is_empty() && report.run.extended {
         accepted.extend_to_all_mutants();

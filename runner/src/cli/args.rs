@@ -57,6 +57,9 @@ pub struct GateArgs {
     /// Pass if at least this percentage of mutants is detected
     #[arg(long, value_name = "N", value_parser = percentage, help_heading = "Output")]
     pub min_score: Option<f64>,
+    /// With --since or --in-diff: fail if some changed code gets no verdict
+    #[arg(long, help_heading = "Output")]
+    pub strict: bool,
     #[command(flatten)]
     pub file: AcceptedArgs,
 }
@@ -84,6 +87,7 @@ impl LimitArgs {
             jobs: self.jobs.or_else(cores).map_or(1, NonZeroUsize::get),
             timeout: self.timeout,
             memory_limit: self.memory_limit,
+            clock: None,
         }
     }
 }
@@ -130,6 +134,7 @@ impl GateArgs {
     pub fn gate(&self, root: &Path) -> Gate {
         Gate {
             min_score: self.min_score,
+            is_strict: self.strict,
             accepted: AcceptedFile::new(root, self.file.accepted.as_deref()),
             json: self.json,
         }
@@ -162,4 +167,9 @@ pub fn bytes(text: &str) -> Result<u64, String> {
 pub fn command_line(text: &str) -> Result<String, &'static str> {
     let command = Some(text.trim()).filter(|command| !command.is_empty());
     command.map(str::to_owned).ok_or("give a command")
+}
+
+pub fn operator(name: &str) -> Result<String, String> {
+    let found = mutants_engine::operators::named(name).map_err(|error| error.to_string())?;
+    Ok(found.name.to_owned())
 }

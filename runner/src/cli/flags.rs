@@ -6,8 +6,7 @@ use std::num::NonZeroUsize;
 use clap::ValueEnum;
 use mutants_report::{MutantId, Shard};
 
-use super::args::{ChangeArgs, GateArgs, LimitArgs, OutputArgs};
-use crate::config::{TARGET_OPTIONS, is_target_flag};
+use super::args::{ChangeArgs, GateArgs, LimitArgs, OutputArgs, operator};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct RunArgs {
@@ -96,6 +95,24 @@ pub struct ScopeArgs {
     /// Also replace the bodies of functions that return a Result with Err(EXPR)
     #[arg(long = "error", value_name = "EXPR")]
     pub error_values: Vec<String>,
+    /// Also use this operator, which the preset lacks
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = operator)]
+    pub operator: Vec<String>,
+    /// Leave out the mutants of this operator
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = operator)]
+    pub exclude_operator: Vec<String>,
+    #[command(flatten)]
+    pub calls: CallArgs,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct CallArgs {
+    /// Leave alone the calls of functions and methods with this name, and their arguments
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub skip_calls: Vec<String>,
+    /// Whether to leave alone the calls of `with_capacity` [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub skip_calls_defaults: Option<bool>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -110,6 +127,24 @@ pub struct CargoArgs {
     /// Whose rules the tests follow [default: cargo]
     #[arg(long, value_name = "TOOL")]
     pub test_tool: Option<TestTool>,
+    #[command(flatten)]
+    pub build: BuildArgs,
+    /// Build with the release profile
+    #[arg(long, conflicts_with = "profile")]
+    pub release: bool,
+    /// Fail if Cargo.lock is out of date
+    #[arg(long)]
+    pub locked: bool,
+    /// Use no network
+    #[arg(long)]
+    pub offline: bool,
+    /// Arguments for the tests, such as `--skip slow`, and flags of `cargo test`
+    #[arg(last = true, value_name = "TEST_ARGS")]
+    pub trailing: Vec<String>,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct BuildArgs {
     /// Features to turn on, separated by commas or spaces
     #[arg(long, value_name = "FEATURES")]
     pub features: Vec<String>,
@@ -122,21 +157,9 @@ pub struct CargoArgs {
     /// Build with this cargo profile
     #[arg(long, value_name = "NAME")]
     pub profile: Option<String>,
-    /// Build with the release profile
-    #[arg(long, conflicts_with = "profile")]
-    pub release: bool,
-    /// Fail if Cargo.lock is out of date
-    #[arg(long)]
-    pub locked: bool,
-    /// Use no network
-    #[arg(long)]
-    pub offline: bool,
     /// Pass this argument to `cargo test`
     #[arg(short = 'C', long, value_name = "ARG", allow_hyphen_values = true)]
     pub cargo_arg: Vec<String>,
-    /// Arguments for the tests, such as `--skip slow`; those before a second `--` go to cargo
-    #[arg(last = true, value_name = "TEST_ARGS")]
-    pub trailing: Vec<String>,
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -189,24 +212,15 @@ pub enum Strategy {
     Rebuild,
 }
 
-#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(ValueEnum, serde::Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
 pub enum TestTool {
     /// Doctests count, and tests may share a process
     #[default]
     Cargo,
-    /// Doctests do not count, and each test has a process of its own
+    /// Nextest chooses the tests, and says how each is run
     Nextest,
 }
-
-/// Further flags of `cargo test` that libtest does not have, so that after `--` they can only mean cargo's.
-const CARGO_FLAGS: &[&str] = &[
-    "--features",
-    "--all-features",
-    "--no-default-features",
-    "--release",
-    "--locked",
-    "--offline",
-];
 
 impl RunArgs {
     /// The flags that select the same mutants and tests again, but for a diff and a shard.
@@ -224,6 +238,10 @@ impl RunArgs {
         flags.values("re", &scope.examine_re);
         flags.values("exclude-re", &scope.exclude_re);
         flags.values("error", &scope.error_values);
+        flags.values("operator", &scope.operator);
+        flags.values("exclude-operator", &scope.exclude_operator);
+        flags.values("skip-calls", &scope.calls.skip_calls);
+        flags.values("skip-calls-defaults", scope.calls.skip_calls_defaults);
         flags.values(
             "timeout",
             self.limits.timeout.map(|time| time.as_secs_f64()),
@@ -233,7 +251,7 @@ impl RunArgs {
         flags.values("test-package", &cargo.test_package);
         flags.values("test-tool", cargo.test_tool.map(spelled));
         flags.0.extend(cargo.build_flags());
-        flags.values("cargo-arg", &cargo.cargo_arg);
+        flags.values("cargo-arg", &cargo.build.cargo_arg);
         flags.switch("", !cargo.trailing.is_empty());
         flags.0.extend(cargo.trailing.clone());
         flags.0
@@ -252,38 +270,14 @@ impl CargoArgs {
     /// The flags that say how to build, and not what.
     pub fn build_flags(&self) -> Vec<String> {
         let mut flags = Flags::default();
-        flags.values("features", &self.features);
-        flags.switch("all-features", self.all_features);
-        flags.switch("no-default-features", self.no_default_features);
-        flags.values("profile", &self.profile);
+        flags.values("features", &self.build.features);
+        flags.switch("all-features", self.build.all_features);
+        flags.switch("no-default-features", self.build.no_default_features);
+        flags.values("profile", &self.build.profile);
         flags.switch("release", self.release);
         flags.switch("locked", self.locked);
         flags.switch("offline", self.offline);
         flags.0
-    }
-
-    /// All that `cargo test` is given besides packages, and all that the tests are.
-    pub fn for_cargo_and_tests(&self) -> (Vec<String>, Vec<String>) {
-        let mut for_cargo = [self.build_flags(), self.cargo_arg.clone()].concat();
-        if let Some(dashes) = self.trailing.iter().position(|word| word == "--") {
-            for_cargo.extend_from_slice(&self.trailing[..dashes]);
-            return (for_cargo, self.trailing[dashes + 1..].to_vec());
-        }
-        let (mut for_tests, mut words) = (Vec::new(), self.trailing.iter().cloned());
-        while let Some(word) = words.next() {
-            let flag = word.split('=').next().unwrap_or_default();
-            // The tests have a `--bench` of their own.
-            let is_cargos =
-                flag != "--bench" && is_target_flag(flag) || CARGO_FLAGS.contains(&flag);
-            if is_cargos && (word == "--features" || TARGET_OPTIONS.contains(&word.as_str())) {
-                for_cargo.extend([word].into_iter().chain(words.next()));
-            } else if is_cargos {
-                for_cargo.push(word);
-            } else {
-                for_tests.push(word);
-            }
-        }
-        (for_cargo, for_tests)
     }
 }
 
@@ -321,20 +315,5 @@ mod tests {
         let arguments = parse(&line.replace("-F ", "-F=")).arguments();
         assert!(arguments.contains(&"--re=-x y".to_owned()));
         assert_eq!(RunArgs::parse(&arguments).unwrap().arguments(), arguments);
-    }
-
-    #[test]
-    fn trailing_arguments_go_to_the_program_that_knows_them() {
-        let split = |line| parse(line).cargo.for_cargo_and_tests();
-        let (cargo, tests) = split("-- --test api --test-threads=1 --lib");
-        assert_eq!(
-            (cargo.join(" "), tests.join(" ")),
-            ("--test api --lib".into(), "--test-threads=1".into())
-        );
-        let (cargo, tests) = split("-- --frozen -- --ignored");
-        assert_eq!(
-            (cargo.join(" "), tests.join(" ")),
-            ("--frozen".into(), "--ignored".into())
-        );
     }
 }

@@ -13,6 +13,7 @@ use super::args::{LimitArgs, OutputArgs, percentage};
 use super::flags::{CargoArgs, RunArgs};
 use super::resolve;
 use crate::analyses::mcdc::{self, Measured};
+use crate::build::Context;
 use crate::discover::{Project, SourceFile};
 use crate::exit::Exit;
 use crate::report::{self, Folder, write_file};
@@ -70,7 +71,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let folder = args.output.folder()?;
-    let (context, catalog) = pipeline::prepare(project(args, last_run(&folder)?)?)?;
+    let project = project(args, last_run(&folder)?)?;
+    // Code with no mutant is measured too, so every package is tested.
+    let (sources, catalog) = pipeline::find(&project)?;
+    let context = Context::new(project, sources)?;
     let measured = Measured::of(&context, &catalog)?;
     let Measured {
         functions,

@@ -10,6 +10,7 @@ mod last_run;
 mod list;
 mod mcdc;
 mod merge;
+mod mutants;
 mod operators;
 mod report;
 mod resolve;
@@ -18,18 +19,20 @@ mod settings;
 mod shell;
 mod show;
 mod test;
+mod tool_words;
 mod verify;
 mod watch;
 mod why;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
 use crate::cache::Cache;
-use crate::exit::Exit;
+use crate::exit::{Exit, Failure};
 use crate::{files, log, terminal};
 use args::OutputArgs;
 use flags::RunArgs;
@@ -83,6 +86,7 @@ enum Command {
     Mcdc(Box<mcdc::Args>),
     Shell(shell::Args),
     Grammar(grammar::Args),
+    Mutants(Box<mutants::Args>),
 }
 
 /// Clap suggests a command only where no positional argument could be meant.
@@ -90,7 +94,11 @@ fn unknown_command(arguments: &[OsString]) -> Option<clap::Error> {
     let bare = clap::Command::new("cargo-mutate").bin_name("cargo mutate");
     let commands = <Command as clap::Subcommand>::augment_subcommands(bare);
     let error = commands.try_get_matches_from(arguments).err()?;
-    (error.kind() == clap::error::ErrorKind::InvalidSubcommand).then_some(error)
+    (error.kind() == ErrorKind::InvalidSubcommand).then_some(error)
+}
+
+fn is_only_version(arguments: &[OsString]) -> bool {
+    matches!(arguments, [_, only] if only == "-V" || only == "--version")
 }
 
 pub fn run() -> Result<Exit> {
@@ -99,8 +107,20 @@ pub fn run() -> Result<Exit> {
     if arguments.get(1).is_some_and(|first| first == "mutate") {
         arguments.remove(1);
     }
+    let program = arguments.first().and_then(|it| Path::new(it).file_stem());
+    if program == Some("cargo-mutants".as_ref())
+        && arguments.get(1).is_none_or(|it| it != "mutants")
+    {
+        arguments.insert(1, "mutants".into());
+    }
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
+        // Exit code 0 would pass for a run with no survivor.
+        Err(error) if error.kind() == ErrorKind::DisplayVersion && !is_only_version(&arguments) => {
+            bail!(Failure::Usage(
+                "-V and --version print the version, and take no other argument; for the -V of cargo-mutants, use `cargo mutate mutants`".to_owned()
+            ));
+        }
         Err(error) => {
             let error = unknown_command(&arguments).unwrap_or(error);
             error.print()?;
@@ -134,6 +154,7 @@ pub fn run() -> Result<Exit> {
         Command::Mcdc(args) => mcdc::run(&args),
         Command::Shell(args) => shell::run(args),
         Command::Grammar(args) => grammar::run(args),
+        Command::Mutants(args) => mutants::run(&args),
     }
 }
 

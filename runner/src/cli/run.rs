@@ -22,7 +22,7 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
     gate.accepted.read()?;
 
     let last = args.iterate.then(|| folder.last()).transpose()?.flatten();
-    folder.begin_run()?;
+    folder.begin_run(&catalog.run)?;
     last.iter().for_each(|last| catalog.keep_detections(last));
 
     let session = pipeline::run(&context, &mut catalog, &mut stopwatch)?;

@@ -8,16 +8,17 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use cargo_metadata::Metadata;
 use clap::ValueEnum;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::args::{bytes, percentage, seconds};
-use super::flags::{CargoArgs, RunArgs, spelled};
+use super::args::{bytes, operator, percentage, seconds};
+use super::flags::{RunArgs, spelled};
 use crate::exit::Failure;
 use crate::terminal;
 
 const OWN_FILE: &str = ".cargo/mutate.toml";
 const MANIFEST_TABLE: &str = "[workspace.metadata.mutate]";
-const CARGO_MUTANTS_FILE: &str = ".cargo/mutants.toml";
+pub const CARGO_MUTANTS_FILE: &str = ".cargo/mutants.toml";
 
 /// The error says what the value should be.
 type Parsed<T = ()> = Result<T, String>;
@@ -49,11 +50,15 @@ const KEYS: &[Key] = &[
     key("examine_re", "re", |args, value| add(&mut args.scope.examine_re, regexes(value))),
     key("exclude_re", "exclude_re", |args, value| add(&mut args.scope.exclude_re, regexes(value))),
     key("error_values", "error", |args, value| add(&mut args.scope.error_values, texts(value))),
-    key("features", "features", |args, value| add(&mut args.cargo.features, texts(value))),
-    key("all_features", "all_features", |args, value| turn_on(&mut args.cargo.all_features, value)),
-    key("no_default_features", "no_default_features", |args, value| turn_on(&mut args.cargo.no_default_features, value)),
+    key("operators", "operator", |args, value| operators(value, &mut args.scope.operator, &args.scope.exclude_operator)),
+    key("exclude_operators", "exclude_operator", |args, value| operators(value, &mut args.scope.exclude_operator, &args.scope.operator)),
+    key("skip_calls", "skip_calls", |args, value| add(&mut args.scope.calls.skip_calls, texts(value))),
+    key("skip_calls_defaults", "skip_calls_defaults", |args, value| fill(&mut args.scope.calls.skip_calls_defaults, boolean(value))),
+    key("features", "features", |args, value| add(&mut args.cargo.build.features, texts(value))),
+    key("all_features", "all_features", |args, value| turn_on(&mut args.cargo.build.all_features, value)),
+    key("no_default_features", "no_default_features", |args, value| turn_on(&mut args.cargo.build.no_default_features, value)),
     key("profile", "release", profile),
-    key("additional_cargo_args", "cargo_arg", |args, value| texts(value).map(|words| append(&mut args.cargo.cargo_arg, words))),
+    key("additional_cargo_args", "cargo_arg", |args, value| texts(value).map(|words| append(&mut args.cargo.build.cargo_arg, words))),
     key("additional_cargo_test_args", "test_args", test_arguments),
     key("test_workspace", "test_workspace", test_workspace),
     key("test_package", "test_package", test_package),
@@ -62,13 +67,14 @@ const KEYS: &[Key] = &[
     key("timeout", "timeout", |args, value| fill(&mut args.limits.timeout, seconds(&word(value)))),
     key("memory_limit", "memory_limit", |args, value| fill(&mut args.limits.memory_limit, bytes(&word(value)))),
     key("min_score", "min_score", |args, value| fill(&mut args.gate.min_score, percentage(&word(value)))),
+    key("strict", "strict", |args, value| turn_on(&mut args.gate.strict, value)),
 ];
 
 /// The first source that has a key decides it.
 pub fn apply(args: &mut RunArgs, metadata: &Metadata) -> Result<()> {
     let root = metadata.workspace_root.as_std_path();
     let sources = [
-        (OWN_FILE, read(root, OWN_FILE)?),
+        (OWN_FILE, read::<Map<_, _>>(root, OWN_FILE)?),
         (MANIFEST_TABLE, manifest_table(metadata)?),
         (CARGO_MUTANTS_FILE, read(root, CARGO_MUTANTS_FILE)?),
     ];
@@ -102,14 +108,22 @@ pub fn apply(args: &mut RunArgs, metadata: &Metadata) -> Result<()> {
     Ok(())
 }
 
-fn read(root: &Path, file: &str) -> Result<Map<String, Value>, Failure> {
+/// A file that does not exist has no settings.
+pub fn read<T: DeserializeOwned + Default>(
+    root: &Path,
+    file: impl AsRef<Path>,
+) -> Result<T, Failure> {
+    let file = file.as_ref();
     let problem = match std::fs::read_to_string(root.join(file)).map(|text| toml::from_str(&text)) {
         Ok(Ok(table)) => return Ok(table),
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Map::new()),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
         Ok(Err(error)) => error.to_string(),
         Err(error) => error.to_string(),
     };
-    Err(Failure::Usage(format!("cannot read {file}: {problem}")))
+    Err(Failure::Usage(format!(
+        "cannot read {}: {problem}",
+        file.display()
+    )))
 }
 
 fn manifest_table(metadata: &Metadata) -> Result<Map<String, Value>, Failure> {
@@ -152,10 +166,23 @@ fn workspace(args: &mut RunArgs, value: &Value) -> Parsed {
     Ok(())
 }
 
+/// A flag that says the opposite wins.
+fn operators(value: &Value, list: &mut Vec<String>, opposite: &[String]) -> Parsed {
+    let names: Parsed<Vec<_>> = texts(value)?.iter().map(|name| operator(name)).collect();
+    add(
+        list,
+        names.map(|all| {
+            all.into_iter()
+                .filter(|it| !opposite.contains(it))
+                .collect()
+        }),
+    )
+}
+
 fn profile(args: &mut RunArgs, value: &Value) -> Parsed {
     let name = value.as_str().ok_or("give a profile's name in quotes")?;
     if !args.cargo.release {
-        args.cargo.profile.get_or_insert(name.to_owned());
+        args.cargo.build.profile.get_or_insert(name.to_owned());
     }
     Ok(())
 }
@@ -179,17 +206,10 @@ fn test_package(args: &mut RunArgs, value: &Value) -> Parsed {
 fn test_arguments(args: &mut RunArgs, value: &Value) -> Parsed {
     let words = texts(value)?;
     let mut parts = words.splitn(2, |word| word == "--");
-    let before_dashes = CargoArgs {
-        trailing: parts.next().unwrap_or_default().to_vec(),
-        ..CargoArgs::default()
-    };
-    let (known_flags, mut filters) = before_dashes.for_cargo_and_tests();
-    let first_flag = filters.iter().position(|word| word.starts_with('-'));
-    let other_flags = filters.split_off(first_flag.unwrap_or(filters.len()));
-    append(
-        &mut args.cargo.cargo_arg,
-        [known_flags, other_flags].concat(),
-    );
+    let mut for_tool = parts.next().unwrap_or_default().to_vec();
+    let first_flag = for_tool.iter().position(|word| word.starts_with('-'));
+    let filters = Vec::from_iter(for_tool.drain(..first_flag.unwrap_or(for_tool.len())));
+    append(&mut args.cargo.build.cargo_arg, for_tool);
     let for_tests = [&filters, parts.next().unwrap_or_default()].concat();
     append(&mut args.cargo.trailing, for_tests);
     Ok(())

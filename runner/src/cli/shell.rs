@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // Where `cargo mutate accept` puts its file.
     let (gate, folder) = (args.gate.gate(&args.output.root()?), args.output.folder()?);
     gate.accepted.read()?;
-    folder.begin_run()?;
+    folder.begin_run(&report.run)?;
     if report
         .mutants
         .iter()
@@ -80,12 +80,22 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Keeps the mutants that were asked for, and says in the report what was asked.
 fn select(report: &mut Report, root: &Path, args: &Args) -> Result<()> {
-    let Report { mutants, files, .. } = report;
+    let Report {
+        mutants,
+        files,
+        unjudged,
+        ..
+    } = report;
     let names: Vec<_> = files.keys().cloned().collect();
     let mut scope = some_of(&names, 5);
     if let Some(changes) = Changes::load(args.changes.diff().as_ref(), root)? {
         mutants.retain(|mutant| changes.touches(&mutant.file, mutant.line..=mutant.end_line));
         scope += "; changed lines only";
+        unjudged.extend(
+            names
+                .iter()
+                .filter_map(|name| changes.unjudged_binary(name)),
+        );
     }
     let commands = [("--test", &args.test), ("--wrap", &args.wrap)].into_iter();
     let commands =

@@ -5,7 +5,7 @@ use mutants_report::{Mutant, Report, count};
 
 use super::args::OutputArgs;
 use crate::exit::{Exit, Failure};
-use crate::report::{details, find, snippets, summary};
+use crate::report::{details, find, knows, snippets, summary};
 use crate::terminal;
 
 /// Show a mutant of the last run with its edit and tests, or the survivors in some place
@@ -37,7 +37,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = args.output.folder()?.latest()?;
+    let has_it = |report: &Report| {
+        let is_place = |place| report.mutants.iter().any(|mutant| is_in(mutant, place));
+        (args.subject.as_ref()).is_none_or(|it| is_place(it) || knows(&report.mutants, it))
+    };
+    let report = args.output.folder()?.having(has_it)?;
     let Some(subject) = &args.subject else {
         snippets(&report).print()?;
         summary(&report).print()?;

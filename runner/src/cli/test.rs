@@ -44,11 +44,13 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let mut stopwatch = Stopwatch::start();
-    let (context, mut catalog) = pipeline::prepare(project(args)?)?;
+    let project = project(args)?;
+    let (sources, mut catalog) = pipeline::find(&project)?;
     let id = full_id(&catalog, &args.id)?;
     for entry in &mut catalog.entries {
         entry.is_selected |= entry.mutant.id == id;
     }
+    let context = pipeline::context(project, sources, &catalog)?;
     let mode = match args.debugger.is_some() || args.json {
         true => Mode::Quiet,
         false => Mode::Verbose,
@@ -93,7 +95,7 @@ fn project(args: &Args) -> Result<Project> {
         ..RunArgs::default()
     };
     let has_flags = own.scope.preset.is_some() || own.arguments() != RunArgs::default().arguments();
-    match args.output.folder()?.latest() {
+    match args.output.folder()?.knowing(&args.id) {
         Ok(last) if !has_flags && find(&last.mutants, &args.id).is_ok() => {
             resolve::again(Some(&last), &args.limits, &args.output)
         }

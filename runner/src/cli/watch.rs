@@ -18,13 +18,18 @@ use crate::terminal;
 /// Saving takes an editor several steps, which are over after a quiet spell this long.
 const QUIET: Duration = Duration::from_millis(100);
 
+/// Hidden folders that hold ours, cargo's and nextest's.
+const SETTINGS: [&str; 2] = [".cargo", ".config"];
+
 pub fn run(args: &RunArgs) -> Result<Exit> {
     let project = resolve::project(&mut args.clone())?;
+    // The shadow leaves out a `.cargo` that lies above its cache, and here that must not happen.
+    let no_cache = Path::new("");
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
     while !mutants_os::interrupted() {
         // Before the run, so that a save during it is not lost. One by one, to leave `target` out.
-        for entry in project_entries(&project, &project.root, &project.target) {
+        for entry in project_entries(&project, &project.root, no_cache) {
             if entry.file_type().is_dir() && is_watched(&project, entry.path()) {
                 let watched = watcher.watch(entry.path(), RecursiveMode::NonRecursive);
                 watched.context("cannot watch files")?;
@@ -52,8 +57,11 @@ fn is_edit(project: &Project, event: &Event) -> bool {
 
 /// Hidden files are an editor's or git's, and a log may be this very command's output.
 fn is_watched(project: &Project, path: &Path) -> bool {
-    let is_hidden = |part: &OsStr| part != ".cargo" && part.as_encoded_bytes().starts_with(b".");
+    let is_hidden = |part: &OsStr| {
+        !SETTINGS.iter().any(|it| part == *it) && part.as_encoded_bytes().starts_with(b".")
+    };
     let inner = path.strip_prefix(&project.root).unwrap_or(path);
-    let is_ours = path.starts_with(&project.target) || project.is_report(path);
+    let is_ours =
+        path.starts_with(&project.target) || path.ancestors().any(|it| project.is_report(it));
     !(is_ours || inner.iter().any(is_hidden) || path.extension() == Some("log".as_ref()))
 }

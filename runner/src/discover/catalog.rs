@@ -1,15 +1,17 @@
 //! Every mutant in scope, under its name and id.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use mutants_report::{Mutant, Report, Run, Verdict, count};
+use mutants_report::{Mutant, Report, Run, Unjudged, Verdict, count};
 
 use super::changes::repository_prefix;
 use super::filter::Filter;
 use super::project::Project;
 use super::skips::Skips;
 use super::sources::{MutantAt, SourceFile};
+use super::unjudged::{unjudged, unmarked};
 use super::unread;
 use crate::config::Scope;
 use crate::exit::Failure;
@@ -20,6 +22,8 @@ pub struct Entry {
     pub mutant: Mutant,
     /// It passes the filters and is in the shard.
     pub is_selected: bool,
+    /// How long it took to judge.
+    pub time: Duration,
 }
 
 #[derive(Default)]
@@ -30,6 +34,7 @@ pub struct Catalog {
     /// Only `#[mutate]` items are in scope.
     pub is_annotated: bool,
     pub notes: Vec<String>,
+    pub unjudged: Vec<Unjudged>,
     pub run: Run,
 }
 
@@ -46,6 +51,7 @@ impl Catalog {
             !project.config.scope.all && sources.iter().any(|file| has_annotations(project, file));
         let mut catalog = Self {
             is_annotated,
+            unjudged: unjudged(project, sources, filter),
             ..Self::default()
         };
         for (index, file) in sources
@@ -57,7 +63,7 @@ impl Catalog {
         }
         let scope = &project.config.scope;
         let matches_nothing = catalog.selected().next().is_none();
-        if matches_nothing && !scope.names.is_empty() && filter.changes.is_none() {
+        if matches_nothing && filter.must_match() {
             bail!(Failure::Usage(format!(
                 "no mutant's name matches `{}`; `cargo mutate --list` shows the names",
                 scope.names.join("` or `")
@@ -69,6 +75,7 @@ impl Catalog {
         catalog
             .notes
             .extend(unread::note(files).filter(|_| !is_annotated));
+        (catalog.notes).extend(project.nextest.iter().flat_map(|it| it.complaint()));
         catalog.run = catalog.describe(project, sources, filter);
         catalog.narrow(project);
         Ok(catalog)
@@ -105,8 +112,10 @@ impl Catalog {
             format: mutants_report::FORMAT,
             run: self.run,
             notes: self.notes,
+            unjudged: self.unjudged,
             ..Report::default()
         };
+        Unjudged::tidy(&mut report.unjudged);
         for entry in self.entries.into_iter().filter(|entry| entry.is_selected) {
             let file = &sources[entry.at.file];
             report
@@ -134,7 +143,7 @@ impl Catalog {
                 file.name
             )));
         }
-        let skips = Skips::of(file);
+        let skips = Skips::of(file)?;
         if filter.takes_file(&file.name) {
             self.notes.extend(skips.complaints(file)?);
             let unparsed = |error| {
@@ -148,18 +157,22 @@ impl Catalog {
         let mut ids = Ids::default();
         for (index, site) in file.survey.mutants.iter().enumerate() {
             let mut mutant = describe(file, site, &mut ids);
+            let is_selected = filter.takes(&mutant);
             if self.is_annotated && !site.is_annotated {
+                if is_selected
+                    && filter.changes.is_some()
+                    && skips.note(site, &mutant.name).is_none()
+                {
+                    self.unjudged.extend(unmarked(file, site));
+                }
                 continue;
             }
-            let is_selected = filter.takes(&mutant);
             if let Some(reason) = site.left_alone {
                 (mutant.verdict, mutant.note) = (Verdict::Skipped, Some(reason.to_string()));
                 self.left_alone.extend(is_selected.then_some(mutant));
                 continue;
             }
-            let by_attribute = (site.is_skipped || file.is_skipped)
-                .then(|| "skipped by #[mutants::skip]".to_owned());
-            mutant.note = by_attribute.or_else(|| skips.note(site));
+            mutant.note = skips.note(site, &mutant.name);
             if mutant.note.is_some() {
                 mutant.verdict = Verdict::Skipped;
             }
@@ -170,6 +183,7 @@ impl Catalog {
                 },
                 mutant,
                 is_selected,
+                time: Duration::ZERO,
             });
         }
         Ok(())
@@ -211,6 +225,7 @@ impl Catalog {
             arguments,
             cargo_arguments: args.cargo.build_flags.clone(),
             changed_lines_only: filter.changes.is_some(),
+            filtered: scope.is_filtered,
             repository_prefix: repository_prefix(&project.root),
             shard: scope.shard,
             matrix: args.matrix,

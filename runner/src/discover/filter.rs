@@ -8,6 +8,7 @@ use regex::RegexSet;
 use super::changes::Changes;
 use super::project::Project;
 use super::sources::SourceFile;
+use crate::config::{Dialect, Scope};
 use crate::exit::Failure;
 
 pub struct Filter {
@@ -15,22 +16,37 @@ pub struct Filter {
     excluded_files: GlobSet,
     names: RegexSet,
     excluded_names: RegexSet,
+    excluded_operators: Vec<String>,
+    dialect: Dialect,
     pub changes: Option<Changes>,
 }
 
 impl Filter {
+    /// It takes no account of a diff.
+    pub fn by_names(scope: &Scope) -> Result<Self> {
+        Ok(Self {
+            files: globs(&scope.files, scope.dialect)?,
+            excluded_files: globs(&scope.excluded_files, scope.dialect)?,
+            names: regexes(&scope.names)?,
+            excluded_names: regexes(&scope.excluded_names)?,
+            excluded_operators: scope.excluded_operators.clone(),
+            dialect: scope.dialect,
+            changes: None,
+        })
+    }
+
     pub fn new(project: &Project, sources: &[SourceFile]) -> Result<Self> {
         let scope = &project.config.scope;
         let filter = Self {
-            files: globs(&scope.files)?,
-            excluded_files: globs(&scope.excluded_files)?,
-            names: regexes(&scope.names)?,
-            excluded_names: regexes(&scope.excluded_names)?,
             changes: Changes::load(scope.diff.as_ref(), &project.root)?,
+            ..Self::by_names(scope)?
         };
         let mut owned = sources.iter().filter(|file| !file.owners.is_empty());
         let has_globs = !scope.files.is_empty() || !scope.excluded_files.is_empty();
-        if has_globs && !owned.any(|file| filter.takes_file(&file.name)) {
+        if has_globs
+            && filter.dialect == Dialect::Own
+            && !owned.any(|file| filter.takes_file(&file.name))
+        {
             let flags = scope.files.iter().map(|glob| format!("-f {glob}"));
             let flags: Vec<_> = flags
                 .chain(scope.excluded_files.iter().map(|glob| format!("-e {glob}")))
@@ -47,10 +63,19 @@ impl Filter {
         (self.files.is_empty() || self.files.is_match(name)) && !self.excluded_files.is_match(name)
     }
 
+    /// Whether it is a mistake that no mutant is taken.
+    pub fn must_match(&self) -> bool {
+        !self.names.is_empty() && self.changes.is_none() && self.dialect == Dialect::Own
+    }
+
     pub fn takes(&self, mutant: &Mutant) -> bool {
+        // cargo-mutants applies no regex to these, and its shards count them.
+        let is_exempt = self.dialect == Dialect::CargoMutants && mutant.operator == "struct_field";
+        let is_named = (self.names.is_empty() || self.names.is_match(&mutant.name))
+            && !self.excluded_names.is_match(&mutant.name);
         self.takes_file(&mutant.file)
-            && (self.names.is_empty() || self.names.is_match(&mutant.name))
-            && !self.excluded_names.is_match(&mutant.name)
+            && (is_named || is_exempt)
+            && !self.excluded_operators.contains(&mutant.operator)
             && self
                 .changes
                 .as_ref()
@@ -59,12 +84,17 @@ impl Filter {
 }
 
 /// A glob with no slash matches a name in any folder, and a folder matches all that is in it.
-fn globs(patterns: &[String]) -> Result<GlobSet> {
+/// For cargo-mutants, a glob with a slash matches only a whole path.
+fn globs(patterns: &[String], dialect: Dialect) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
     for pattern in patterns.iter().map(crate::files::with_slashes) {
         let lead = if pattern.contains('/') { "" } else { "**/" };
         let bare = pattern.trim_start_matches("./").trim_end_matches('/');
-        for glob in [format!("{lead}{bare}"), format!("{lead}{bare}/**")] {
+        let globs = match dialect {
+            Dialect::CargoMutants if lead.is_empty() => vec![pattern.clone()],
+            _ => vec![format!("{lead}{bare}"), format!("{lead}{bare}/**")],
+        };
+        for glob in globs {
             let glob = GlobBuilder::new(&glob).literal_separator(true).build();
             set.add(glob.map_err(|error| {
                 Failure::Usage(format!("`{pattern}` is not a glob: {}", error.kind()))

@@ -82,6 +82,7 @@ pub fn declared_in_unparsed(text: &str) -> Survey {
         survey.modules.push(Module {
             path: vec![(name.to_owned(), path.map(str::to_owned))],
             cfgs: [].into(),
+            excluded_names: [].into(),
             is_test: attributes.contains("cfg(test)"),
             is_skipped: attributes.contains("mutants::skip"),
             is_conditional: false,

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
 
-use crate::config::{Config, Packages, TARGET_OPTIONS, value_of};
+use super::nextest::Nextest;
+use crate::config::{CARGO_MUTANTS_FOLDERS, Cargo, Config, Packages, TARGET_OPTIONS, value_of};
 use crate::exit::Failure;
 use crate::log;
 
@@ -17,7 +18,7 @@ pub struct Member(usize);
 /// What cargo says of the project around a folder.
 pub struct Workspace {
     /// Where cargo is run.
-    start: PathBuf,
+    pub start: PathBuf,
     pub metadata: Metadata,
 }
 
@@ -31,6 +32,10 @@ pub struct Project {
     pub tested: BTreeSet<Member>,
     /// Those that cargo selects when none is named.
     pub defaults: BTreeSet<Member>,
+    /// With `--test-tool nextest`.
+    pub nextest: Option<Nextest>,
+    /// Those that judge every mutant, besides its own package or the ones that are named.
+    extra_judges: BTreeSet<Member>,
     members: Vec<Package>,
 }
 
@@ -75,7 +80,10 @@ impl Project {
             .map(|package| &package.id)
             .enumerate();
         let defaults = ids.filter(|(_, id)| metadata.workspace_default_members.contains(id));
+        let (cargo, root) = (&config.cargo, metadata.workspace_root.as_std_path());
         let mut project = Self {
+            nextest: (cargo.is_nextest()).then(|| Nextest::find(&cargo.nextest, root, &start)),
+            extra_judges: BTreeSet::new(),
             config,
             start,
             mutated: BTreeSet::new(),
@@ -86,8 +94,85 @@ impl Project {
             members: metadata.packages,
         };
         project.mutated = project.select(&project.config.scope.packages, &project.defaults)?;
-        project.tested = project.select(&project.config.cargo.judges, &project.mutated)?;
+        let Cargo {
+            judges,
+            extra_judges: extra,
+            ..
+        } = &project.config.cargo;
+        let (mut added, excluded) = (
+            project.named(&extra.added)?,
+            project.named(&extra.excluded)?,
+        );
+        added.extend(project.members().filter(|_| extra.is_workspace));
+        project.tested = &(&project.select(judges, &project.mutated)? | &added) - &excluded;
+        project.extra_judges = &added - &excluded;
+        if project.tested.is_empty() && !excluded.is_empty() {
+            bail!(Failure::Usage(
+                "`--exclude` leaves no package to test".to_owned()
+            ));
+        }
         Ok(project)
+    }
+
+    /// Leaves out the packages whose tests judge no code of `owners`.
+    pub fn test_only_for(&mut self, owners: &BTreeSet<Member>) {
+        let judges = self.judges(owners);
+        if !owners.is_empty() && !judges.is_empty() {
+            self.tested = judges;
+        }
+    }
+
+    /// The tested packages, and those without which cargo would refuse a feature or a target in the flags.
+    pub fn built(&self) -> BTreeSet<Member> {
+        let (mut built, flags) = (self.tested.clone(), &self.config.cargo.flags);
+        for (flag, values) in flags.iter().filter_map(|word| word.split_once('=')) {
+            for value in values.split([',', ' ']) {
+                let offers = |member: &Member| offers(self.package(*member), flag, value);
+                if !built.iter().any(offers) {
+                    built.extend(self.mutated.iter().copied().find(offers));
+                }
+            }
+        }
+        built
+    }
+
+    pub fn folder(&self, member: Member) -> &Path {
+        let manifest = self.package(member).manifest_path.as_std_path();
+        manifest.parent().unwrap_or(manifest)
+    }
+
+    /// The members whose tests link one of these.
+    pub fn dependents(&self, owners: &BTreeSet<Member>) -> BTreeSet<Member> {
+        let (mut found, mut linking) = (BTreeSet::new(), owners.clone());
+        let mut pending = Vec::from_iter(owners.clone());
+        while let Some(used) = pending.pop() {
+            for member in self.members() {
+                let all = self.package(member).dependencies.iter();
+                for dependency in
+                    all.filter(|it| it.path.is_some() && self.find(&it.name) == Some(used))
+                {
+                    found.insert(member);
+                    if dependency.kind == DependencyKind::Normal && linking.insert(member) {
+                        pending.push(member);
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether the tests may run code that is not among the sources.
+    pub fn has_other_code(&self) -> bool {
+        let read = &self.mutated | &self.tested;
+        let is_read = |it: &Dependency| {
+            it.path.is_some() && self.find(&it.name).is_some_and(|it| read.contains(&it))
+        };
+        read.iter()
+            .map(|&member| self.package(member))
+            .any(|package| {
+                !package.dependencies.iter().all(is_read)
+                    || package.targets.iter().any(|it| it.is_custom_build())
+            })
     }
 
     pub fn members(&self) -> impl Iterator<Item = Member> + use<> {
@@ -108,7 +193,7 @@ impl Project {
     /// The packages whose tests judge code that is compiled into `owners`.
     pub fn judges(&self, owners: &BTreeSet<Member>) -> BTreeSet<Member> {
         match self.config.cargo.judges {
-            Packages::Default => owners & &self.tested,
+            Packages::Default => &(owners & &self.tested) | &self.extra_judges,
             _ => self.tested.clone(),
         }
     }
@@ -168,13 +253,15 @@ impl Project {
         found
     }
 
-    /// Whether a path is the report of a run.
+    /// Whether a path is the report of a run, or its `mutants.out`.
     pub fn is_report(&self, path: &Path) -> bool {
-        let is_output = |folder: &Path| {
-            dunce::canonicalize(&self.config.output).is_ok_and(|real| real == folder)
+        let is_in = |folder: &Path, names: &[&str]| {
+            names.iter().any(|name| path.ends_with(name))
+                && dunce::canonicalize(folder).is_ok_and(|real| path.parent() == Some(&real))
         };
-        (path.ends_with("report.json") || path.ends_with("report.earlier.json"))
-            && path.parent().is_some_and(is_output)
+        let reports = ["report.json", "report.earlier.json", "report.whole.json"];
+        is_in(&self.config.output, &reports)
+            || is_in(&self.config.cargo_mutants_output, &CARGO_MUTANTS_FOLDERS)
     }
 
     pub fn find(&self, name: &str) -> Option<Member> {
@@ -185,20 +272,44 @@ impl Project {
     }
 
     fn select(&self, packages: &Packages, default: &BTreeSet<Member>) -> Result<BTreeSet<Member>> {
-        let names = match packages {
-            Packages::Default => return Ok(default.clone()),
-            Packages::Workspace => return Ok(self.members().collect()),
-            Packages::Named(names) => names,
-        };
-        let unknown = |name: &str| {
-            let known = self.names(&self.members().collect()).join(", ");
-            Failure::Usage(format!(
-                "the workspace has no package `{name}`; its packages are {known}"
-            ))
-        };
-        names
-            .iter()
-            .map(|name| Ok(self.find(name).ok_or_else(|| unknown(name))?))
-            .collect()
+        match packages {
+            Packages::Default => Ok(default.clone()),
+            Packages::Workspace => Ok(self.members().collect()),
+            Packages::Named(names) => self.named(names),
+        }
+    }
+
+    /// A name may be a glob, as for cargo.
+    fn named(&self, names: &[String]) -> Result<BTreeSet<Member>> {
+        let mut found = BTreeSet::new();
+        for name in names {
+            let glob = globset::Glob::new(name).map(|glob| glob.compile_matcher());
+            let matches = |it: &Member| {
+                glob.as_ref()
+                    .is_ok_and(|glob| glob.is_match(&*self.package(*it).name))
+            };
+            let members = Vec::from_iter(self.members().filter(matches).chain(self.find(name)));
+            if members.is_empty() {
+                let known = self.names(&self.members().collect()).join(", ");
+                bail!(Failure::Usage(format!(
+                    "the workspace has no package `{name}`; its packages are {known}"
+                )));
+            }
+            found.extend(members);
+        }
+        Ok(found)
+    }
+}
+
+/// Whether cargo takes this value of a flag when the package is selected.
+fn offers(package: &Package, flag: &str, value: &str) -> bool {
+    let depends_on = |name| {
+        let mut all = package.dependencies.iter();
+        all.any(|it| it.rename.as_ref().unwrap_or(&it.name) == name)
+    };
+    match (flag, value.split_once('/')) {
+        ("--features", Some((owner, _))) => *package.name == owner || depends_on(owner),
+        ("--features", None) => package.features.contains_key(value),
+        _ => TARGET_OPTIONS.contains(&flag) && package.targets.iter().any(|it| it.name == value),
     }
 }

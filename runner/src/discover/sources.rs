@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use cargo_metadata::Target;
 use mutants_engine::operators::Preset;
-use mutants_engine::{Definitions, Edition, Lines, ParseError, Source, Survey, with_deep_stack};
+use mutants_engine::{
+    Choices, Definitions, Edition, Lines, ParseError, Source, Survey, with_deep_stack,
+};
 
 use super::modules::{self, ModuleFile};
 use super::project::{Member, Project};
@@ -82,6 +84,16 @@ pub struct SourceFile {
     pub is_extended: bool,
     /// The macros and types of all the sources.
     pub definitions: Arc<Definitions>,
+    pub inherited: Inherited,
+}
+
+/// What a file's target, and the attributes of each `mod` on the first way to it, say of all its code.
+#[derive(Clone, Default)]
+pub struct Inherited {
+    /// The predicates of `cfg`, and of the target's required features.
+    pub cfgs: Vec<String>,
+    /// The regexes of `#[mutants::exclude_re]`.
+    pub excluded_names: Vec<String>,
 }
 
 /// One way in which a file becomes part of a crate.
@@ -92,6 +104,7 @@ struct Route {
     is_skipped: bool,
     is_in_build_script: bool,
     is_extended: bool,
+    inherited: Inherited,
 }
 
 /// The files of the mutated and the tested packages, ordered by name.
@@ -104,7 +117,13 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
                 .filter(|_| project.mutated.contains(&member) && is_product(target));
             let file = ModuleFile::root(target.src_path.as_std_path());
             let (is_skipped, is_in_build_script) = (false, target.is_custom_build());
+            let features = target.required_features.iter();
+            let inherited = Inherited {
+                cfgs: features.map(|name| format!("feature = {name:?}")).collect(),
+                excluded_names: Vec::new(),
+            };
             routes.push(Route {
+                inherited,
                 file,
                 owner,
                 edition: edition(target),
@@ -141,6 +160,9 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
             let Some(file) = files.get_mut(&path) else {
                 continue;
             };
+            if file.owners.is_empty() {
+                file.inherited = route.inherited.clone();
+            }
             file.owners.extend(route.owner.map(|(member, _)| member));
             file.targets.extend(route.owner);
             file.is_in_build_script |= route.is_in_build_script;
@@ -150,6 +172,11 @@ pub fn sources(project: &Project) -> Result<Vec<SourceFile>> {
                 let is_left_out =
                     module.is_test || module.is_conditional && preset == Preset::Compat;
                 let child = |file| Route {
+                    inherited: Inherited {
+                        cfgs: [&route.inherited.cfgs, &*module.cfgs].concat(),
+                        excluded_names: [&route.inherited.excluded_names, &*module.excluded_names]
+                            .concat(),
+                    },
                     file,
                     owner: route.owner.filter(|_| !is_left_out),
                     is_skipped: route.is_skipped || module.is_skipped,
@@ -206,6 +233,7 @@ impl SourceFile {
             is_in_build_script: false,
             is_extended: true,
             definitions: Arc::default(),
+            inherited: Inherited::default(),
         };
         match file.survey_as(&project.config.scope)? {
             Ok(parsed) => (file.survey, file.tokens) = parsed,
@@ -228,18 +256,18 @@ impl SourceFile {
     }
 
     fn survey_as(&self, scope: &Scope) -> Result<Parsed> {
-        self.survey_with(scope.preset, scope.is_extended, &scope.error_values)
+        self.survey_with(scope.preset, scope.is_extended, &scope.choices)
     }
 
     pub(super) fn survey_with(
         &self,
         preset: Preset,
         is_extended: bool,
-        errors: &[String],
+        choices: &Choices,
     ) -> Result<Parsed> {
         Ok(with_deep_stack(|| {
             let source = self.parse(is_extended)?;
-            Ok((Survey::of(&source, preset, errors), source.tokens()))
+            Ok((Survey::with(&source, preset, choices), source.tokens()))
         })?)
     }
 
@@ -257,7 +285,7 @@ impl SourceFile {
 /// A file's survey and the bytes of its tokens, or why it cannot be parsed.
 type Parsed = Result<(Survey, Vec<Range<usize>>), ParseError>;
 
-fn is_product(target: &Target) -> bool {
+pub fn is_product(target: &Target) -> bool {
     !(target.is_test() || target.is_bench() || target.is_example() || target.is_custom_build())
 }
 

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use mutants_os::Lane;
-use mutants_report::Verdict;
+use mutants_report::{Verdict, count};
 
 use super::queue::{WorkQueue, switched_case};
 use super::rebuilt::RebuiltCase;
@@ -16,7 +16,7 @@ use super::verdict::Decision;
 use crate::build::Rebuilder;
 use crate::discover::{Catalog, Entry};
 use crate::parallel;
-use crate::terminal::Progress;
+use crate::terminal::{self, Progress};
 use crate::timings::Stopwatch;
 
 /// A further build folder starts with a cold build, which fewer mutants than this do not repay.
@@ -70,10 +70,21 @@ impl Session<'_> {
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
+        let mut dropped = 0;
         for (index, mut decision) in judged.chain(queue.decided) {
+            let entry = &mut catalog.entries[index];
+            let was_run = decision.via.is_some() && !decision.is_reused;
+            dropped += usize::from(was_run && self.scheduler.remembers(&entry.mutant.id));
+            entry.time = decision.time;
             catalog.run.reused += usize::from(decision.is_reused);
             decision.output = (decision.output).map(|text| self.weaver.dir.unshadowed(&text));
-            decision.enter_in(&mut catalog.entries[index].mutant);
+            decision.enter_in(&mut entry.mutant);
+        }
+        if let (1.., Some(change)) = (dropped, &self.change) {
+            terminal::note(&format!(
+                "{} not reused: {change}",
+                count(dropped, "earlier verdict")
+            ));
         }
         Ok(())
     }

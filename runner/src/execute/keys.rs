@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::build::{Binaries, Context, Weaver};
-use crate::cache::{CacheKeys, Inputs};
+use crate::cache::{Basis, CacheKeys, Inputs, Variables};
 use crate::discover::FunctionAt;
 use crate::ids::Digest;
 use crate::suite::Suite;
@@ -17,13 +17,13 @@ pub fn keys(weaver: &Weaver, binaries: &Binaries, suite: &Suite, inputs: Inputs)
     let unwatched = context
         .functions()
         .filter(|function| !framed.contains(function));
-    let limits = context.project.config.limits;
+
     let foundation = (
         prints.shape,
         Digest::of_each(unwatched.map(|function| prints.function(function))),
         prints.tests_besides(suite.tests.iter().flat_map(|test| test.libtest_name())),
         binaries.units.externals,
-        (inputs.settings, limits.timeout, limits.memory_limit),
+        (inputs.settings, limits(context)),
     );
     let print =
         |(slot, function): (&u32, &FunctionAt)| (*slot, Digest::of(prints.function(*function)));
@@ -33,6 +33,22 @@ pub fn keys(weaver: &Weaver, binaries: &Binaries, suite: &Suite, inputs: Inputs)
         functions: frames.iter().map(print).collect(),
         files: Box::new(move |trace| inputs.of(trace)),
     }
+}
+
+/// The same, in the parts that a user can tell apart.
+pub fn basis(context: &Context, binaries: &Binaries, inputs: &Inputs) -> Basis {
+    Basis {
+        variables: [false, true].map(|it| Variables::of(&inputs.environment, it)),
+        flags: Digest::of((inputs.flags, limits(context))),
+        build: binaries.units.externals,
+        shape: context.prints.shape,
+        sources: context.prints.everything,
+    }
+}
+
+fn limits(context: &Context) -> Digest {
+    let limits = context.project.config.limits;
+    Digest::of((limits.timeout, limits.memory_limit, limits.clock))
 }
 
 /// Of the name and the text of each test.

@@ -28,17 +28,27 @@ impl Runner for (&Session<'_>, &mut Lane) {
         let costs = tests.map(|&test| suite.baselines[test].cost);
         let mut usual = costs.fold(Cost::default(), Cost::and);
         usual.steps /= if request.is_brief { BRIEF_DISCOUNT } else { 1 };
-        (job.limits, job.record_access) =
-            (session.context.project.config.limits.given(usual), true);
+        let limits = session.context.project.config.limits;
+        job.limits = match request.is_brief {
+            true => limits.counted(usual),
+            false => limits.given(usual),
+        };
+        job.record_access = true;
         lane.board().reset();
         for switch in request.switches {
             lane.board().arm(switch.frame, switch.slot);
         }
         let has_handshake = Cell::new(false);
-        let run = session.start(lane, job, request.attempt, |ran| {
-            has_handshake.set(ran.has_handshake);
-            first.passed(ran)
-        })?;
+        let run = session.start(
+            lane,
+            job,
+            Some((first, &invocations[first.invocation])),
+            request.attempt,
+            |ran| {
+                has_handshake.set(ran.has_handshake);
+                first.passed(ran)
+            },
+        )?;
         let is_unheard = run.end == End::Exited(0) && !has_handshake.get();
         ensure!(
             !is_unheard || !first.holds_runtime(invocations),

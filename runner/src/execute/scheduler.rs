@@ -109,6 +109,11 @@ impl Scheduler {
         }
     }
 
+    /// Whether an earlier run judged the mutant, and this one would reuse that if it could.
+    pub fn remembers(&self, id: &MutantId) -> bool {
+        self.rules.reuses && self.cache.has(id)
+    }
+
     /// A doubt is no result, so what shares its key is tried again next time.
     pub fn save(&self, subject: &Subject, mut cached: CachedMutant) -> Result<()> {
         let doubts = (cached.outcomes.iter()).filter(|(.., outcome)| outcome.is_doubt());

@@ -6,12 +6,12 @@ use anyhow::Result;
 use mutants_os::{Finished, Job, Lane};
 use mutants_report::{Report, count, some_of};
 
-use super::keys::{identities, keys};
+use super::keys::{basis, identities, keys};
 use super::policy::{Attempt, Purpose, Run};
 use super::scheduler::{Rules, Scheduler};
-use crate::build::{Binaries, Context, Invocation, Weaver};
-use crate::cache::{Inputs, VerdictCache};
-use crate::suite::{self, Suite};
+use crate::build::{Binaries, Context, Invocation, Units, Weaver};
+use crate::cache::{Basis, Inputs, VerdictCache};
+use crate::suite::{self, Suite, Test};
 use crate::{files, terminal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Session<'a> {
     pub(super) mode: Mode,
     /// A mutant did something that the guard could not see, and so could not undo.
     has_blind_spots: AtomicBool,
+    /// What has changed since the last run, if it is known.
+    pub(super) change: Option<String>,
 }
 
 impl<'a> Session<'a> {
@@ -47,6 +49,11 @@ impl<'a> Session<'a> {
             reuses: mode == Mode::Quiet,
         };
         let identities = identities(context, &binaries, &suite);
+        let had_run = Basis::is_in(&context.cache);
+        let change = basis(context, &binaries, &inputs).replace(&context.cache)?;
+        if had_run && change.is_none() && !config.fresh {
+            terminal::note("no verdict is reused: the cache is from another build of cargo-mutate");
+        }
         let keys = keys(&weaver, &binaries, &suite, inputs);
         let mutants = context.sources.iter().map(|file| file.survey.mutants.len());
         let cache = VerdictCache::open(&context.cache, config.fresh, mutants.sum())?;
@@ -58,11 +65,16 @@ impl<'a> Session<'a> {
             scheduler,
             mode,
             has_blind_spots: false.into(),
+            change,
         })
     }
 
     pub fn suite(&self) -> &Suite {
         &self.scheduler.suite
+    }
+
+    pub fn units(&self) -> &Units {
+        &self.binaries.units
     }
 
     pub fn invocations(&self) -> &[Invocation] {
@@ -107,12 +119,16 @@ impl<'a> Session<'a> {
         &self,
         lane: &mut Lane,
         mut job: Job,
+        test: Option<(&Test, &Invocation)>,
         attempt: Attempt,
         passed: impl Fn(&Finished) -> bool,
     ) -> Result<Run> {
         job.alone |= attempt.is_alone;
         job.record_access &= attempt.purpose == Purpose::First;
-        let finished = suite::run(lane, &job)?;
+        let finished = match test {
+            Some((test, invocation)) => test.run(lane, &job, invocation)?,
+            None => suite::run(lane, &job)?,
+        };
         if attempt.purpose == Purpose::First && self.mode == Mode::Verbose {
             terminal::print(&finished.output)?;
         }

@@ -1,6 +1,7 @@
 //! Judging until no result rests on a test that has since come into doubt.
 
 use std::sync::Mutex;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -34,7 +35,9 @@ pub fn until_settled<W: Send, C: Sync>(
         }
         let results = Mutex::new(&mut *results);
         let judged = parallel::map(workers, &open, |worker, &index| {
-            let result = judge(worker, &cases[index])?;
+            let started = Instant::now();
+            let mut result = judge(worker, &cases[index])?;
+            result.time = started.elapsed();
             progress.advance(result.verdict);
             results.lock().expect("no holder panics")[index] = Some(result);
             Ok(())

@@ -43,7 +43,8 @@ impl TargetRun<'_> {
         let (suite, rules) = (self.session.suite(), self.session.scheduler.rules);
         let (tests, mut quick) = (&self.target.tests, self.target.tests.clone());
         let is_named = |&test: &usize| suite.tests[test].libtest_name().is_some();
-        let has_names = self.edited.0.is_libtest && tests.iter().all(is_named);
+        let has_names =
+            (self.edited.0.is_libtest || !rules.shares_processes) && tests.iter().all(is_named);
         let fails_together = self.target.policy.steadiness() == Steadiness::Flaky;
         // A whole target does not stop at its first failure, so its quick tests get a turn before the slow ones.
         quick.retain(|&test| suite.baselines[test].cost.is_cheap());
@@ -129,6 +130,7 @@ impl TargetRun<'_> {
         job.limits = session.context.project.config.limits.rebuilt(usual);
         // Watching rustdoc would slow it down by half.
         job.record_access = !invocation.is_rustdoc();
-        session.start(lane, job, attempt, |ran| ran.end == End::Exited(0))
+        let test = test.map(|test| (&suite.tests[test], invocation));
+        session.start(lane, job, test, attempt, |ran| ran.end == End::Exited(0))
     }
 }

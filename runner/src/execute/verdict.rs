@@ -1,5 +1,7 @@
 //! From what the tests did under a mutant to its verdict.
 
+use std::time::Duration;
+
 use mutants_report::{Mutant, TestName, Verdict, Via};
 
 use crate::cache::Outcome;
@@ -14,6 +16,7 @@ pub struct Decision {
     pub output: Option<String>,
     /// An earlier run spared this one all its tests.
     pub is_reused: bool,
+    pub time: Duration,
     /// What a later doubt about a test may void, by the index of each test.
     pub rests_on: Vec<(usize, Outcome)>,
 }

@@ -7,6 +7,11 @@ use crate::exit::Failure;
 
 const CANDIDATES_NAMED: usize = 10;
 
+pub fn knows(mutants: &[Mutant], prefix: &str) -> bool {
+    let lowercase = prefix.to_ascii_lowercase();
+    mutants.iter().any(|it| it.id.0.starts_with(&lowercase))
+}
+
 /// The one mutant whose id starts with `prefix`.
 pub fn find<'a>(mutants: impl IntoIterator<Item = &'a Mutant>, prefix: &str) -> Result<&'a Mutant> {
     let lowercase = prefix.to_ascii_lowercase();

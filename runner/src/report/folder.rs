@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use mutants_report::{FORMAT, Report};
+use mutants_report::{FORMAT, Report, Run};
 
 use crate::exit::Failure;
 use crate::{files, terminal};
@@ -64,9 +64,10 @@ impl Folder {
     }
 
     /// Sets the last report aside, so that nothing takes it for that of a run which fails.
-    pub fn begin_run(&self) -> Result<()> {
+    pub fn begin_run(&self, run: &Run) -> Result<()> {
         self.check_writable()?;
         let file = self.file();
+        self.keep_whole_run(&[&file, &earlier(&file)], run)?;
         if file.symlink_metadata().is_ok_and(|found| found.is_file()) {
             fs::rename(&file, earlier(&file))?;
         }
@@ -93,7 +94,7 @@ fn earlier(report: &Path) -> PathBuf {
     report.with_extension("earlier.json")
 }
 
-fn load(file: &Path) -> Result<Report> {
+pub(super) fn load(file: &Path) -> Result<Report> {
     #[derive(serde::Deserialize)]
     struct Header {
         format: u32,

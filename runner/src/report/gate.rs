@@ -14,6 +14,8 @@ use crate::terminal;
 /// What a run must show to pass.
 pub struct Gate {
     pub min_score: Option<f64>,
+    /// Changed code with no verdict fails the run.
+    pub is_strict: bool,
     pub accepted: AcceptedFile,
     /// Print only JSON on stdout.
     pub json: bool,
@@ -45,7 +47,12 @@ impl Gate {
                  a `cargo mutate accept` for their survivors to fail a run; there are {excused}"
             ));
         }
-        Ok(judge(report, self.min_score, accepted.as_ref()))
+        let exit = judge(report, self.min_score, accepted.as_ref());
+        if exit != Exit::Interrupted && self.is_strict && !report.unjudged.is_empty() {
+            terminal::error("some changed code got no verdict, which --strict does not allow");
+            return Ok(Exit::Undetected);
+        }
+        Ok(exit)
     }
 }
 

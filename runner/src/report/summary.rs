@@ -1,15 +1,27 @@
 //! The last lines of a run.
 
-use mutants_report::{Language, Report, Run, Tally, count, some_of};
+use mutants_report::{Language, Report, Run, Tally, Unjudged, count, some_of};
 
 use crate::terminal::{BOLD, CYAN, Styled, YELLOW, style_of};
 
 const FLAKY_NAMED: usize = 10;
+const PLACES_NAMED: usize = 10;
 
 pub fn summary(report: &Report) -> Styled {
     let mut out = Styled::default();
     for note in &report.notes {
         out.line(CYAN, "note:", note);
+    }
+    for (reason, places) in Unjudged::by_reason(&report.unjudged) {
+        let places = places
+            .iter()
+            .map(|it| format!("{}:{}", it.file, it.lines()));
+        let places = some_of(&Vec::from_iter(places), PLACES_NAMED);
+        out.line(
+            YELLOW,
+            "warning:",
+            &format!("not judged: {places}: {reason}"),
+        );
     }
     let flaky = report.tests.iter().filter(|test| test.flaky);
     let flaky: Vec<_> = flaky.map(|test| &test.name).collect();

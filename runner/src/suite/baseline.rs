@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use mutants_os::{End, Finished, Job, Lane, Limit, Limits};
 use serde::{Deserialize, Serialize};
 
 use super::test::Test;
 use crate::build::Invocation;
 use crate::cache::{Trace, Unseen};
-use crate::exit::Failure;
 use crate::limits::Cost;
 
 /// A test is red if it fails this often and never passes.
@@ -49,10 +48,10 @@ impl Baseline {
         lane: &mut Lane,
         test: &Test,
         invocations: &[Invocation],
-        patience: Option<Duration>,
+        wall: Option<Duration>,
     ) -> Result<Result<Self, Symptoms>> {
         let limits = Limits {
-            wall: patience.filter(|_| test.libtest_name().is_some()),
+            wall,
             deadlock: true,
             ..Limits::default()
         };
@@ -66,7 +65,7 @@ impl Baseline {
         lane.board().record();
         let mut attempts = if test.is_verbatim { 1 } else { ATTEMPTS };
         while failures.len() < attempts {
-            let finished = run(lane, &job)?;
+            let finished = test.run(lane, &job, &invocations[test.invocation])?;
             if matches!(finished.end, End::Signalled(KILL)) && kills < ATTEMPTS {
                 // That says more of the machine than of the test.
                 kills += 1;
@@ -178,13 +177,4 @@ pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
             Unseen::Nothing
         },
     }
-}
-
-/// Like [`Lane::run`], with an interrupt as an error.
-pub fn run(lane: &mut Lane, job: &Job) -> Result<Finished> {
-    let finished = lane.run(job)?;
-    if finished.end == End::Interrupted {
-        bail!(Failure::Interrupted);
-    }
-    Ok(finished)
 }

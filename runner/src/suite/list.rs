@@ -12,7 +12,6 @@ use super::test::{Doctest, Test};
 use super::{baseline::Symptoms, transcript};
 use crate::build::{BuildDir, Invocation, shim};
 use crate::discover::Project;
-
 use crate::files;
 use crate::limits::Cost;
 
@@ -32,6 +31,17 @@ pub struct Listing {
 pub fn list(dir: &mut BuildDir, invocations: &[Invocation]) -> Result<Listing> {
     let mut listing = Listing::default();
     files::empty_folder(&dir.folder.join("doctests"))?;
+    let project = &dir.context.project;
+    if let Some(nextest) = project.nextest.as_ref().filter(|it| it.is_installed()) {
+        for (index, name, test) in super::nextest::list(dir, nextest, invocations)? {
+            listing.tests.push(Test {
+                nextest: Some(Box::new(test)),
+                ..Test::new(index, Some(&name), None)
+            });
+        }
+        name(&mut listing.tests, project, invocations);
+        return Ok(listing);
+    }
     for (index, invocation) in invocations.iter().enumerate() {
         let tests = if invocation.is_rustdoc() && invocation.takes_run_tool {
             doctests(dir, index, invocation, &mut listing)?

@@ -2,12 +2,13 @@
 
 mod baseline;
 mod list;
+mod nextest;
 mod record;
 mod test;
 mod text_checks;
 pub mod transcript;
 
-pub use baseline::{Baseline, run, trace};
+pub use baseline::{Baseline, trace};
 pub use list::list;
 pub use record::{Red, Suite};
-pub use test::Test;
+pub use test::{Test, run};

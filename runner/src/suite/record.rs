@@ -8,7 +8,7 @@ use mutants_os::Lane;
 use mutants_report::{TestName, abridged, count, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::baseline::{Baseline, Symptoms, run};
+use super::baseline::{Baseline, Symptoms};
 use super::list::{list, name};
 use super::test::Test;
 use super::{text_checks, transcript};
@@ -115,7 +115,11 @@ impl Suite {
         let lanes = &mut dir.lanes(project.config.limits.jobs, slots)?;
         let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
-        let mut red = suite.add(listing.tests, invocations, lanes, patience)?;
+        // For cargo-mutants, `--timeout` holds for the baseline too.
+        let limits = &project.config.limits;
+        let limit = limits.clock.and(limits.timeout);
+        let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
+        let mut red = suite.add(listing.tests, invocations, lanes, wall)?;
         let known = text_checks::known(dir.context);
         let is_text_check = |red: &mut _| {
             text_checks::suspect(dir.context, invocations, red)
@@ -136,7 +140,7 @@ impl Suite {
                     ..Test::new(invocation, None, None)
                 };
                 for (failed, _) in
-                    suite.add(targets.iter().map(unit).collect(), invocations, lanes, None)?
+                    suite.add(targets.iter().map(unit).collect(), invocations, lanes, wall)?
                 {
                     targets.remove(&failed.invocation);
                 }
@@ -195,10 +199,10 @@ impl Suite {
         tests: Vec<Test>,
         invocations: &[Invocation],
         lanes: &mut [Lane],
-        patience: Option<Duration>,
+        wall: impl Fn(&Test) -> Option<Duration> + Sync,
     ) -> Result<Vec<(Test, Symptoms)>> {
         let results = parallel::map(lanes, &tests, |lane, test| {
-            Baseline::record(lane, test, invocations, patience)
+            Baseline::record(lane, test, invocations, wall(test))
         })?;
         let mut red = Vec::new();
         for (test, result) in tests.into_iter().zip(results) {
@@ -250,11 +254,12 @@ impl Red {
         let Some(invocation) = build.invocations.iter().position(is_same) else {
             return Ok(false);
         };
-        let test = Test::new(invocation, test.libtest_name(), None);
-        let finished = run(
-            &mut dir.lanes(1, 0)?.remove(0),
-            &test.job(&build.invocations),
-        )?;
+        let test = Test {
+            nextest: test.nextest.clone(),
+            ..Test::new(invocation, test.libtest_name(), None)
+        };
+        let (mut lane, job) = (dir.lanes(1, 0)?.remove(0), test.job(&build.invocations));
+        let finished = test.run(&mut lane, &job, &build.invocations[invocation])?;
         Ok(test.passed(&finished))
     }
 

@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use mutants_os::{End, Finished, Job};
+use anyhow::{Result, bail};
+use mutants_os::{End, Finished, Job, Lane};
 use mutants_report::{TestName, TestOrigin};
 use serde::{Deserialize, Serialize};
 
+use super::nextest::NextestTest;
 use crate::build::{Invocation, shim};
 use crate::discover::Project;
+use crate::exit::Failure;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Test {
@@ -20,6 +23,8 @@ pub struct Test {
     pub doctest: Option<Doctest>,
     /// It is a whole target that passes only as [`Invocation::verbatim`] runs it.
     pub is_verbatim: bool,
+    /// If nextest has listed it.
+    pub nextest: Option<Box<NextestTest>>,
 }
 
 /// A doctest that has been compiled and kept.
@@ -41,6 +46,7 @@ impl Test {
             invocation,
             doctest,
             is_verbatim: false,
+            nextest: None,
         }
     }
 
@@ -71,6 +77,14 @@ impl Test {
             (None, Some(name)) => invocation.named([name.as_str()]),
             (None, None) if self.is_verbatim => invocation.verbatim(invocations),
             (None, None) => invocation.whole(),
+        }
+    }
+
+    /// Runs a job that starts this test in the target `invocation`, which may be of another build.
+    pub fn run(&self, lane: &mut Lane, job: &Job, invocation: &Invocation) -> Result<Finished> {
+        match &self.nextest {
+            Some(nextest) => nextest.run(job, &invocation.program, |job| run(lane, job)),
+            None => run(lane, job),
         }
     }
 
@@ -106,4 +120,13 @@ impl Test {
             filter: self.bare_name.clone(),
         }
     }
+}
+
+/// Like [`Lane::run`], with an interrupt as an error.
+pub fn run(lane: &mut Lane, job: &Job) -> Result<Finished> {
+    let finished = lane.run(job)?;
+    if finished.end == End::Interrupted {
+        bail!(Failure::Interrupted);
+    }
+    Ok(finished)
 }

@@ -1,5 +1,6 @@
 //! Tests of the real binary on real crates.
 
+mod adoption;
 mod cases;
 mod coverage;
 mod evidence;

@@ -122,6 +122,7 @@ impl<'a> Walk<'a> {
         self.survey.functions.push(Function {
             is_const: signature.constness.is_some(),
             is_async: signature.asyncness.is_some(),
+            output: pretty(&signature.output),
             is_fragile: returns_opaque || is_rewritten,
             returns_opaque,
             item_type: item_type(signature, &self.source.text[content.clone()])
@@ -211,6 +212,7 @@ impl<'a> Walk<'a> {
                 is_test: self.place.is_left_to_tests(self.preset),
                 is_skipped: self.place.is_skipped,
                 is_extended: self.place.is_extended,
+                excluded_names: self.place.excluded_names.clone(),
             });
         }
     }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Item, Stmt};
 
-use super::{Survey, comments};
+use super::{Choices, Survey, comments};
 use crate::anchor::{self, Marker};
 use crate::extent::content_range;
 use crate::operators::Preset;
@@ -38,7 +38,7 @@ enum Owner {
 struct Walk<'a> {
     source: &'a Source<'a>,
     preset: Preset,
-    error_values: &'a [String],
+    choices: &'a Choices,
     survey: Survey,
     place: Rc<Place>,
     path: Vec<Node<'a>>,
@@ -51,11 +51,11 @@ struct Walk<'a> {
     constant_arguments: HashMap<String, Vec<Range<usize>>>,
 }
 
-pub fn walk(source: &Source, preset: Preset, error_values: &[String]) -> Survey {
+pub fn walk(source: &Source, preset: Preset, choices: &Choices) -> Survey {
     let mut walk = Walk {
         source,
         preset,
-        error_values,
+        choices,
         survey: Survey::default(),
         place: Rc::default(),
         path: Vec::new(),
@@ -185,7 +185,15 @@ impl<'a> Walk<'a> {
             | Expr::Match(syn::ExprMatch { attrs, .. })
             | Expr::Struct(syn::ExprStruct { attrs, .. }) => {
                 self.exclude_if_test_code(attrs);
-                if calls(expr, &["with_capacity"]) {
+                if self
+                    .choices
+                    .skipped_calls
+                    .iter()
+                    .any(|name| calls(expr, &[name]))
+                {
+                    self.here().is_in_skipped_call = true;
+                }
+                if calls(expr, &["with_capacity"]) && !self.choices.mutates_capacities {
                     self.here().is_beyond_compat = true;
                 }
                 visit::visit_expr(self, expr);

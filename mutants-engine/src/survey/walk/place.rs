@@ -31,6 +31,8 @@ pub struct Place {
     /// `compat` has mutants in test code that is not excluded, such as that under `cfg(all(test, ..))`.
     pub is_test_code: bool,
     pub is_skipped: bool,
+    pub is_in_skipped_call: bool,
+    pub excluded_names: Arc<[String]>,
     pub is_beyond_compat: bool,
     pub is_under_foreign_macro: bool,
     pub is_compile_time: bool,
@@ -115,6 +117,10 @@ impl Walk<'_> {
                 (Meaning::TestCode, None) | (Meaning::Test, _) => self.here().is_test_code = true,
                 (Meaning::Naked, _) => self.here().is_excluded = true,
                 (Meaning::Skip, _) => self.here().is_skipped = true,
+                (Meaning::ExcludeNames(regex), _) => {
+                    let outer = self.place.excluded_names.iter().cloned();
+                    self.here().excluded_names = outer.chain([regex]).collect();
+                }
                 (Meaning::Foreign, _) => self.here().is_under_foreign_macro = true,
                 (Meaning::Mutate(arguments), when) => self.annotate(arguments, when.is_none()),
                 _ => {}

@@ -23,7 +23,7 @@ impl Walk<'_> {
             locals: &self.locals,
             outer_locals: place.outer_locals,
             self_type: place.self_type.as_deref(),
-            error_values: self.error_values,
+            error_values: &self.choices.error_values,
         };
         let least = if place.is_beyond_compat {
             Preset::Default
@@ -31,7 +31,8 @@ impl Walk<'_> {
             Preset::Compat
         };
         for &operator in REGISTRY {
-            let is_named = self.preset == Preset::Default && place.names(operator);
+            let is_named =
+                self.preset == Preset::Default && place.names(operator) || self.adds(operator);
             let floor = least.max(operator.preset);
             if floor > self.preset && !is_named || floor > Preset::Compat && place.is_structural {
                 continue;
@@ -86,6 +87,21 @@ impl Walk<'_> {
         is_exact.then_some(found)
     }
 
+    /// Whether the project turns on an operator that its preset lacks.
+    fn adds(&self, operator: &Operator) -> bool {
+        operator.preset > self.preset && self.choices.operators.iter().any(|it| it == operator.name)
+    }
+
+    fn node(&self, operator: &Operator) -> Range<usize> {
+        let expr = match self.path[..] {
+            [.., Node::Expr(whole), Node::Arm(_)] => whole,
+            [.., Node::Expr(whole), Node::Arm(_), _] if operator.name == "match_guard" => whole,
+            [.., Node::Expr(expr)] => expr,
+            _ => return self.item.clone(),
+        };
+        expr_range(expr)
+    }
+
     fn mutant(
         &self,
         site: &Site,
@@ -98,11 +114,15 @@ impl Walk<'_> {
         let replaces_body = matches!(site.node(), Node::Body(..));
         let left_alone = match (place.is_left_to_tests(self.preset), is_compat) {
             (true, _) => Some(Reason::TestCode),
+            _ if place.is_in_skipped_call => Some(Reason::SkippedCall),
             (false, true) => None,
             (false, false) if place.is_debug_output => Some(Reason::DebugOutput),
             // Among the operators that are asked for by name, the other mutant may be missing.
-            (false, false) => filters::reason(site, &edit)
-                .filter(|&reason| reason != Reason::Repeat || !place.names(operator)),
+            (false, false) => filters::reason(site, &edit).filter(|reason| match reason {
+                Reason::Repeat => !place.names(operator) && !self.adds(operator),
+                Reason::CapacityHint => !self.choices.mutates_capacities,
+                _ => true,
+            }),
         };
         let switched_in = place
             .function
@@ -117,11 +137,14 @@ impl Walk<'_> {
                 None => edit.description.clone(),
             },
             function: place.function,
+            namesake: place.namesake,
+            node: self.node(operator),
             constant: place.constant,
             context: context(site, &edit).unwrap_or_default(),
             cfgs: place.cfgs.clone(),
             left_alone,
             is_skipped: place.is_skipped,
+            excluded_names: place.excluded_names.clone(),
             is_annotated: place
                 .annotation
                 .as_ref()

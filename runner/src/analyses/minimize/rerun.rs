@@ -57,12 +57,19 @@ impl<'a> Rerun<'a> {
 
     fn nextest(&self, filter: String) -> Vec<String> {
         let cargo = &self.project.config.cargo;
-        let translated = |flag: String| match flag.strip_prefix("--profile") {
-            Some(value) => format!("--cargo-profile{value}"),
-            None => flag,
-        };
+
         let mut words = self.start(&["nextest", "run"]);
-        words.extend(cargo.flags.iter().cloned().map(translated));
+        words.extend(cargo.flags_for_nextest().chain(cargo.nextest.rules.clone()));
+        let is_filterset =
+            |flag: &&String| flag.starts_with("--filter") || flag.starts_with("--partition");
+        words.extend(
+            cargo
+                .nextest
+                .choice
+                .iter()
+                .filter(|it| !is_filterset(it))
+                .cloned(),
+        );
         if cargo.test_args.iter().any(|flag| runs_ignored(flag)) {
             words.push("--run-ignored=all".to_owned());
         }

@@ -1,22 +1,23 @@
 //! Reads a unified diff and checks it against the tree.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use diffy::patch_set::{ParseOptions, PatchSet};
+use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 use diffy::{Hunk, Line, Patch};
 
 use crate::exit::Failure;
 
 /// A stale diff of a lock file or a README cannot select a wrong mutant, so only these are checked.
-const SOURCE_EXTENSIONS: [&str; 3] = ["rs", "sh", "bash"];
+pub(super) const SOURCE_EXTENSIONS: [&str; 3] = ["rs", "sh", "bash"];
 
 /// By path from the workspace root.
-pub(super) type ChangedLines = HashMap<PathBuf, Vec<RangeInclusive<usize>>>;
+/// A file that the diff takes for a binary one has no lines.
+pub(super) type ChangedLines = BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>;
 
 /// The diff's paths may start at `root`, or at a repository in which `root` is `prefix`.
 pub(super) fn changes(text: &str, root: &Path, prefix: &str) -> Result<ChangedLines> {
@@ -34,6 +35,8 @@ pub(super) fn changes(text: &str, root: &Path, prefix: &str) -> Result<ChangedLi
     for file in PatchSet::parse(&text, options) {
         let file = file.map_err(not_a_diff)?;
         let Some(patch) = file.patch().as_text() else {
+            changes
+                .extend(locate_binary(file.operation(), root, prefix).map(|it| (it, Vec::new())));
             continue;
         };
         if patch.hunks().is_empty() && patch.modified().is_some() {
@@ -62,15 +65,8 @@ fn locate(patch: &Patch<str>, root: &Path, prefix: &str) -> Result<Option<PathBu
     else {
         return Ok(None);
     };
-    let repository = root
-        .ancestors()
-        .nth(Path::new(prefix).iter().count())
-        .unwrap_or(root);
     let names = readings(patch.original().map(str::trim_end), named);
-    let paths = names
-        .iter()
-        .flat_map(|name| [repository.join(name), root.join(name)]);
-    let files: Vec<_> = paths
+    let files: Vec<_> = candidates(&names, root, prefix)
         .filter_map(|path| Some((fs::read(&path).ok()?, path)))
         .collect();
     let mut stale =
@@ -97,7 +93,25 @@ fn locate(patch: &Patch<str>, root: &Path, prefix: &str) -> Result<Option<PathBu
     }
 }
 
-fn is_source(name: &str) -> bool {
+fn locate_binary(operation: &FileOperation<str>, root: &Path, prefix: &str) -> Option<PathBuf> {
+    let names = match operation {
+        FileOperation::Delete(_) => return None,
+        FileOperation::Create(name) => readings(None, name),
+        FileOperation::Modify { original, modified } => readings(Some(original), modified),
+        FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => vec![&**to],
+    };
+    let path = candidates(&names, root, prefix).find(|path| path.is_file())?;
+    Some(path.strip_prefix(root).ok()?.to_owned())
+}
+
+/// The files that these names may stand for, the likeliest first.
+fn candidates(names: &[&str], root: &Path, prefix: &str) -> impl Iterator<Item = PathBuf> {
+    let repository = root.ancestors().nth(Path::new(prefix).iter().count());
+    let starts = [repository.unwrap_or(root), root];
+    (names.iter()).flat_map(move |name| starts.map(|start| start.join(name)))
+}
+
+pub(super) fn is_source(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, extension)| SOURCE_EXTENSIONS.contains(&extension))
 }

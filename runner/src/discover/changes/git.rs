@@ -13,7 +13,12 @@ pub fn repository_prefix(root: &Path) -> String {
 }
 
 /// From where `revision` and HEAD parted to the working tree, with paths relative to `root`.
-pub(super) fn diff_since(root: &Path, revision: &str) -> Result<String, Failure> {
+/// With `as_text` it is of just those files, whatever git takes them for.
+pub(super) fn diff_since(
+    root: &Path,
+    revision: &str,
+    as_text: &[String],
+) -> Result<String, Failure> {
     let base = git(root, &["merge-base", "--end-of-options", revision, "HEAD"]).map_err(|error| {
         Failure::Usage(format!(
             "cannot find where HEAD branched from `{revision}`; check the name, and in a shallow \
@@ -21,17 +26,11 @@ pub(super) fn diff_since(root: &Path, revision: &str) -> Result<String, Failure>
         ))
     })?;
     // Unlike `git diff`, this ignores the user's settings for colour, prefixes and other programs.
-    git(
-        root,
-        &[
-            "diff-index",
-            "--patch",
-            "--find-renames",
-            "--relative",
-            base.trim(),
-            "--",
-        ],
-    )
+    let mut arguments = vec!["diff-index", "--patch", "--find-renames", "--relative"];
+    arguments.extend((!as_text.is_empty()).then_some("--text"));
+    arguments.extend([base.trim(), "--"]);
+    arguments.extend(as_text.iter().map(String::as_str));
+    git(root, &arguments)
 }
 
 pub(super) fn untracked(root: &Path) -> Result<Vec<PathBuf>, Failure> {

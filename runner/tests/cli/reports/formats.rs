@@ -69,20 +69,15 @@ fn stryker_counts_columns_in_utf16_and_sarif_in_characters() {
 }
 
 #[test]
-fn sarif_has_a_result_for_each_survivor_at_its_path_in_the_repository() {
+fn sarif_has_a_result_for_each_new_survivor_at_its_path_in_the_repository() {
     let mut report = in_folder("my crates/#1");
     report.mutants[5].accepted = true;
     let log = render(&report, "sarif").json();
     let results = log["runs"][0]["results"].as_array().unwrap();
-    let brief = |result: &Value| json!([result["ruleId"], result["suppressions"][0]["status"]]);
-    assert_eq!(
-        results.iter().map(brief).collect::<Value>(),
-        json!([
-            ["missed", null],
-            ["uncovered", null],
-            ["uncovered", "accepted"]
-        ])
-    );
+    let rules = results.iter().map(|result| &result["ruleId"]);
+    assert_eq!(Vec::from_iter(rules), ["missed", "uncovered"]);
+    let hash = |index: usize| &results[index]["partialFingerprints"]["primaryLocationLineHash"];
+    assert!(hash(0).is_string() && hash(0) != hash(1));
     let place = &results[0]["locations"][0]["physicalLocation"];
     assert_eq!(
         place["artifactLocation"]["uri"],

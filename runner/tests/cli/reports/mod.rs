@@ -2,7 +2,7 @@
 
 mod accept;
 mod changes;
-mod fixture;
+pub mod fixture;
 mod formats;
 mod harness;
 mod merge;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use mutants_report::Verdict;
 
-use super::fixture::{after, full_of_markup, report_of, sample};
+use super::fixture::{after, full_of_markup, report_of, sample, start_repository};
 use crate::support::{Project, Ran, repository};
 
 fn tool(path: &str) -> PathBuf {
@@ -53,10 +53,24 @@ fn the_pages_script_is_well_typed() {
 
 #[test]
 #[ignore = "needs actionlint"]
-fn the_github_recipe_passes_actionlint() {
+fn the_github_recipes_pass_actionlint() {
     let manual = fs::read_to_string(repository().join("docs/ci.md")).unwrap();
     let (_, section) = manual.split_once("## GitHub Actions").unwrap();
-    let block = section.split("```").nth(1).unwrap();
-    let workflow = block.strip_prefix("yaml\n").unwrap();
-    check(Command::new("actionlint").arg("-"), workflow).exits(0);
+    let (section, _) = section.split_once("## GitLab").unwrap();
+    let blocks = section
+        .split("```")
+        .filter_map(|it| it.strip_prefix("yaml\n"));
+    let workflows = Vec::from_iter(blocks);
+    assert_eq!(workflows.len(), 2);
+    // As a local action, its inputs and outputs are checked too.
+    let project = Project::empty();
+    start_repository(project.write(
+        "action.yml",
+        fs::read(repository().join("action.yml")).unwrap(),
+    ));
+    for workflow in workflows {
+        let local = workflow.replace("OWNER/cargo-mutate@COMMIT", "./");
+        project.write(".github/workflows/mutants.yml", local);
+        Ran::of(Command::new("actionlint").current_dir(project.root())).exits(0);
+    }
 }

@@ -107,12 +107,12 @@ fn settings_that_have_no_effect_are_named() {
     let project = Project::library(SOURCE);
     project.write(
         THEIRS,
-        "cap_lints = true\nskip_calls = ['f']\nexamine_re = ['sum']",
+        "cap_lints = true\ngitignore = true\nexamine_re = ['sum']",
     );
     add_to_manifest(&project, "[package.metadata.mutate]\njobs = 1");
     project
         .mutate(&["--list"])
-        .says(".cargo/mutants.toml has keys that do not apply here: `cap_lints`, `skip_calls`\n")
+        .says(".cargo/mutants.toml has keys that do not apply here: `cap_lints`, `gitignore`\n")
         .says("[package.metadata.mutate] of sample is not read");
     assert_eq!(listed(&project, &[]), "sum");
 }
