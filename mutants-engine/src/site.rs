@@ -207,6 +207,13 @@ pub fn has_braces(text: &str, block: &Block) -> bool {
     text[block.brace_token.span.open().byte_range()] == *"{"
 }
 
+/// How tightly an operator binds. None for an assignment.
+pub fn level(operator: &str) -> Option<usize> {
+    let levels = "||,&&,== != < <= > >=,|,^,&,<< >>,+ -,* / %";
+    let holds = |level: &str| level.split(' ').any(|known| known == operator);
+    levels.split(',').position(holds)
+}
+
 pub fn is_lazy(op: &BinOp) -> bool {
     matches!(op, BinOp::And(_) | BinOp::Or(_))
 }

@@ -1,5 +1,6 @@
 //! How much code a mutant's switch must enclose to behave as the plain edit does.
 
+mod chain;
 mod temporaries;
 
 use std::ops::Range;
@@ -56,6 +57,18 @@ pub enum Form {
     Statements,
     /// A guard added to an arm, which deletes it. `bytes` is empty.
     Guard,
+    /// An operand, of which the part up to this offset is evaluated once and is in no copy.
+    Continuation(usize),
+}
+
+impl Anchor {
+    /// The part that each mutant has a copy of.
+    pub fn copied(&self) -> Range<usize> {
+        match self.form {
+            Form::Continuation(start) => start..self.bytes.end,
+            _ => self.bytes.clone(),
+        }
+    }
 }
 
 /// None if only a copy of the whole body is exact. `is_fragile` is said of the function.
@@ -68,7 +81,7 @@ pub fn switching(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching
             let arrow = arm.fat_arrow_token.bytes().start;
             Switching::at(site.path, site.path.len(), arrow..arrow, Form::Guard)
         }
-        _ => climb(site, edit, is_fragile)?,
+        _ => chain::stretch(site, edit).or_else(|| climb(site, edit, is_fragile))?,
     };
     // In `list.push(a)`, the original may be what settles the type that the copy then misses.
     if edit.spans_statement && found.is_sealed {

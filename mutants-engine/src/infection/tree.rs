@@ -6,7 +6,7 @@ use syn::Expr;
 use syn::visit::{self, Visit};
 
 use crate::anchor::is_constant;
-use crate::site::{Node, is_comparison};
+use crate::site::{Node, is_comparison, level};
 use crate::{Extent, Function, Mutant, Source, expr_range};
 
 struct Entry<'a> {
@@ -101,13 +101,6 @@ impl<'a> Tree<'a> {
         walk(self);
         self.current = parent;
     }
-}
-
-/// How tightly an operator binds. None for an assignment.
-fn level(operator: &str) -> Option<usize> {
-    let levels = "||,&&,== != < <= > >=,|,^,&,<< >>,+ -,* / %";
-    let holds = |level: &str| level.split(' ').any(|known| known == operator);
-    levels.split(',').position(holds)
 }
 
 impl<'a> Visit<'a> for Tree<'a> {

@@ -265,7 +265,9 @@ impl Survey {
                 continue;
             };
             let whole = &self.functions[function].content;
-            let size = mutant.anchor().map_or(whole, |anchor| &anchor.bytes).len();
+            let size = mutant
+                .anchor()
+                .map_or(whole.len(), |anchor| anchor.copied().len());
             mutant.is_oversized = size > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
         }

@@ -117,7 +117,8 @@ impl Inserter<'_> {
         let Anchor { bytes, depth, .. } = anchor;
         let off = self.all_off(function, anchor, switches);
         let opens = Order::Opening(*depth, Some(bytes.start));
-        let replaces_body = |switch: PlannedSwitch| self.mutant(switch).replaces_body;
+        let survey = self.survey;
+        let replaces_body = |switch: PlannedSwitch| survey.mutants[switch.mutant].replaces_body;
         let item_type = self.survey.functions[function]
             .item_type
             .clone()
@@ -133,6 +134,15 @@ impl Inserter<'_> {
             _ if stand_in.is_some() => (("", ""), wrapped, wrapped),
             Form::Guard => return self.pieces.push((bytes.start, opens, format!("if {off}"))),
             Form::Operand => (("(", ")"), ("(", ")"), ("(", ")")),
+            Form::Continuation(_) => {
+                self.pieces
+                    .push((bytes.start, opens, "(match (".to_owned()));
+                (
+                    (") { __head => ", " })"),
+                    ("(__head ", ")"),
+                    ("(__head ", ")"),
+                )
+            }
             Form::Whole => (("", ""), ("(", ")"), ("(", ")")),
             Form::Statements => (("", ""), ("", ""), ("{ ", " }")),
         };
@@ -146,8 +156,8 @@ impl Inserter<'_> {
                 let _ = write!(closing, "if {RUNTIME}::on({}) ", switch.slot);
             }
             let copy = match self.survey.functions[function].rule {
-                Some(_) => flattened(&self.copy(switch, bytes)),
-                None => escaped(&self.copy(switch, bytes)),
+                Some(_) => flattened(&self.copy(switch, &anchor.copied())),
+                None => escaped(&self.copy(switch, &anchor.copied())),
             };
             let lead = stand_in
                 .as_deref()
@@ -160,7 +170,7 @@ impl Inserter<'_> {
         }
         let _ = write!(opening, " if {off} {{ {}", inner.0);
         let closes = Order::Closing(Reverse(*depth), Reverse(bytes.start));
-        self.pieces.push((bytes.start, opens, opening));
+        self.pieces.push((anchor.copied().start, opens, opening));
         self.pieces
             .push((bytes.end, closes, closing + " }" + outer.1));
     }

@@ -1,6 +1,6 @@
 //! Where switches go. What they compute is tested in `execution`.
 
-use mutants_engine::operators::Preset::All;
+use mutants_engine::operators::Preset::{All, Compat};
 use mutants_engine::weave::write_down;
 use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Tag, render, weave};
 use mutants_engine::{Edition, Source};
@@ -301,4 +301,19 @@ fn each_loop_that_runs_counts_its_turns() {
         steps("const { loop {} }; [0; loop {}]; vec![loop {}]; a"),
         0
     );
+}
+
+#[test]
+fn the_woven_text_of_a_long_sum_grows_about_as_the_sum_does() {
+    let size = |terms: usize| {
+        let text = format!("fn f(a: i64) -> i64 {{ a{} }}", " + a".repeat(terms - 1));
+        let survey = survey(Compat, &text);
+        let woven = render(
+            &text,
+            &weave(&text, &survey, &plan(&survey, |_| Some(Rung::Narrow))),
+        );
+        woven.matches(" + a").count()
+    };
+    let (short, long) = mutants_engine::with_deep_stack(|| (size(50), size(100))).unwrap();
+    assert!(long < 3 * short && long < 100 * 30, "{short} and {long}");
 }
