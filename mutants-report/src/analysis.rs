@@ -65,6 +65,30 @@ pub enum Reason {
     Unknown,
 }
 
+impl Reason {
+    /// In the order of the chain.
+    pub const ALL: [Self; 6] = [
+        Self::Unreached,
+        Self::NotInfected,
+        Self::NotPropagated,
+        Self::Unchecked,
+        Self::Infected,
+        Self::Unknown,
+    ];
+
+    /// For a reader who does not know the terms.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Unreached => "no test gets there",
+            Self::NotInfected => "both forms always gave the same value",
+            Self::NotPropagated => "the value changed, the function's result did not",
+            Self::Unchecked => "the result changed, and no test checks it",
+            Self::Infected => "the value changed, and the result cannot be compared",
+            Self::Unknown => "the two forms cannot be compared",
+        }
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Analysis, MutantId, TestName, Unjudged, Why};
+use crate::{Analysis, MutantId, Settlement, TestName, Unjudged, Why};
 
 /// The value of the `format` field that this release writes.
 pub const FORMAT: u32 = 1;
@@ -168,6 +168,9 @@ pub struct Mutant {
     /// Why it survived, if that was looked into.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub why: Option<Why>,
+    /// The test that catches it or the proof that none can, if one was looked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settled: Option<Settlement>,
     /// It is undetected and listed in the accepted file, so it does not fail the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,

@@ -1,94 +1,88 @@
-// Filters, addresses and keys. The address says what is on the page.
+// Draws the view, keeps the reader's place in it, and takes clicks and keys.
 
-const search = /** @type {HTMLInputElement} */ (byId("search"));
-const operator = /** @type {HTMLSelectElement} */ (byId("operator"));
-const totals = tally(report.mutants);
+const [main, detail] = [byId("main"), byId("detail")];
 
-/** @type {Set<Verdict>} */
-const shownVerdicts = new Set(totals.judged > totals.detected ? ["missed", "uncovered"] : VERDICTS);
+/** What is on the page now. */
+let drawn = { page: "", mutant: "", line: 0, search: "" };
 
-function filter() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  return (/** @type {Mutant} */ mutant) => {
-    if (!shownVerdicts.has(mutant.verdict) || (operator.value && operator.value !== mutant.operator)) return false;
-    const text = words.length ? `${mutant.id} ${locationOf(mutant)} ${mutant.description} ${mutant.function ?? ""}`.toLowerCase() : "";
-    return words.every((word) => text.includes(word));
-  };
+/** The part of the page that the keys scroll. On a narrow screen an open mutant takes the place of the source. */
+const pane = () => (main.checkVisibility() ? main : detail);
+
+/** The first line of source in view, and how far down it is. */
+function topLine() {
+  const { top } = main.getBoundingClientRect();
+  const lines = /** @type {HTMLElement[]} */ ([...main.querySelectorAll(".line")]);
+  const first = lines.find((line) => line.getBoundingClientRect().top >= top);
+  return first && { line: Number(first.dataset.line), top: first.getBoundingClientRect().top };
 }
 
-function current() {
-  /** @type {Route} */
-  const route = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const mutant = mutantsById.get(route.mutant ?? "");
-  return {
-    mutant,
-    lost: route.mutant !== undefined && !mutant,
-    place: places.get(mutant?.file ?? route.path ?? "") ?? root,
-    line: mutant?.start[0] ?? Number(route.line ?? 0),
-    analysis: report.analyses.find(({ kind }) => kind === route.analysis),
-  };
+/** @param {number} line */
+const lineTop = (line) => main.querySelector(`[data-line="${line}"]`)?.getBoundingClientRect().top;
+
+/** @param {Element} node */
+function isInView(node) {
+  const [own, frame] = [node.getBoundingClientRect(), main.getBoundingClientRect()];
+  const covered = main.querySelector(".heading")?.getBoundingClientRect().bottom ?? 0;
+  return Math.max(frame.top, covered) <= own.top && own.bottom <= frame.bottom;
 }
 
-/** The height in pixels that the heading covers at the top of a scrolled page. */
-const HEADING = 70;
-
-let pageDrawn = "";
+/** @param {ReturnType<typeof matches>} found @param {number | undefined} near The line that is to stay in view. @returns {Child[]} */
+function content(found, near) {
+  const { mutant, place, line, analysis } = current();
+  const here = analysis ? [] : within(found.shown, place);
+  const isLost = view.mutant && !mutant;
+  const notices = [
+    isLost && element("p", "note", "This report has no mutant with the id in the address."),
+    ...unseenMatches(found, here.length),
+  ];
+  if (analysis) return [element("h1", "", analysis.title), ...notices, ...analysisView(analysis)];
+  if (!sources.has(place.path)) return [heading(place), ...notices, ...folderView(place, here)];
+  const marked = mutant && !here.includes(mutant) ? [...here, mutant] : here;
+  return [heading(place), element("div", "notices", ...notices), sourceView(place.path, marked, mutant, line, near ?? line)];
+}
 
 function render() {
-  const { mutant, lost, place, line, analysis } = current();
-  const passes = filter();
-  const shown = place.mutants.filter((each) => each === mutant || passes(each));
-  const page = address(analysis ? { analysis: analysis.kind } : { path: place.path });
-  const main = byId("main");
-  const samePage = page === pageDrawn;
-  const scroll = samePage ? main.scrollTop : 0;
-  const lineTop = () => main.querySelector(`[href="${address({ path: place.path, line: String(line) })}"]`)?.getBoundingClientRect().top;
-  const topBefore = lineTop();
-  pageDrawn = page;
+  view = viewIn(location);
+  const { mutant, place, line, analysis } = current();
+  const route = analysis ? { analysis: analysis.kind } : { path: place.path };
+  const now = { page: address(route), mutant: mutant?.id ?? "", line, search: view.search ?? "" };
+  const isSamePage = now.page === drawn.page;
+  const hasMoved = !isSamePage || now.mutant !== drawn.mutant || now.line !== drawn.line;
+  const isNewList = now.search !== drawn.search && !sources.has(place.path);
+  const scroll = history.state?.scroll ?? (isSamePage && !isNewList ? main.scrollTop : 0);
+  const kept = isSamePage ? topLine() : undefined;
+  const anchor = kept && (!hasMoved || Math.abs(kept.line - line) < BLOCK / 2) ? kept : undefined;
+  const focused = document.activeElement?.id;
 
-  /** @type {Child[]} */
-  let content;
-  if (analysis) content = analysisView(analysis);
-  else if (sources.has(place.path)) content = [heading(place), sourceView(place.path, shown, mutant, line)];
-  else content = folderView(place, shown);
-  const warning = lost && element("p", "note", "This report has no mutant with the id in the address.");
-  main.replaceChildren(element("div", "", warning, ...content));
-  byId("detail").replaceChildren(...(mutant ? [detailView(mutant)] : []));
-  byId("detail").hidden = !mutant;
-  byId("shown").textContent = `${shown.length.toLocaleString("en")} of ${count(place.mutants.length, "mutant")} shown`;
-  for (const entry of byId("tree").querySelectorAll("a")) entry.ariaCurrent = entry.hash === page ? "page" : null;
-  if (!samePage) byId("tree").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  const found = matches();
+  updateControls(route, found.shown);
+  if (hasMoved) showMenu(false);
+  main.replaceChildren(element("div", "", ...content(found, anchor?.line)));
+  const panelScroll = now.mutant === drawn.mutant ? detail.scrollTop : 0;
+  detail.replaceChildren(...(mutant ? [detailView(mutant)] : []));
+  detail.hidden = !mutant;
+  detail.scrollTop = panelScroll;
   document.title = `${mutant?.description ?? analysis?.title ?? place.name} · Mutation report`;
 
-  // A line that was in view stays where it was; any other comes to the middle.
+  // What was in view stays where it was, unless the reader's place is then out of sight.
   main.scrollTop = scroll;
-  const { top, bottom } = main.getBoundingClientRect();
-  if (topBefore !== undefined && top + HEADING < topBefore && topBefore < bottom - 40) main.scrollTop += (lineTop() ?? 0) - topBefore;
-  else main.querySelector(".focus")?.scrollIntoView({ block: "center" });
-}
-
-/** Selects the next or previous mutant that passes the filters. @param {1 | -1} direction */
-function step(direction) {
-  const { mutant, place, line } = current();
-  const all = report.mutants;
-  const first = place.mutants.find((each) => each.start[0] >= line) ?? place.mutants[0];
-  const from = mutant ? all.indexOf(mutant) : all.indexOf(first) - Math.max(direction, 0);
-  const passes = filter();
-  for (let distance = 1; distance <= all.length; distance++) {
-    const next = all.at((from + direction * distance) % all.length);
-    if (next && passes(next)) return go({ mutant: next.id });
+  if (anchor) main.scrollTop += (lineTop(anchor.line) ?? anchor.top) - anchor.top;
+  const focus = main.querySelector(".focus");
+  if (hasMoved && focus && !isInView(focus)) focus.scrollIntoView({ block: "center" });
+  if (!isSamePage) byId("tree").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (!document.activeElement?.checkVisibility() || document.activeElement === document.body) {
+    const again = focused && document.getElementById(focused);
+    (again && again.checkVisibility() ? again : pane()).focus({ preventScroll: true });
   }
+  drawn = now;
 }
 
-/** @param {Route} route */
-function go(route) {
-  location.hash = address(route);
-}
-
-function switchTheme() {
-  const { style } = document.documentElement;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+/** Closes the menu, the mutant or the search, whichever is uppermost. */
+function dismiss() {
+  const { mutant } = current();
+  if (isMenuOpen()) showMenu(false);
+  else if (mutant) go(sourceOf(mutant));
+  else if (view.search) searchFor("");
 }
 
 /** @type {Record<string, (() => void) | undefined>} */
@@ -96,41 +90,37 @@ const KEYS = {
   j: () => step(1),
   k: () => step(-1),
   t: switchTheme,
-  u: () => go({ path: current().place.parent?.path ?? "" }),
-  "/": () => search.select(),
-  Escape: () => current().mutant && go({ path: current().place.path, line: String(current().line) }),
+  u: () => go({ path: current().place.parent?.path ?? "", from: current().cursor?.id }),
+  "/": () => searchBox.select(),
+  Escape: dismiss,
 };
+const SCROLL_KEYS = ["PageDown", "PageUp", "ArrowDown", "ArrowUp"];
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target === search) {
-    if (event.key === "Enter") step(1);
-    if (event.key === "Enter" || event.key === "Escape") search.blur();
-  } else if (KEYS[event.key]) {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || target instanceof HTMLSelectElement) return;
+  if (SCROLL_KEYS.includes(key)) {
+    // The browser scrolls whatever has the focus once this returns.
+    if (!(target instanceof Element && target.closest("#main, #detail"))) pane().focus({ preventScroll: true });
+  } else if (target === searchBox) {
+    if (key === "Enter") step(1);
+    if (key === "Escape") searchFor("");
+    if (key === "Enter" || key === "Escape") pane().focus({ preventScroll: true });
+  } else if (KEYS[key]) {
     event.preventDefault();
-    KEYS[event.key]?.();
+    KEYS[key]?.();
   }
 });
 
-for (const verdict of VERDICTS.filter((verdict) => totals.counts[verdict])) {
-  const chip = element("button", `chip ${verdict}`, element("b", "", totals.counts[verdict].toLocaleString("en")), ` ${verdict}`);
-  chip.title = MEANINGS[verdict];
-  chip.ariaPressed = String(shownVerdicts.has(verdict));
-  chip.onclick = () => {
-    if (!shownVerdicts.delete(verdict)) shownVerdicts.add(verdict);
-    chip.ariaPressed = String(shownVerdicts.has(verdict));
-    render();
-  };
-  byId("verdicts").append(chip);
-}
-for (const name of [...new Set(report.mutants.map((mutant) => mutant.operator))].sort()) {
-  operator.add(new Option(name, name));
-}
-byId("tree").append(
-  ...report.analyses.map(({ kind, title }) => link({ analysis: kind }, "entry", element("span", "name", title))),
-  treeView({ name: root.name, place: root }),
-);
-byId("theme").onclick = switchTheme;
-search.oninput = operator.onchange = render;
-addEventListener("hashchange", render);
+addEventListener("click", (event) => {
+  const anchor = event.target instanceof Element && event.target.closest("a");
+  if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  showMenu(false);
+  visit(viewIn(anchor));
+});
+
+addEventListener("popstate", traverse);
+addEventListener("viewchange", render);
+makeControls();
 render();

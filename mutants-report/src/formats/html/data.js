@@ -4,11 +4,13 @@
  * @typedef {"caught" | "timeout" | "missed" | "uncovered" | "unviable" | "not-built" | "skipped" | "flaky" | "pending"} Verdict
  * @typedef {[line: number, column: number]} Position
  * @typedef {{reason: string, advice: string, samples: string[]}} Why
+ * @typedef {{outcome: "test", file: string, test: string, code: string}
+ *   | {outcome: "equivalent", reason: string} | {outcome: "open", tried: string}} Settlement
  * @typedef {{
  *   id: string, description: string, file: string, start: Position, end: Position,
  *   function: string | null, operator: string, replacement: string, verdict: Verdict,
  *   via: string | null, killedBy: number, reachedBy: number, note: string | null,
- *   output: string | null, why: Why | null, accepted: boolean
+ *   output: string | null, why: Why | null, settled: Settlement | null, accepted: boolean
  * }} Mutant
  * @typedef {{cells: string[], link?: {mutant?: string, line?: {file: string, line: number}}}} Row
  * @typedef {{title: string, columns: string[], rows: Row[]}} Table
@@ -19,7 +21,7 @@
  * }} Run
  * @typedef {{
  *   run: Run, notes: string[], analyses: Analysis[], files: [string, string][], mutants: Mutant[],
- *   lists: number[][], tests: string[], flaky: string[]
+ *   reasons: Record<string, string>, caution: string, lists: number[][], tests: string[], flaky: string[]
  * }} MutationReport
  * @typedef {{path: string, name: string, parent?: Place, children: Place[], mutants: Mutant[]}} Place
  *   A folder, or a file if it has a parent and no children.
@@ -41,6 +43,9 @@ const MEANINGS = {
   pending: "The run was interrupted before this mutant.",
 };
 const VERDICTS = /** @type {Verdict[]} */ (Object.keys(MEANINGS));
+
+/** @type {Record<Settlement["outcome"], string>} */
+const OUTCOMES = { test: "test found", equivalent: "equivalent", open: "still open" };
 
 const sources = new Map(report.files);
 const mutantsById = new Map(report.mutants.map((mutant) => [mutant.id, mutant]));
@@ -73,19 +78,36 @@ for (const mutant of report.mutants) {
   for (const place of trail(placeAt(mutant.file))) place.mutants.push(mutant);
 }
 
-/** @param {Mutant[]} mutants */
-function tally(mutants) {
+/** @param {Place} place @returns {Place[]} */
+const filesIn = (place) => (isFile(place) ? [place] : place.children.flatMap(filesIn));
+
+/** Works each result out once. @template K, V @param {(key: K) => V} make @returns {(key: K) => V} */
+function remembered(make) {
+  const known = new Map();
+  return (key) => known.get(key) ?? known.set(key, make(key)).get(key);
+}
+
+const tally = remembered((/** @type {Place} */ place) => {
   const counts = /** @type {Record<Verdict, number>} */ (Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])));
-  for (const mutant of mutants) counts[mutant.verdict] += 1;
+  for (const mutant of place.mutants) counts[mutant.verdict] += 1;
   const detected = counts.caught + counts.timeout;
-  const judged = detected + counts.missed + counts.uncovered;
+  const survivors = counts.missed + counts.uncovered;
+  const judged = detected + survivors;
   // Rounded down, so that only a clean run shows 100%.
   const score = judged ? `${(Math.floor((1000 * detected) / judged) / 10).toFixed(1)}%` : "–";
-  return { counts, detected, judged, score };
-}
+  return { counts, detected, survivors, judged, score };
+});
+
+/** @param {Place} place */
+const verdictsIn = (place) => VERDICTS.filter((verdict) => tally(place).counts[verdict]);
 
 /** @param {number} list */
 const testsIn = (list) => report.lists[list].map((test) => report.tests[test]);
 
 /** @param {Mutant} mutant */
 const locationOf = (mutant) => `${mutant.file}:${mutant.start.join(":")}`;
+
+/** What a search looks through, for each of the report's mutants. */
+const searchable = report.mutants.map((mutant) =>
+  `${mutant.id} ${locationOf(mutant)} ${mutant.description} ${mutant.function ?? ""}`.toLowerCase(),
+);

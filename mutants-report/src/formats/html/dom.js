@@ -21,23 +21,46 @@ function printable(text) {
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @typedef {{mutant?: string, path?: string, line?: string, analysis?: string}} Route */
-
-/** @param {Route} route */
-const address = (route) => `#${new URLSearchParams(route)}`.replaceAll("%2F", "/");
-
-/** @param {Route} route @param {string} className @param {Child[]} children */
+/** @param {View} route @param {string} className @param {Child[]} children */
 function link(route, className, ...children) {
   const anchor = element("a", className, ...children);
-  anchor.setAttribute("href", address(route));
+  anchor.setAttribute("href", address(at(route)));
   return anchor;
 }
 
+/** @param {string} className @param {() => void} action @param {Child[]} children */
+function button(className, action, ...children) {
+  const node = element("button", className, ...children);
+  node.onclick = action;
+  return node;
+}
+
+/** @param {string} title @param {Child[]} children */
+const section = (title, ...children) => element("section", "", title && element("h2", "", title), ...children);
+
+/** A sentence, with what stands between backticks set as code. @param {string} text */
+const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "inline", part) : part));
+
+/** @param {string} text */
+const capitalised = (text) => text.replace(/^\p{Ll}/u, (first) => first.toUpperCase());
+
+/** @param {string} text @param {number} limit */
+const abridged = (text, limit) => (text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text);
+
+/** @param {number} number */
+const numeral = (number) => number.toLocaleString("en");
+
 /** @param {number} number @param {string} noun */
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const count = (number, noun) => `${numeral(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {Mutant} mutant */
-const badge = (mutant) => element("span", `badge ${mutant.verdict}`, mutant.verdict, mutant.accepted && " · accepted");
+const badges = ({ verdict, accepted, settled }) =>
+  element(
+    "span",
+    "badges",
+    element("span", `badge ${verdict}`, verdict, accepted && " · accepted"),
+    settled && settled.outcome !== "open" && element("span", "badge settled", OUTCOMES[settled.outcome]),
+  );
 
 /** The shares of the verdicts that make the score. @param {Record<Verdict, number>} counts */
 function bar(counts) {
@@ -47,27 +70,4 @@ function bar(counts) {
     return part;
   });
   return element("span", "bar", ...parts);
-}
-
-const PAGE = 200;
-
-/**
- * A table that draws its rows a page at a time.
- * @template T
- * @param {string} className @param {string[]} columns @param {T[]} items @param {(item: T) => Child[]} cells
- */
-function table(className, columns, items, cells) {
-  const body = element("tbody", "");
-  const more = element("button", "more");
-  const extend = () => {
-    for (const item of items.slice(body.childElementCount, body.childElementCount + PAGE)) {
-      body.append(element("tr", "", ...cells(item).map((cell) => element("td", "", cell))));
-    }
-    more.textContent = `Show more (${(items.length - body.childElementCount).toLocaleString("en")} left)`;
-    more.hidden = body.childElementCount === items.length;
-  };
-  more.onclick = extend;
-  extend();
-  const head = element("thead", "", element("tr", "", ...columns.map((name) => element("th", "", name))));
-  return element("div", "card", element("table", className, columns.length > 0 && head, body), more);
 }

@@ -1,18 +1,21 @@
 //! One HTML file that works offline. The page is drawn in the browser from embedded JSON.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
 use serde_json::{Value, json};
 
-use crate::{Report, TestName};
+use crate::{RECORDS_THE_PRESENT, Reason, Report, TestName};
 
 const SCRIPT: &str = concat!(
     include_str!("data.js"),
+    include_str!("view.js"),
     include_str!("dom.js"),
+    include_str!("tables.js"),
     include_str!("source.js"),
     include_str!("detail.js"),
-    include_str!("views.js"),
+    include_str!("pages.js"),
+    include_str!("controls.js"),
     include_str!("app.js"),
 );
 
@@ -48,6 +51,7 @@ fn data(report: &Report) -> Value {
             "note": mutant.note,
             "output": mutant.output,
             "why": mutant.why,
+            "settled": mutant.settled,
             "accepted": mutant.accepted,
         })
     });
@@ -64,6 +68,8 @@ fn data(report: &Report) -> Value {
         "analyses": report.analyses,
         "files": Vec::from_iter(&report.files),
         "mutants": mutants,
+        "reasons": BTreeMap::from(Reason::ALL.map(|reason| (reason, reason.meaning()))),
+        "caution": RECORDS_THE_PRESENT,
         "lists": lists,
         "tests": tests.items,
         "flaky": Vec::from_iter(flaky.map(|test| &test.name)),

@@ -25,15 +25,9 @@ const GRAMMARS = {
   }),
 };
 
-/** @type {Map<string, {text: string, tokens: Span[]}[]>} */
-const highlighted = new Map();
-
-/** A file's lines, or none if the report lacks its text. @param {string} path */
-function linesOf(path) {
-  const known = highlighted.get(path);
-  if (known) return known;
-  const source = sources.get(path)?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").replace(/\n$/, "");
-  if (source === undefined) return [];
+/** @param {string} code */
+function highlight(code) {
+  const source = code.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").replace(/\n$/, "");
   const lines = source.split("\n").map((text) => ({ text, tokens: /** @type {Span[]} */ ([]) }));
   let [line, lineStart] = [0, 0];
   for (const token of source.matchAll(GRAMMARS[report.run.language])) {
@@ -47,9 +41,14 @@ function linesOf(path) {
       [line, lineStart] = [line + 1, lineEnd + 1];
     }
   }
-  highlighted.set(path, lines);
   return lines;
 }
+
+/** A file's lines, or none if the report lacks its text. */
+const linesOf = remembered((/** @type {string} */ path) => {
+  const source = sources.get(path);
+  return source === undefined ? [] : highlight(source);
+});
 
 /** Columns count characters, and JavaScript counts UTF-16. @param {string} text @param {number} column */
 const offsetOf = (text, column) => [...text].slice(0, column - 1).join("").length;
@@ -76,6 +75,7 @@ function painted(text, spans) {
 
 /** A line has several sites, so a pill repeats the original if it is no longer than this. */
 const SHORT = 10;
+const LONGEST_EDIT = 20;
 
 /** @param {Mutant} mutant @param {string} text The line that it starts on. @param {boolean} selected */
 function pill(mutant, text, selected) {
@@ -83,9 +83,17 @@ function pill(mutant, text, selected) {
   const original = mutant.start[0] === mutant.end[0] && to - from <= SHORT ? text.slice(from, to) : "";
   const edit = mutant.replacement.replace(/\s+/g, " ").trim();
   const className = `pill ${mutant.verdict}${selected ? " selected" : ""}`;
-  const anchor = link({ mutant: mutant.id }, className, (edit ? `${original} → ${edit}` : `delete ${original}`).trim());
-  anchor.title = anchor.ariaLabel = `${mutant.verdict}: ${mutant.description}`;
+  const label = (edit ? `${original} → ${abridged(edit, LONGEST_EDIT)}` : `delete ${original}`).trim();
+  const anchor = link({ mutant: mutant.id }, className, label);
+  anchor.title = `${mutant.verdict}: ${mutant.description}`;
   return anchor;
+}
+
+/** A line that wraps hangs under its own start. @param {string} text @param {Span[]} spans @param {Child[]} more */
+function codeLine(text, spans, ...more) {
+  const line = element("div", "code", painted(text, spans), ...more);
+  line.style.setProperty("--hang", `${text.length - text.trimStart().length + 2}ch`);
+  return line;
 }
 
 /** Lines are drawn in blocks of this many, as they come near the screen. */
@@ -93,9 +101,10 @@ const BLOCK = 100;
 
 /**
  * @param {string} path @param {Mutant[]} mutants Those to mark.
- * @param {Mutant | undefined} selected @param {number} focus The line to draw at once.
+ * @param {Mutant | undefined} selected @param {number} focus The line to mark.
+ * @param {number} near The line around which to draw at once.
  */
-function sourceView(path, mutants, selected, focus) {
+function sourceView(path, mutants, selected, focus, near) {
   const lines = linesOf(path);
   const byLine = Map.groupBy(mutants, (mutant) => mutant.start[0]);
 
@@ -107,12 +116,12 @@ function sourceView(path, mutants, selected, focus) {
     if (selected && selected.start[0] <= line && line <= selected.end[0]) {
       marks.push({ ...extent(selected, line, text), kind: "chosen" });
     }
-    const number = link({ path, line: String(line) }, "number-link", String(line));
-    number.tabIndex = -1;
-    const pills = here.map((mutant) => pill(mutant, text, mutant === selected));
-    const content = element("div", "", painted(text, [...tokens, ...marks]), ...pills);
-    content.style.setProperty("--hang", `${Math.min(text.length - text.trimStart().length + 4, 24)}ch`);
-    return element("div", line === focus ? "line focus" : "line", number, content);
+    const number = element("span", "line-number", String(line));
+    number.onclick = () => go({ path, line: String(line) });
+    const pills = here.length > 0 && element("span", "pills", ...here.map((mutant) => pill(mutant, text, mutant === selected)));
+    const whole = element("div", line === focus ? "line focus" : "line", number, codeLine(text, [...tokens, ...marks], pills));
+    whole.dataset.line = String(line);
+    return whole;
   };
 
   /** @type {Map<Element, () => void>} */
@@ -120,10 +129,11 @@ function sourceView(path, mutants, selected, focus) {
   const draw = (/** @type {IntersectionObserverEntry[]} */ entries) =>
     entries.forEach((entry) => entry.isIntersecting && drawers.get(entry.target)?.());
   const observer = new IntersectionObserver(draw, { root: byId("main"), rootMargin: "1500px" });
-  const view = element("div", "card source");
+  const card = element("div", "card source");
+  card.style.setProperty("--digits", `${String(lines.length).length}ch`);
   for (let first = 1; first <= lines.length; first += BLOCK) {
     const length = Math.min(BLOCK, lines.length + 1 - first);
-    const block = view.appendChild(element("div", ""));
+    const block = card.appendChild(element("div", ""));
     block.style.minHeight = `${length}lh`;
     observer.observe(block);
     drawers.set(block, () => {
@@ -131,7 +141,7 @@ function sourceView(path, mutants, selected, focus) {
       drawers.delete(block);
       block.append(...Array.from({ length }, (_, index) => row(first + index)));
     });
-    if (Math.abs(first - focus) <= BLOCK * 1.5) drawers.get(block)?.();
+    if (Math.abs(first - near) <= BLOCK * 1.5) drawers.get(block)?.();
   }
-  return view;
+  return card;
 }
