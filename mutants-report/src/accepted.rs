@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Mutant, MutantId, Report, Verdict, one_line};
+use crate::{Mutant, MutantId, Report, Settlement, Verdict, one_line};
 
 const HEADER: &str =
     "# Survivors that do not fail `cargo mutate`. `cargo mutate accept` updates this file.";
@@ -127,7 +127,12 @@ impl Entry {
         Self {
             label: one_line(&label),
             id: mutant.id.clone(),
-            comments: Vec::new(),
+            comments: match &mutant.settled {
+                Some(proof @ Settlement::Equivalent { .. }) => {
+                    vec![format!("# {}", one_line(&proof.to_string()))]
+                }
+                _ => Vec::new(),
+            },
         }
     }
 }

@@ -13,6 +13,16 @@ pub struct Excerpt<'a> {
     pub site: Range<usize>,
 }
 
+/// A unified diff that `git apply` and `patch -p1` take in the workspace root. A new file has no old text.
+pub fn patch(file: &str, old: Option<&str>, new: &str) -> String {
+    let patch = DiffOptions::new()
+        .set_original_filename(old.map_or("/dev/null".to_owned(), |_| format!("a/{file}")))
+        .set_modified_filename(format!("b/{file}"))
+        .create_patch(old.unwrap_or_default(), new);
+    let formatter = PatchFormatter::new().suppress_blank_empty(false);
+    formatter.fmt_patch(&patch).to_string()
+}
+
 impl Mutant {
     /// `source` must be the text in which the mutant was found.
     pub fn apply(&self, source: &str) -> String {
@@ -20,15 +30,8 @@ impl Mutant {
         [before, &self.replacement, after].concat()
     }
 
-    /// A unified diff that `git apply` and `patch -p1` take in the workspace root.
     pub fn patch(&self, source: &str) -> String {
-        let mutated = self.apply(source);
-        let patch = DiffOptions::new()
-            .set_original_filename(format!("a/{}", self.file))
-            .set_modified_filename(format!("b/{}", self.file))
-            .create_patch(source, &mutated);
-        let formatter = PatchFormatter::new().suppress_blank_empty(false);
-        formatter.fmt_patch(&patch).to_string()
+        patch(&self.file, Some(source), &self.apply(source))
     }
 
     /// `src/lib.rs:4:7`.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Mutant, Report, Tally, Verdict, count, some_of};
+use crate::{Mutant, Report, Settlement, Tally, Verdict, count, some_of};
 
 const TESTS_NAMED: usize = 3;
 const LINES_NAMED: usize = 10;
@@ -49,7 +49,9 @@ impl<'a> Group<'a> {
             || tally.detected() + tally.count(Verdict::Missed) + tally.count(Verdict::Pending) > 0;
         mutants.retain(|mutant| mutant.is_new_survivor());
         let first = *mutants.first()?;
-        let findings = if !reached && first.function.is_some() && mutants.len() > 1 {
+        // Each test or proof is a finding of its own.
+        let is_settled = mutants.iter().any(|mutant| mutant.is_settled());
+        let findings = if !reached && !is_settled && first.function.is_some() && mutants.len() > 1 {
             vec![Finding::Untested(mutants)]
         } else {
             Finding::each(report.source(first).unwrap_or_default(), mutants)
@@ -146,6 +148,14 @@ impl Mutant {
         self.verdict.is_undetected() && !self.accepted
     }
 
+    /// Whether a test or a proof takes the place of advice.
+    fn is_settled(&self) -> bool {
+        matches!(
+            self.settled,
+            Some(Settlement::Test(_) | Settlement::Equivalent { .. })
+        )
+    }
+
     /// What the tests did and why, a line each.
     pub fn remarks(&self) -> Vec<String> {
         let tests = match self.verdict {
@@ -169,12 +179,13 @@ impl Mutant {
     /// The remarks that its verdict does not imply.
     pub fn particulars(&self) -> Vec<String> {
         let mut remarks = Vec::from_iter(self.note.clone());
-        if let Some(why) = &self.why {
+        if let Some(why) = self.why.as_ref().filter(|_| !self.is_settled()) {
             remarks.push(format!("{}: {}", why.reason, why.advice));
             if !why.samples.is_empty() {
                 remarks.push(format!("values seen: {}", why.samples.join("; ")));
             }
         }
+        remarks.extend(self.settled.as_ref().map(Settlement::to_string));
         remarks
     }
 }

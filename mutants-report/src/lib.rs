@@ -16,7 +16,7 @@ mod unjudged;
 
 pub use accepted::{Accepted, BadEntry, Update};
 pub use analysis::{Analysis, Link, Reason, Row, Table, Why};
-pub use edit::Excerpt;
+pub use edit::{Excerpt, patch};
 pub use findings::{Finding, Group};
 pub use merge::{MergeError, merge};
 pub use model::*;

@@ -1,5 +1,7 @@
 //! What `cargo mutate settle` made of a survivor. Its verdict stays as it was.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// What a reader must know of every test that was found.
@@ -25,4 +27,15 @@ pub struct FoundTest {
     pub test: String,
     /// The whole function, with the imports that it needs inside.
     pub code: String,
+}
+
+/// On one line, so without the test's code.
+impl fmt::Display for Settlement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Test(found) => write!(f, "test: the new test `{}` catches it", found.test),
+            Self::Equivalent { reason } => write!(f, "equivalent: {reason}"),
+            Self::Open { tried } => write!(f, "open: {tried}"),
+        }
+    }
 }

@@ -27,6 +27,8 @@ mod name;
 #[cfg(not(woven))]
 pub mod probe;
 #[cfg(not(woven))]
+pub mod search;
+#[cfg(not(woven))]
 mod thread;
 #[cfg(not(woven))]
 mod tried;
@@ -75,6 +77,14 @@ pub const COVERAGE_SOURCE: &str = concat!(
     "pub use coverage::*;\n",
     concat!("mod coverage {\n", include_str!("coverage.rs"), "}\n"),
     concat!("mod tried {\n", include_str!("tried.rs"), "}\n"),
+);
+
+/// What stands in the place of [`SOURCE`] in a build that searches for inputs. It needs `std`.
+#[cfg(not(woven))]
+pub const SEARCH_SOURCE: &str = concat!(
+    "pub use {items::{Items, stand_in}, search::{any, enter, on, reach, step}};\n",
+    concat!("mod items {\n", include_str!("items.rs"), "}\n"),
+    concat!("pub mod search {\n", include_str!("search.rs"), "}\n"),
 );
 
 /// What the name of a board's memory begins with.

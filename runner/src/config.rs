@@ -175,6 +175,18 @@ pub fn is_target_flag(flag: &str) -> bool {
     TARGET_SWITCHES.contains(&name) || TARGET_OPTIONS.contains(&name)
 }
 
+pub fn without_targets(flags: Vec<String>) -> Vec<String> {
+    let (mut kept, mut flags) = (Vec::new(), flags.into_iter());
+    while let Some(flag) = flags.next() {
+        if TARGET_OPTIONS.contains(&flag.as_str()) {
+            flags.next();
+        } else if !is_target_flag(&flag) {
+            kept.push(flag);
+        }
+    }
+    kept
+}
+
 /// The value of an option, written as one word or as two.
 pub fn value_of<'a>(words: &'a [impl AsRef<str>], option: &str) -> Option<&'a str> {
     let mut words = words.iter().map(AsRef::as_ref);

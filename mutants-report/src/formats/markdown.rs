@@ -1,6 +1,11 @@
 //! A summary for a pull request or a CI job, in GitHub's Markdown.
 
-use crate::{Finding, Report, Tally, Unjudged, abridged, count, one_line, printable, some_of};
+use std::collections::BTreeSet;
+
+use crate::{
+    Finding, FoundTest, RECORDS_THE_PRESENT, Report, Settlement, Tally, Unjudged, abridged, count,
+    one_line, printable, some_of,
+};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const BUDGET: usize = 60_000;
@@ -18,8 +23,9 @@ pub fn markdown(report: &Report) -> String {
     if !findings.is_empty() {
         page += "\n### Survivors\n\n";
     }
+    let mut tests_shown = BTreeSet::new();
     for (shown, finding) in findings.iter().enumerate() {
-        let item = item(report, finding);
+        let item = item(report, finding, &mut tests_shown);
         if page.len() + item.len() > BUDGET {
             let rest = findings.len() - shown;
             page += &format!("\n{rest} more are in `cargo mutate report --format html`.\n");
@@ -96,7 +102,12 @@ fn not_judged(report: &Report) -> String {
     }
 }
 
-fn item(report: &Report, finding: &Finding) -> String {
+/// A test that catches several survivors is shown under the first.
+fn item<'a>(
+    report: &Report,
+    finding: &Finding<'a>,
+    tests_shown: &mut BTreeSet<&'a FoundTest>,
+) -> String {
     let mutant = finding.mutant();
     let place = code(&format!(
         "{}:{}",
@@ -111,17 +122,52 @@ fn item(report: &Report, finding: &Finding) -> String {
     if let Finding::Survivor(_) = finding
         && let Some(diff) = report.changed_lines(mutant, DIFF_LINES)
     {
-        let fence = fence(&diff, 3);
-        let diff = printable(&diff);
-        let lines = diff
-            .lines()
-            .map(|line| format!("  {}\n", abridged(line, TEXT_LIMIT)));
-        item += &format!("  {fence}diff\n{}  {fence}\n", lines.collect::<String>());
+        item += &block("diff", &diff);
     }
     for remark in finding.remarks() {
-        item += &format!("  - {}\n", prose(&remark));
+        item += &format!("  - {}\n", with_code(&remark));
+    }
+    if let Some(Settlement::Test(found)) = &mutant.settled
+        && tests_shown.insert(found)
+    {
+        item += &format!("\n  For {}. {RECORDS_THE_PRESENT}\n", code(&found.file));
+        item += &block("rust", &found.code);
     }
     item
+}
+
+/// A fenced block inside a list item.
+fn block(language: &str, text: &str) -> String {
+    let (fence, text) = (fence(text, 3), printable(text));
+    let lines = text
+        .lines()
+        .map(|line| format!("  {}\n", abridged(line, TEXT_LIMIT)));
+    format!(
+        "  {fence}{language}\n{}  {fence}\n",
+        lines.collect::<String>()
+    )
+}
+
+/// Prose in which what stands between two single backticks is set as code.
+fn with_code(text: &str) -> String {
+    let parts: Vec<&str> = text.split('`').collect();
+    if parts.len().is_multiple_of(2)
+        || text.contains("``")
+        || text.len() > TEXT_LIMIT
+        || text.contains('\n')
+    {
+        return prose(text);
+    }
+    // `prose` would trim the spaces around the code.
+    let spaced = |part: &str| Vec::from_iter(part.split(' ').map(prose)).join(" ");
+    let set = |(index, part): (usize, &&str)| {
+        if index % 2 == 1 {
+            code(part)
+        } else {
+            spaced(part)
+        }
+    };
+    parts.iter().enumerate().map(set).collect()
 }
 
 /// More backticks than `text` has in a row, and at least `least`.

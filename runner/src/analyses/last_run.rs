@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use mutants_report::Report;
+use mutants_report::{Mutant, MutantId, Report};
 
 use super::derived::add_derived;
 use crate::build::Context;
 use crate::discover::Project;
 use crate::exit::Failure;
+use crate::report::find;
 use crate::timings::Stopwatch;
 use crate::{pipeline, terminal};
 
@@ -46,6 +47,17 @@ pub fn current(project: Project, last: Option<Report>) -> Result<(Context, Repor
     Ok((context, report))
 }
 
+/// Refuses the id of a mutant that the tests detect, or that was not judged.
+pub fn survivor(report: &Report, id: &MutantId) -> Result<()> {
+    let Mutant { verdict, .. } = find(&report.mutants, &id.0)?;
+    if !verdict.is_undetected() {
+        bail!(Failure::Usage(format!(
+            "{id} is no survivor: its verdict is {verdict}; `cargo mutate show {id}` has the details"
+        )));
+    }
+    Ok(())
+}
+
 /// A report with no mutants may hold only a measurement of coverage.
 pub fn is_finished(report: &Report) -> bool {
     !(report.mutants.is_empty() || report.is_interrupted() || report.is_superseded)
@@ -62,6 +74,7 @@ fn inherit(report: &mut Report, last: Report) {
             && mutant.verdict.is_undetected()
         {
             (mutant.accepted, mutant.excused) = (old.accepted, old.excused);
+            mutant.settled = old.settled.filter(|_| is_unchanged);
             mutant.why = mutant.why.take().or(old.why.filter(|_| is_unchanged));
         }
     }

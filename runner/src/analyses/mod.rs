@@ -7,6 +7,7 @@ pub mod last_run;
 pub mod mcdc;
 pub mod minimize;
 pub mod pairs;
+pub mod settle;
 pub mod verify;
 pub mod why;
 

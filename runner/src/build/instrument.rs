@@ -24,13 +24,19 @@ pub trait Instrumenter {
 
     /// Gives up whatever the errors point at, and tells whether there was any.
     fn blame(&mut self, dir: &BuildDir, errors: &[Diagnostic]) -> bool;
+
+    /// Cargo's flags that select the targets to build. With none, all are built.
+    fn targets(&self) -> Vec<&str> {
+        Vec::new()
+    }
 }
 
 /// The build fails only with errors that the instrumenter cannot be blamed for.
 pub fn instrumented(dir: &mut BuildDir, instrumenter: &mut impl Instrumenter) -> Result<Build> {
     std::fs::create_dir_all(dir.target().join(compilation::FOLDER))?;
     loop {
-        let build = dir.build_with(&instrumenter.instrument()?, &[], Limits::default())?;
+        let changed = instrumenter.instrument()?;
+        let build = dir.build_with(&changed, &instrumenter.targets(), Limits::default())?;
         if build.succeeded() || !instrumenter.blame(dir, &build.errors) {
             return Ok(build);
         }

@@ -1,7 +1,7 @@
 //! `cargo mutate accept`.
 
 use anyhow::{Result, bail};
-use mutants_report::{Accepted, Tally, Update, Verdict, count};
+use mutants_report::{Accepted, Settlement, Tally, Update, Verdict, count};
 
 use super::args::{AcceptedArgs, OutputArgs};
 use crate::exit::{Exit, Failure};
@@ -12,13 +12,17 @@ use crate::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  cargo mutate accept            Accept every survivor, and remove what the tests now detect
-  cargo mutate accept 3f9c 07b1  Accept only these two
-  cargo mutate accept --prune    After a run of all the code, also remove mutants that are gone")]
+  cargo mutate accept               Accept every survivor, and remove what the tests now detect
+  cargo mutate accept 3f9c 07b1     Accept only these two
+  cargo mutate accept --equivalent  Accept only those that `settle` proved equivalent
+  cargo mutate accept --prune       After a run of all the code, also remove mutants that are gone")]
 pub struct Args {
     /// Accept only these mutants, each named by its id or the start of it
     #[arg(value_name = "ID")]
     ids: Vec<String>,
+    /// Accept only the mutants that `cargo mutate settle` proved equivalent, each with its reason
+    #[arg(long, conflicts_with = "ids")]
+    equivalent: bool,
     /// Remove the entries for which the last run had no mutant
     #[arg(long)]
     prune: bool,
@@ -62,6 +66,15 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         &[]
     };
+    if args.equivalent {
+        if !survivors.is_empty() && survivors.iter().all(|mutant| mutant.settled.is_none()) {
+            bail!(Failure::Usage(
+                "no survivor of the last run has been settled; run `cargo mutate settle` first"
+                    .to_owned()
+            ));
+        }
+        survivors.retain(|mutant| matches!(mutant.settled, Some(Settlement::Equivalent { .. })));
+    }
     let Update {
         added,
         removed,
@@ -69,7 +82,7 @@ pub fn run(args: Args) -> Result<Exit> {
         total,
     } = accepted.update(&report, left_out, &survivors, args.prune);
     // Accepting a few survivors must not make all the others of the extended set count.
-    if args.ids.is_empty() && report.run.extended {
+    if args.ids.is_empty() && !args.equivalent && report.run.extended {
         accepted.extend_to_all_mutants();
     }
     write_file(&file.path, &accepted.to_string())?;

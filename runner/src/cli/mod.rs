@@ -16,6 +16,7 @@ mod report;
 mod resolve;
 mod run;
 mod settings;
+mod settle;
 mod shell;
 mod show;
 mod test;
@@ -79,6 +80,7 @@ enum Command {
     Merge(merge::Args),
     Completions(completions::Args),
     Why(why::Args),
+    Settle(settle::Args),
     Matrix(kills::MatrixArgs),
     Minimize(kills::MinimizeArgs),
     Estimate(kills::EstimateArgs),
@@ -148,6 +150,7 @@ pub fn run() -> Result<Exit> {
         Command::Merge(args) => merge::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Why(args) => why::run(&args),
+        Command::Settle(args) => settle::run(&args),
         Command::Matrix(args) => kills::matrix(&args),
         Command::Minimize(args) => kills::minimize(&args),
         Command::Estimate(args) => kills::estimate(&args),

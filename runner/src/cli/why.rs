@@ -1,13 +1,13 @@
 //! `cargo mutate why`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use mutants_report::Mutant;
 use serde_json::{Value, json};
 
 use super::last_run::LastRun;
-
+use crate::analyses::last_run;
 use crate::analyses::why::{self, summary};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::report::{analysis, details, find, survivors};
 use crate::terminal;
 
@@ -33,14 +33,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let id = id.transpose()?.map(|mutant| mutant.id.clone());
     let (context, mut report) = args.last.current(Some(last), false)?;
     folder.save(&report)?;
-    if let Some(id) = &id {
-        let Mutant { verdict, .. } = find(&report.mutants, &id.0)?;
-        if !verdict.is_undetected() {
-            bail!(Failure::Usage(format!(
-                "{id} is no survivor: its verdict is {verdict}; `cargo mutate show {id}` has the details"
-            )));
-        }
-    }
+    id.iter()
+        .try_for_each(|id| last_run::survivor(&report, id))?;
     let is_asked = |mutant: &Mutant| {
         mutant.verdict.is_undetected() && id.as_ref().is_none_or(|id| mutant.id == *id)
     };

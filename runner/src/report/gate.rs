@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use anyhow::Result;
-use mutants_report::{Accepted, Mutant, MutantId, Report, Tally, Verdict, count, formats};
+use mutants_report::{
+    Accepted, Language, Mutant, MutantId, Report, Tally, Verdict, count, formats,
+};
 
 use super::accepted::AcceptedFile;
 use super::folder::Folder;
@@ -90,6 +92,12 @@ fn judge(report: &Report, min_score: Option<f64>, accepted: Option<&Accepted>) -
         Some(Shortfall::Survivor(id)) => {
             let text = format!("`cargo mutate show {id}`, or a function's name, for details");
             terminal::status("Next", &text);
+            if report.run.language == Language::Rust {
+                terminal::status(
+                    "",
+                    "`cargo mutate settle` to have the missing tests written",
+                );
+            }
             terminal::status(
                 "",
                 "`cargo mutate report --open` for all of it in a browser",

@@ -1,11 +1,17 @@
 //! Mutants as rustc-style snippets.
 
+use std::cmp::Reverse;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use mutants_report::{Finding, Mutant, Report, abridged, count, one_line, printable};
+use mutants_report::{
+    Finding, Mutant, RECORDS_THE_PRESENT, Report, Settlement, TestName, abridged, count, one_line,
+    printable,
+};
 
 use crate::terminal::{BOLD, GREEN, RED, Styled, style_of};
 
 const LABEL_LIMIT: usize = 60;
+const TESTS_LISTED: usize = 5;
 
 /// All that the report says of one mutant.
 pub fn details(report: &Report, mutant: &Mutant) -> Styled {
@@ -25,26 +31,75 @@ pub fn details(report: &Report, mutant: &Mutant) -> Styled {
             .plain("\n");
         }
     }
+    if let Some(Settlement::Test(found)) = &mutant.settled {
+        let title = format!("A test that catches it, for {}:", one_line(&found.file));
+        block(&mut out, &title, found.code.lines());
+        out.plain(&format!("{RECORDS_THE_PRESENT}\n"));
+    }
+    let reaching = nearest_tests(report, mutant);
     for (title, tests) in [
-        ("Reached by", &mutant.reached_by),
-        ("Killed by", &mutant.killed_by),
+        ("Reached by", reaching),
+        ("Killed by", Vec::from_iter(&mutant.killed_by)),
     ] {
+        let rest = tests.len().checked_sub(TESTS_LISTED + 1);
+        let rest = rest.map(|rest| {
+            format!(
+                "and {} more, which `cargo mutate show {} --json` lists",
+                rest + 1,
+                mutant.id
+            )
+        });
+        let names = tests
+            .iter()
+            .take(TESTS_LISTED)
+            .map(|test| one_line(&test.0));
         if !tests.is_empty() {
-            out.plain("\n")
-                .add(BOLD, &format!("{title} {}:", count(tests.len(), "test")));
-            for test in tests {
-                out.plain(&format!("\n  {}", one_line(&test.0)));
-            }
-            out.plain("\n");
+            block(
+                &mut out,
+                &format!("{title} {}:", count(tests.len(), "test")),
+                names.chain(rest),
+            );
         }
     }
     if let Some(output) = &mutant.output {
-        out.plain("\n").add(BOLD, "Output:").plain("\n");
-        for line in output.trim_matches('\n').lines() {
-            out.plain(format!("  {line}").trim_end()).plain("\n");
-        }
+        block(&mut out, "Output:", output.trim_matches('\n').lines());
     }
     out
+}
+
+fn block(out: &mut Styled, title: &str, lines: impl Iterator<Item = impl AsRef<str>>) {
+    out.plain("\n").add(BOLD, title).plain("\n");
+    for line in lines {
+        out.plain(format!("  {}", line.as_ref()).trim_end())
+            .plain("\n");
+    }
+}
+
+/// The tests that reach a mutant, best first to extend: those under which it changed a value,
+/// then those that kill the most in its function.
+fn nearest_tests<'a>(report: &Report, mutant: &'a Mutant) -> Vec<&'a TestName> {
+    let is_neighbour =
+        |other: &&Mutant| (&other.file, &other.function) == (&mutant.file, &mutant.function);
+    let killers = Vec::from_iter(
+        report
+            .mutants
+            .iter()
+            .filter(is_neighbour)
+            .flat_map(|other| &other.killed_by),
+    );
+    let mut tests = Vec::from_iter(&mutant.reached_by);
+    tests.sort_by_cached_key(|test| {
+        let infects = mutant
+            .infected_by
+            .iter()
+            .flatten()
+            .any(|other| other == *test);
+        Reverse((
+            infects,
+            killers.iter().filter(|killer| *killer == test).count(),
+        ))
+    });
+    tests
 }
 
 pub(super) fn snippet(report: &Report, finding: &Finding) -> String {

@@ -3,15 +3,19 @@
 //! Besides markers, a case may have `verdicts.tsv` with the verdict and name of every mutant,
 //! `RUN` with the folder to run in and then flags, and `LINKS` with a symlink and its target on
 //! each line.
+//!
+//! In every case, `settle` must call no mutant equivalent that a test catches. It must prove one on
+//! each line that says `(proved)`.
 
 use std::fs;
 
-use mutants_report::{Report, Verdict};
+use mutants_report::{Mutant, Report, Settlement, Verdict};
 
 use crate::known::is_like;
-use crate::support::{Project, repository};
+use crate::support::{Project, Ran, repository};
 
 const CASES: &str = "runner/tests/cases";
+const PROVED: &str = "(proved)";
 
 macro_rules! cases {
     ($($name:ident),* $(,)?) => {
@@ -28,6 +32,7 @@ cases![
     cfg_and_build_script,
     crlf_bom_unicode,
     doctests_only,
+    equivalence,
     language_2015,
     language_2021,
     language_2024,
@@ -63,9 +68,68 @@ fn check(name: &str) {
     let mut run = project.run("");
     run.args(flags).current_dir(project.path(folder));
     let judged = project.judge(&mut run).agrees_with(&project, folder);
+    let proved = proved_with_no_tests(&project, folder, &judged.report);
+    for mutant in &proved {
+        assert!(mutant.verdict.is_undetected(), "{mutant:#?}");
+    }
+    let lines = |mutant: &Mutant| {
+        judged.report.files[&mutant.file]
+            .lines()
+            .nth(mutant.line - 1)
+    };
+    let marked = judged
+        .report
+        .files
+        .values()
+        .map(|text| text.matches(PROVED).count());
+    let mut found = Vec::from_iter(
+        proved
+            .iter()
+            .filter_map(lines)
+            .filter(|line| line.contains(PROVED)),
+    );
+    found.dedup_by_key(|line| line.as_ptr());
+    assert_eq!(found.len(), marked.sum::<usize>(), "{found:#?}");
     if let Some(table) = optional("verdicts.tsv") {
         assert_eq!(differences(&table, judged.report), [""; 0]);
     }
+}
+
+/// The mutants that `settle` calls equivalent, when the report says that no test caught any.
+fn proved_with_no_tests(project: &Project, folder: &str, report: &Report) -> Vec<Mutant> {
+    let mut untested = report.clone();
+    for mutant in untested
+        .mutants
+        .iter_mut()
+        .filter(|mutant| mutant.verdict.is_detected())
+    {
+        (mutant.verdict, mutant.killed_by) = (Verdict::Missed, Vec::new());
+    }
+    fs::write(
+        project.beside("out/report.json"),
+        serde_json::to_string(&untested).unwrap(),
+    )
+    .unwrap();
+    let mut settle = project.command(&["settle", "--budget", "0", "-o"]);
+    Ran::of(
+        settle
+            .arg(project.beside("out"))
+            .current_dir(project.path(folder)),
+    )
+    .exits(0);
+    let settled = project
+        .last_report()
+        .mutants
+        .into_iter()
+        .zip(&report.mutants);
+    let proved = settled.filter(|(now, before)| {
+        assert_eq!(
+            now.settled.is_some(),
+            before.verdict.is_detected() || before.verdict.is_undetected()
+        );
+        matches!(now.settled, Some(Settlement::Equivalent { .. }))
+    });
+    proved.map(|(_, before)| before.clone()).collect()
 }
 
 fn differences(table: &str, report: Report) -> Vec<String> {

@@ -87,7 +87,7 @@ impl Project {
     }
 
     /// A digest of each file outside `target/`.
-    fn files(&self) -> BTreeMap<PathBuf, blake3::Hash> {
+    pub fn files(&self) -> BTreeMap<PathBuf, blake3::Hash> {
         let entries = walkdir::WalkDir::new(self.root()).into_iter();
         let entries = entries.filter_entry(|entry| entry.file_name() != "target");
         let paths = entries.map(|entry| entry.unwrap().into_path());

@@ -15,5 +15,6 @@ mod projects;
 mod reports;
 mod reuse;
 mod running;
+mod settle;
 mod support;
 mod why;

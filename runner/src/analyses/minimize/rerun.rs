@@ -6,7 +6,7 @@ use anyhow::Result;
 use mutants_report::{TargetKind, Test, TestName, TestOrigin};
 
 use crate::build::target_flags;
-use crate::config::{TARGET_OPTIONS, is_target_flag};
+use crate::config::without_targets;
 use crate::discover::Project;
 
 pub struct Rerun<'a> {
@@ -134,18 +134,6 @@ fn binary_id(test: &TestOrigin) -> Option<String> {
         TargetKind::Example => format!("{package}::example/{target}"),
         TargetKind::Bench => format!("{package}::bench/{target}"),
     })
-}
-
-fn without_targets(flags: Vec<String>) -> Vec<String> {
-    let (mut kept, mut flags) = (Vec::new(), flags.into_iter());
-    while let Some(flag) = flags.next() {
-        if TARGET_OPTIONS.contains(&flag.as_str()) {
-            flags.next();
-        } else if !is_target_flag(&flag) {
-            kept.push(flag);
-        }
-    }
-    kept
 }
 
 /// Rustdoc splits a filter at its spaces, so a doctest can be asked for only by a word of its name.

@@ -7,7 +7,8 @@ use mutants_report::{Mutant, Reason, Why};
 
 use super::findings::{Findings, Spread};
 
-pub const SAME_CONSTANT: &str = "both forms give the constant the same value in this build.";
+pub const SAME_CONSTANT: &str = "both forms give the constant the same value in this build. \
+    Test a target or a feature under which they differ, or accept the mutant.";
 const SAME_VALUE: &str = "both forms always gave the same value";
 const LONGEST_QUOTE: usize = 50;
 const SAMPLES_SHOWN: usize = 3;
@@ -30,7 +31,7 @@ pub fn why(mutant: &Mutant, findings: &Findings) -> Why {
             "the constant's value changed, and no test noticed. Add a test that depends on its exact value.".to_owned()
         }
         (_, Spread::Changed(test)) => format!(
-            "the result of {function} changed under {test}, and no test checks it. Assert on that result, or on what is made of it."
+            "the result of {function} changed under `{test}`, and no test checks it. Assert on that result, or on what is made of it."
         ),
         (Reason::Unreached, _) => "no test gets here. Add one that runs this code.".to_owned(),
         (Reason::NotInfected, _) => uninfected(mutant, findings, &function),
@@ -41,9 +42,11 @@ pub fn why(mutant: &Mutant, findings: &Findings) -> Why {
             "{change}, and no test noticed; the results of {function} cannot be compared. Assert on what it does."
         ),
         (_, Spread::Contained) => format!(
-            "the two forms cannot be compared here, but the result of {function} never changed."
+            "the two forms cannot be compared here, but the result of {function} never changed. Add a test in which it depends on this code."
         ),
-        _ => "the two forms cannot be compared here without side effects, or at all.".to_owned(),
+        _ => format!(
+            "the two forms cannot be compared here without side effects, or at all. Work out what the edit changes, and assert on that after a call of {function}."
+        ),
     };
     Why {
         reason,

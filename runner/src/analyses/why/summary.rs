@@ -3,23 +3,6 @@
 use mutants_report::{Analysis, Link, Mutant, Reason, Report, Row, Table, Tally, count};
 
 pub const KIND: &str = "why";
-const MEANINGS: [(Reason, &str); 6] = [
-    (Reason::Unreached, "no test gets there"),
-    (Reason::NotInfected, "both forms always gave the same value"),
-    (
-        Reason::NotPropagated,
-        "the value changed, the function's result did not",
-    ),
-    (
-        Reason::Unchecked,
-        "the result changed, and no test checks it",
-    ),
-    (
-        Reason::Infected,
-        "the value changed, and the result cannot be compared",
-    ),
-    (Reason::Unknown, "the two forms cannot be compared"),
-];
 
 /// Counts of the mutants that have a part in the score.
 #[derive(serde::Serialize)]
@@ -95,30 +78,47 @@ impl Scores {
     }
 }
 
-/// Without the list of survivors, which the terminal shows as snippets.
-pub fn overview(report: &Report) -> Analysis {
-    let rows = MEANINGS.into_iter().filter_map(|(reason, meaning)| {
-        let number = having(report, reason).count();
-        (number > 0).then(|| Row::new([number.to_string(), reason.to_string(), meaning.to_owned()]))
-    });
+fn with_tables(report: &Report, tables: Vec<Table>) -> Analysis {
     Analysis {
         kind: KIND.to_owned(),
         title: "Why mutants survived".to_owned(),
         summary: Scores::of(report).sentences(),
-        tables: vec![Table::new("", &["Survivors", "Reason", "Meaning"], rows)],
+        tables,
     }
 }
 
+/// Each reason that occurs, with its number of survivors.
+fn counted(report: &Report) -> impl Iterator<Item = (String, Reason)> {
+    Reason::ALL.into_iter().filter_map(|reason| {
+        let number = having(report, reason).count();
+        (number > 0).then(|| (number.to_string(), reason))
+    })
+}
+
+/// For the terminal, where it explains the terms in the snippets above it.
+pub fn overview(report: &Report) -> Analysis {
+    let row = |(number, reason): (String, Reason)| {
+        Row::new([&number, &reason.to_string(), reason.meaning()])
+    };
+    let columns = ["Survivors", "Reason", "Meaning"];
+    with_tables(
+        report,
+        vec![Table::new("", &columns, counted(report).map(row))],
+    )
+}
+
+/// For the report, in plain words: the counts, then the survivors of each reason.
 pub fn analysis(report: &Report) -> Analysis {
-    let rows = MEANINGS.into_iter().flat_map(|(reason, _)| {
-        having(report, reason).map(move |mutant| {
-            Row::new([reason.to_string(), mutant.name.clone()])
-                .linked(Link::Mutant(mutant.id.clone()))
-        })
+    let counts = counted(report).map(|(number, reason)| Row::new([&number, reason.meaning()]));
+    let lists = counted(report).map(|(_, reason)| {
+        let row =
+            |mutant: &Mutant| Row::new([&mutant.name]).linked(Link::Mutant(mutant.id.clone()));
+        Table::new(
+            &format!("Where {}", reason.meaning()),
+            &["Mutant"],
+            having(report, reason).map(row),
+        )
     });
-    let mut analysis = overview(report);
-    analysis
-        .tables
-        .push(Table::new("Survivors", &["Reason", "Mutant"], rows));
-    analysis
+    let counts = Table::new("", &["Survivors", "Reason"], counts);
+    with_tables(report, std::iter::once(counts).chain(lists).collect())
 }

@@ -181,6 +181,19 @@ impl<'a> Placements<'a> {
         self.context.products().map(woven).collect()
     }
 
+    pub fn woven_text(&self, file: usize, kept: &[MutantAt]) -> String {
+        let SourceFile { text, survey, .. } = &self.context.sources[file];
+        let mut plan = self.plan(file, None);
+        plan.probes.clear();
+        (plan.switches).retain(|switch| {
+            kept.contains(&MutantAt {
+                file,
+                index: switch.mutant,
+            })
+        });
+        render(text, &weave(text, survey, &plan))
+    }
+
     /// The frames without their switches. None if nothing is woven.
     pub fn counters(&self) -> Option<StepCounters> {
         let insertions = |(file, source): (usize, &SourceFile)| {

@@ -147,6 +147,11 @@ impl<'a> Weaver<'a> {
         self.placements.counters()
     }
 
+    /// A source with only these mutants' switches, placed as in the last build.
+    pub fn woven_text(&self, file: usize, kept: &[MutantAt]) -> String {
+        self.placements.woven_text(file, kept)
+    }
+
     /// The size of the board.
     pub fn slots(&self) -> usize {
         self.placements.slots.count as usize

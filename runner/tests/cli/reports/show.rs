@@ -159,3 +159,14 @@ fn a_report_without_source_text_still_renders() {
             .says("b100");
     }
 }
+
+#[test]
+fn of_many_reaching_tests_the_nearest_few_are_listed() {
+    let mut report = sample();
+    let many = (1..=30).map(|number| format!("t{number}").as_str().into());
+    report.mutants[2].reached_by = many.chain(["tests::below".into()]).collect();
+    report.mutants[2].infected_by = Some(vec!["t20".into()]);
+    after(&report).mutate(&["show", "b100"]).exits(0).says(
+        "Reached by 31 tests:\n  t20\n  tests::below\n  t1\n  t2\n  t3\n  and 26 more, which",
+    );
+}

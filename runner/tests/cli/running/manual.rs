@@ -43,7 +43,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Types the commands, and adds the tests that the page shows to the crate's library.
+    /// Types the commands.
     fn follow(&mut self, markdown: &str) {
         for (language, code) in code_blocks(markdown) {
             match language.as_str() {
@@ -53,11 +53,6 @@ impl Reader<'_> {
                         let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
                         self.enter(command, shown);
                     }
-                }
-                "rust" if code.starts_with("#[test]") => {
-                    let library = format!("{}/src/lib.rs", self.folder);
-                    self.clone
-                        .write(&library, self.clone.read(&library) + &code);
                 }
                 _ => {}
             }
@@ -75,6 +70,7 @@ impl Reader<'_> {
             ["cargo", "test", "--workspace"] => {
                 assert!(page(".ci/run").contains("step cargo test --workspace\n"));
             }
+            ["git", "apply", _] => _ = self.clone.shell(&format!("cd {}; {line}", self.folder)),
             ["cargo", "mutate", arguments @ ..] => {
                 let mut command = self.clone.command(arguments);
                 let ran = Ran::of(command.current_dir(self.clone.path(&self.folder)));

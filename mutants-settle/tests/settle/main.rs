@@ -1,0 +1,3 @@
+mod hazards;
+mod proofs;
+mod support;
