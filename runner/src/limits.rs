@@ -160,6 +160,7 @@ mod tests {
                 jobs: 1,
                 timeout,
                 memory_limit: None,
+                clock: None,
             };
             config
                 .given(Cost {
