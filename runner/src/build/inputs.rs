@@ -1,5 +1,6 @@
 //! The flags, files and variables that the tests of a build depend on.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -35,16 +36,20 @@ impl BuildDir<'_> {
     fn variables(&self, build: &Build) -> Environment {
         let context = self.context;
         let local = build.artifacts.iter().filter(|it| is_local(&it.package_id));
-        let libraries = local.filter(|it| it.executable.is_none() && !it.target.is_custom_build());
-        let roots = libraries.map(|it| it.target.src_path.as_std_path());
-        let unread = roots.filter(|root| self.source_at(root).is_none());
-        let is_rust = |path: &PathBuf| path.extension() == Some("rs".as_ref());
-        let files = unread.flat_map(|root| files::under(root.parent().unwrap_or(root)));
-        let files = files.map(walkdir::DirEntry::into_path).filter(is_rust);
-        let dependencies = Vec::from_iter(files.flat_map(fs::read_to_string));
+        let targets = local.filter(|it| !it.target.is_custom_build());
+        let folders = BTreeSet::from_iter(targets.filter_map(|it| it.target.src_path.parent()));
+        // Those of path dependencies, and those that only a macro or `include!` leads to.
+        let is_unread = |path: &PathBuf| {
+            path.extension() == Some("rs".as_ref()) && self.source_at(path).is_none()
+        };
+        let files = folders
+            .into_iter()
+            .flat_map(|it| files::under(it.as_std_path()));
+        let files = files.map(walkdir::DirEntry::into_path).filter(is_unread);
+        let others = Vec::from_iter(files.flat_map(fs::read_to_string));
         let own = context.sources.iter().map(|file| &file.text);
         let readers = Readers {
-            sources: own.chain(&dependencies).map(String::as_str).collect(),
+            sources: own.chain(&others).map(String::as_str).collect(),
             has_other_code: context.project.has_other_code(),
             sees_programs: mutants_os::has_tracer(),
         };

@@ -45,6 +45,16 @@ fn only_a_variable_that_is_read_drops_verdicts() {
 }
 
 #[test]
+fn what_a_module_behind_a_macro_reads_counts() {
+    let project = reading("knobs::get()");
+    let declares = "macro_rules! declare { ($name:ident) => { mod $name; }; }\ndeclare!(knobs);\n";
+    let get = "pub fn get() -> String { std::env::var(\"SAMPLE\").unwrap() }";
+    project.write("src/lib.rs", project.read("src/lib.rs") + declares);
+    project.write("src/knobs.rs", get);
+    follows(&project, "SAMPLE");
+}
+
+#[test]
 fn a_name_that_a_test_builds_counts() {
     follows(
         &reading("std::env::var([\"GITHUB\", \"RUN\", \"ID\"].join(\"_\")).unwrap()"),
