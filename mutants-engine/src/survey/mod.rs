@@ -45,6 +45,8 @@ pub struct Survey {
     pub comments: Vec<Comment>,
     /// Rules and calls of macros that could not be read as Rust, and so have no mutants.
     pub unread: Vec<Range<usize>>,
+    /// Smaller parts of macros that were not read: definitions of one line, and lines among others that were.
+    pub gaps: Vec<Range<usize>>,
     /// What the file defines. Empty unless the source is extended.
     pub definitions: Definitions,
     /// The names of macros and types that were looked up.

@@ -86,10 +86,23 @@ impl<'a> Skips<'a> {
                 .mutants
                 .iter()
                 .any(|mutant| covers(comment, skip, mutant));
-            (!is_used).then(|| format!("{place}: the skip comment matches no mutant; remove it"))
+            // There it lets a change pass `--strict`.
+            let mut unread = file.survey.unread.iter().chain(&file.survey.gaps);
+            let is_on_macro = skip.operators.is_empty()
+                && unread.any(|it| it.start < comment.covers.end && comment.covers.start < it.end);
+            (!is_used && !is_on_macro)
+                .then(|| format!("{place}: the skip comment matches no mutant; remove it"))
         });
         Ok(complaints.collect())
     }
+}
+
+/// Whether a comment skips every operator at this offset.
+pub fn is_all_skipped(file: &SourceFile, offset: usize) -> bool {
+    file.survey.comments.iter().any(|comment| {
+        comment.covers.contains(&offset)
+            && SkipComment::parse(&comment.text).is_some_and(|skip| skip.operators.is_empty())
+    })
 }
 
 /// A comment on a body's first statement does not speak of the whole body.

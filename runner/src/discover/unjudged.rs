@@ -9,6 +9,7 @@ use mutants_report::{Cause, Unjudged};
 use super::changes::Changes;
 use super::filter::Filter;
 use super::project::{Member, Project};
+use super::skips::is_all_skipped;
 use super::sources::{SourceFile, is_product};
 use crate::config::Packages;
 
@@ -85,13 +86,13 @@ fn product_holding(project: &Project, path: &Path) -> Option<Member> {
 }
 
 fn in_macros<'a>(file: &'a SourceFile, changes: &'a Changes) -> impl Iterator<Item = Unjudged> {
-    let changed =
-        (file.survey.unread.iter()).filter_map(|bytes| changed_code(file, changes, bytes));
+    let unread = file.survey.unread.iter().chain(&file.survey.gaps);
+    let changed = unread.filter_map(|bytes| changed_code(file, changes, bytes));
     let reason = "it is inside a macro, where no mutants were made";
     changed.map(|lines| Unjudged::new(&file.name, lines, Cause::Macro, reason.to_owned()))
 }
 
-/// From the first to the last changed line that holds more than a comment.
+/// From the first to the last changed line that holds more than a comment, and is not skipped.
 fn changed_code(
     file: &SourceFile,
     changes: &Changes,
@@ -102,7 +103,8 @@ fn changed_code(
         .partition_point(|token| token.start < bytes.start);
     let tokens = file.tokens[first..]
         .iter()
-        .take_while(|it| it.start < bytes.end);
+        .take_while(|it| it.start < bytes.end)
+        .filter(|it| !is_all_skipped(file, it.start));
     let mut lines = (tokens.map(|token| file.lines.line(token.start)))
         .filter(|&line| changes.changes_line(&file.name, line));
     let first = lines.next()?;

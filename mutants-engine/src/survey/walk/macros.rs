@@ -105,6 +105,8 @@ impl<'a> Walk<'a> {
             }
             if *has_gaps && self.survey.mutants.len() == before {
                 self.add_unread(bytes.clone());
+            } else if *has_gaps && self.is_product() {
+                self.add_gaps(bytes, pieces);
             }
         }
     }
@@ -113,13 +115,36 @@ impl<'a> Walk<'a> {
         if macros::kind(call).is_none() && !macros::holds_no_code(call) {
             self.add_unread(call.bytes());
         }
+        let is_one_line = !self.source.text[call.bytes()].contains('\n');
+        if call.path.is_ident("macro_rules") && is_one_line && self.is_product() {
+            self.survey.gaps.push(call.bytes());
+        }
+    }
+
+    /// The lines, after the one that opens the macro, that hold words and no part of a piece.
+    fn add_gaps(&mut self, bytes: &Range<usize>, pieces: &[Piece]) {
+        let read = Vec::from_iter(pieces.iter().map(|piece| piece.stmt.bytes()));
+        let (text, mut end) = (self.source.text, bytes.start);
+        for line in text[bytes.clone()].split_inclusive('\n') {
+            let start = end;
+            end += line.len();
+            let is_read = read.iter().any(|it| it.start < end && start < it.end);
+            // One word is mostly a switch, such as `biased`.
+            let is_code =
+                crate::words(line).nth(1).is_some() && !line.trim_start().starts_with(['#', '/']);
+            if start > bytes.start && is_code && !is_read {
+                self.survey.gaps.push(start..end);
+            }
+        }
+    }
+
+    fn is_product(&self) -> bool {
+        !self.place.is_test_code && !self.place.is_excluded && !self.place.is_skipped
     }
 
     /// One line of arguments is mostly names and types.
     fn add_unread(&mut self, bytes: Range<usize>) {
-        let is_product =
-            !self.place.is_test_code && !self.place.is_excluded && !self.place.is_skipped;
-        if is_product && self.source.text[bytes.clone()].contains('\n') {
+        if self.is_product() && self.source.text[bytes.clone()].contains('\n') {
             self.survey.unread.push(bytes);
         }
     }

@@ -98,6 +98,23 @@ fn code_that_has_no_mutants_is_named_unless_it_was_left_out_on_purpose() {
 }
 
 #[test]
+fn an_unread_line_of_a_macro_with_mutants_is_named_until_it_is_skipped() {
+    let library = "grammar! {\n    start -> one two;\n    limit = a + 1;\n}\n";
+    let project = repository(Project::library(library));
+    let changed = library.replace("two", "three");
+    project.write("src/lib.rs", changed.clone());
+    project.mutate(&["--since=HEAD", "--strict"]).exits(2);
+    assert_eq!(unjudged(&project), ["src/lib.rs:2-2 macro"]);
+
+    project.write(
+        "src/lib.rs",
+        changed.replace("three;", "three; // mutate: skip"),
+    );
+    let ran = project.mutate(&["--since=HEAD", "--strict"]).exits(0);
+    assert!(!ran.stdout.contains("remove it"), "{}", ran.stdout);
+}
+
+#[test]
 fn a_change_outside_the_marked_items_is_named() {
     let project = Project::library("#[mutate]\npub fn hot(a: u32) -> u32 { a + 1 }\n\n");
     let dependency = "[dependencies]\nmutants-macro = { path = \"marker\" }";
