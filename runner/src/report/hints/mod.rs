@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cargo_platform::Cfg;
 use mutants_report::{Cause, Unjudged, Verdict, count, some_of};
 
-use crate::build::{Context, Units};
+use crate::build::{Context, Presence, Units};
 use crate::config::{Packages, is_target_flag};
 use crate::discover::{Catalog, Entry, Member, Project};
 use conditions::Obstacle;
@@ -65,7 +65,12 @@ fn why_not_built(context: &Context, units: &Units, entry: &Entry) -> (String, bo
         let obstacle = Obstacle::among(&predicates, &options(context, units, member))?;
         Some((obstacle.explained(project, member), obstacle.has_flag()))
     });
-    let otherwise = "the run's flags leave its target out of the build";
+    // If its file is built, a macro has left it out, and the verdict's note says how.
+    let presence = units.presence(context, entry.at.file, &[]);
+    let otherwise = match &entry.mutant.note {
+        Some(note) if !matches!(presence, Presence::LeftOut) => note.as_str(),
+        _ => "the run's flags leave its target out of the build",
+    };
     found.unwrap_or((otherwise.to_owned(), false))
 }
 

@@ -115,6 +115,17 @@ fn an_unread_line_of_a_macro_with_mutants_is_named_until_it_is_skipped() {
 }
 
 #[test]
+fn a_changed_rule_that_nothing_expands_is_named_as_such() {
+    let library = "macro_rules! last { ($n:expr) => { $n - 1 }; }\n";
+    let project = repository(Project::library(library));
+    project.write("src/lib.rs", library.replace('1', "2"));
+    project
+        .mutate(&["--since=HEAD", "--strict"])
+        .exits(2)
+        .says("src/lib.rs:1: nothing in the build expands this rule");
+}
+
+#[test]
 fn a_change_outside_the_marked_items_is_named() {
     let project = Project::library("#[mutate]\npub fn hot(a: u32) -> u32 { a + 1 }\n\n");
     let dependency = "[dependencies]\nmutants-macro = { path = \"marker\" }";
