@@ -48,7 +48,9 @@ impl Folder {
             Ok(Header { run }) if !next.supersedes(&run) => {
                 fs::copy(file, self.whole_file()).map(drop)?
             }
-            _ => files::remove(&self.whole_file())?,
+            // A second run on one package must not cost the run on all of them.
+            Ok(_) => {}
+            Err(_) => files::remove(&self.whole_file())?,
         }
         Ok(())
     }

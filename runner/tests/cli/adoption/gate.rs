@@ -204,3 +204,14 @@ fn show_and_accept_know_the_last_whole_run_after_runs_on_a_part() {
     project.mutate(&[COMPAT]).exits(0);
     project.mutate(&["show", &id]).exits(1);
 }
+
+#[test]
+fn two_runs_on_one_package_keep_the_run_on_all() {
+    let project = workspace(&[("app", "", ""), ("other", "", DOUBLE)]);
+    project.mutate(&[COMPAT, "--workspace"]).exits(2);
+    for _ in 0..2 {
+        project.mutate(&[COMPAT, "-p", "app"]).exits(0);
+    }
+    let ran = project.mutate(&["show", "double"]).exits(0);
+    ran.says("last whole run");
+}
