@@ -81,7 +81,11 @@ runs:
         [ -n "$since" ] || exit 0
         head=$(git rev-parse HEAD)
         fetch() { [ "$(git rev-parse --is-shallow-repository)" = false ] || git fetch --quiet --no-tags "$@"; }
-        if [ -z "$SINCE" ] && [ "$GITHUB_EVENT_NAME" = pull_request ] && [ "$head" = "$GITHUB_SHA" ]; then
+        if [ -z "$SINCE" ] && [ "$GITHUB_EVENT_NAME" = pull_request_target ] && [ "$head" = "$GITHUB_SHA" ]; then
+          # A diff of the base with itself would pass any pull request.
+          echo "::error::this checkout is the base branch and lacks the pull request; use the event pull_request"
+          exit 1
+        elif [ -z "$SINCE" ] && [[ $GITHUB_EVENT_NAME = pull_request* ]] && [ "$head" = "$GITHUB_SHA" ]; then
           # This is the merge that GitHub made. The event's base may be older than its first parent,
           # and a diff from there would take in what others have merged since.
           git cat-file -e 'HEAD^1' 2> /dev/null || fetch --depth=2 origin "$head"

@@ -283,3 +283,15 @@ fn shards_pass_and_their_merge_fails_over_what_was_not_judged() {
         job.summary()
     );
 }
+
+#[test]
+fn a_checkout_of_the_base_does_not_pass_for_the_pull_request() {
+    let (origin, machine) = (
+        Project::library("pub mod ours;\npub mod theirs;\n"),
+        Project::empty(),
+    );
+    let [base, ..] = pull_request(&origin, DOUBLE);
+    let mut given = event(&base, &base, "1");
+    given.push(("github.event_name", "pull_request_target"));
+    Job::run(&machine, &origin, &base, &given).ends(true, "lacks the pull request");
+}
