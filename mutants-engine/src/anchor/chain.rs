@@ -58,10 +58,12 @@ pub fn stretch(site: &Site, edit: &Edit) -> Option<Switching> {
         || is_own_operator && new_level > own_level && edited + 1 == head && head < links.len();
     let has_temporaries = |link: &&Expr| matches!(link, Expr::Binary(binary) if makes_temporaries(&binary.right, site.source.edition));
     let (bytes, head) = (expr_range(links[last]), links.get(head));
+    let head_end = head.map(|head| expr_range(head).end);
+    let copied = head_end.unwrap_or(bytes.start)..bytes.end;
     let is_exact = links.len() > 2 * STRETCH
         && !regroups
         && !edit.spans_statement
-        && holds(&bytes, &edit.bytes)
+        && holds(&copied, &edit.bytes)
         && !site.path.iter().any(|node| matches!(node, Node::Macro(_)))
         && !site.text(bytes.clone()).contains('$')
         && match head {
@@ -72,9 +74,7 @@ pub fn stretch(site: &Site, edit: &Edit) -> Option<Switching> {
                 !is_constant(links[last]) && !makes_temporaries(links[last], site.source.edition)
             }
         };
-    let form = head.map_or(Form::Operand, |head| {
-        Form::Continuation(expr_range(head).end)
-    });
+    let form = head_end.map_or(Form::Operand, Form::Continuation);
     // One level deeper, it is inside a switch of the whole chain.
     is_exact.then(|| Switching::at(site.path, top + last + 1, bytes, form))
 }

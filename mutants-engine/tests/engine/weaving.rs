@@ -317,3 +317,13 @@ fn the_woven_text_of_a_long_sum_grows_about_as_the_sum_does() {
     let (short, long) = mutants_engine::with_deep_stack(|| (size(50), size(100))).unwrap();
     assert!(long < 3 * short && long < 100 * 30, "{short} and {long}");
 }
+
+#[test]
+fn an_edit_of_a_whole_long_chain_is_switched_around_it() {
+    let chain = format!("v[0]{}", " | v[1]".repeat(22));
+    let text = format!("fn f(v: &[bool]) {{ if {chain} {{ g() }} }}");
+    let found = survey(All, &text);
+    let mut whole = (found.mutants.iter()).filter(|m| text[m.bytes.clone()] == *chain);
+    assert!(whole.next().unwrap().has_sealed_switch());
+    assert!(woven(&text).contains("__head"));
+}
