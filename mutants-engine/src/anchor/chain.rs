@@ -6,12 +6,12 @@
 use std::iter::successors;
 use std::ptr;
 
-use syn::Expr;
+use syn::{Expr, Stmt};
 
 use super::temporaries::{is_constant, makes_temporaries};
-use super::{Form, Switching};
+use super::{Form, Switching, statements};
 use crate::extent::holds;
-use crate::site::{Edit, Node, Site, level};
+use crate::site::{Edit, Node, Site, level, words};
 use crate::{Extent, expr_range};
 
 /// How many operators share a switch.
@@ -67,14 +67,29 @@ pub fn stretch(site: &Site, edit: &Edit) -> Option<Switching> {
         && !site.path.iter().any(|node| matches!(node, Node::Macro(_)))
         && !site.text(bytes.clone()).contains('$')
         && match head {
-            Some(head) => {
-                !is_constant(head) && !links[last..].iter().take(STRETCH).any(has_temporaries)
-            }
-            None => {
-                !is_constant(links[last]) && !makes_temporaries(links[last], site.source.edition)
-            }
-        };
+            Some(_) => !links[last..].iter().take(STRETCH).any(has_temporaries),
+            None => !makes_temporaries(links[last], site.source.edition),
+        }
+        && !may_be_known(site, head.copied().unwrap_or(links[last]));
     let form = head_end.map_or(Form::Operand, Form::Continuation);
     // One level deeper, it is inside a switch of the whole chain.
     is_exact.then(|| Switching::at(site.path, top + last + 1, bytes, form))
+}
+
+/// rustc follows constants through variables and refuses an overflow, but not through a switch.
+fn may_be_known(site: &Site, expr: &Expr) -> bool {
+    let rests_on = |known: &[&str], expr: &Expr| {
+        let is_variable = |word: &str| word == "self" || site.local(word).is_some();
+        let mut names = words(site.text(expr_range(expr)));
+        is_constant(expr) || names.all(|word| known.contains(&word) || !is_variable(word))
+    };
+    let mut known: Vec<&str> = Vec::new();
+    for stmt in site.path.iter().flat_map(|&node| statements(node)) {
+        if let Stmt::Local(local) = stmt
+            && (local.init.as_ref()).is_none_or(|init| rests_on(&known, &init.expr))
+        {
+            known.extend(words(site.text(local.pat.bytes())));
+        }
+    }
+    rests_on(&known, expr)
 }

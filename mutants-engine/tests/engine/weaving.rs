@@ -327,3 +327,13 @@ fn an_edit_of_a_whole_long_chain_is_switched_around_it() {
     assert!(whole.next().unwrap().has_sealed_switch());
     assert!(woven(&text).contains("__head"));
 }
+
+#[test]
+fn a_long_chain_whose_value_rustc_knows_is_switched_whole() {
+    let is_split = |lead: &str| {
+        let body = format!("{lead} n{}", " + n".repeat(21));
+        woven(&function(&body)).contains("__head")
+    };
+    assert!(is_split("let n: u8 = a;"));
+    assert!(!is_split("let m: u8 = 11; let n: u8 = m;"));
+}
