@@ -1,12 +1,15 @@
 //! The macros, enums and aliases that a project defines, by name. Paths and scopes are not resolved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use crate::macros::Rule;
 use crate::pretty::pretty;
+
+/// How deep calls may stand in each other's arguments and still be copied.
+const MOST_NESTED_CALLS: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Definitions {
@@ -14,6 +17,8 @@ pub struct Definitions {
     pub(crate) macros: HashMap<String, Vec<Arc<Rule>>>,
     /// None where several differ.
     pub(crate) types: HashMap<String, Option<NamedType>>,
+    /// The macros whose arguments hold a recursion, or calls many levels deep.
+    pub(crate) nested: HashSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,9 +49,7 @@ impl Definitions {
                     if word == "enum" || word == "type" =>
                 {
                     let is_end = |token: &TokenTree| match token {
-                        TokenTree::Group(group) => {
-                            group.delimiter() == proc_macro2::Delimiter::Brace
-                        }
+                        TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
                         other => other.to_string() == ";",
                     };
                     let length = tokens[at..]
@@ -65,8 +68,43 @@ impl Definitions {
         }
     }
 
+    /// `tokens` are in the rules of `defined`, and among the arguments of `callers`.
+    pub(crate) fn add_nested(
+        &mut self,
+        tokens: TokenStream,
+        defined: Option<&Ident>,
+        callers: &mut Vec<String>,
+    ) {
+        let tokens = Vec::from_iter(tokens);
+        for (at, token) in tokens.iter().enumerate() {
+            let TokenTree::Group(group) = token else {
+                continue;
+            };
+            match &tokens[..at] {
+                [.., TokenTree::Ident(word), _, TokenTree::Ident(name)]
+                    if word == "macro_rules" =>
+                {
+                    self.add_nested(group.stream(), Some(name), &mut Vec::new());
+                }
+                // Braces mostly hold items, which no switch encloses.
+                [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
+                    if bang.as_char() == '!' && group.delimiter() != Delimiter::Brace =>
+                {
+                    if defined == Some(name) || callers.len() >= MOST_NESTED_CALLS {
+                        self.nested.extend(callers.iter().cloned());
+                    }
+                    callers.push(name.to_string());
+                    self.add_nested(group.stream(), defined, callers);
+                    callers.pop();
+                }
+                _ => self.add_nested(group.stream(), defined, callers),
+            }
+        }
+    }
+
     /// Adds those of another file.
     pub fn extend(&mut self, other: &Self) {
+        self.nested.extend(other.nested.iter().cloned());
         for (name, rules) in &other.macros {
             let known = self.macros.entry(name.clone()).or_default();
             known.extend(rules.iter().cloned());

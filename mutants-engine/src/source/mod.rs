@@ -88,6 +88,7 @@ impl<'a> Source<'a> {
     pub fn extended(mut self, project: &'a Definitions) -> Self {
         let mut own = Definitions::default();
         own.add_tokens(self.lexed.clone());
+        own.add_nested(self.lexed.clone(), None, &mut Vec::new());
         self.definitions = Some((own, project));
         let mut arguments = std::mem::take(&mut self.arguments);
         let readings = Readings::of(
@@ -111,6 +112,10 @@ impl<'a> Source<'a> {
     pub(crate) fn rules(&self, name: &str) -> &[Arc<Rule>] {
         self.look_up(|defined| defined.macros.get(name))
             .map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn is_nested(&self, name: &str) -> bool {
+        self.look_up(|defined| defined.nested.get(name)).is_some()
     }
 
     pub(crate) fn named_type(&self, name: &str) -> Option<&NamedType> {

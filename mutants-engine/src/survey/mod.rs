@@ -212,7 +212,9 @@ impl Survey {
 
     /// Whether a survey that knows these definitions of other files could differ from this one.
     pub fn depends_on(&self, project: &Definitions) -> bool {
-        (self.sought.iter()).any(|name| project.has(name) && !self.definitions.has(name))
+        let own = &self.definitions;
+        (self.sought.iter()).any(|name| project.has(name) && !own.has(name))
+            || (project.nested.difference(&own.nested)).any(|name| own.has_macro(name))
     }
 
     /// The highest rung, from `rung` down, at which `mutant` can be switched in its function.

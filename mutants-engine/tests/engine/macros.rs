@@ -259,6 +259,21 @@ fn what_a_switch_could_change_is_rebuilt() {
 }
 
 #[test]
+fn the_arguments_of_deeply_nested_calls_are_not_copied() {
+    let add = "macro_rules! add { ($a:expr, $b:expr) => { $a + $b } }";
+    let sum = "macro_rules! sum { ($a:expr) => { $a }; ($a:expr, $($r:expr),+) => { add!($a, sum!($($r),+)) } }";
+    for (user, is_switched) in [
+        ("fn f() { add!(a, add!(a, add!(a, a))); }", true),
+        ("fn f() { add!(a, add!(a, add!(a, add!(a, a)))); }", false),
+        (sum, false),
+    ] {
+        assert_eq!(are_switched(&format!("{add} {user}")), [is_switched]);
+        let project = extended(user).definitions;
+        assert_eq!(extended(add).depends_on(&project), !is_switched);
+    }
+}
+
+#[test]
 fn a_table_of_calls_is_left_alone() {
     let table = |rows: usize| extended(&"row!(u8, 7);".repeat(rows));
     assert!(

@@ -60,6 +60,12 @@ impl<'a> Walk<'a> {
         if is_exported {
             self.survey.uncopyable.push(call.bang_token.bytes().start);
         }
+        // Each level of calls would copy the arguments once more for each mutant.
+        if defined.is_some_and(|name| self.source.is_nested(&name.to_string())) {
+            let bytes = call.bytes();
+            let variables = self.source.text[bytes.clone()].match_indices('$');
+            (self.survey.uncopyable).extend(variables.map(|(at, _)| bytes.start + at));
+        }
         if self.place.is_in_call {
             return;
         }
