@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mutants_engine::{Edition, Source};
+use mutants_engine::{Edition, Source, words};
 use quote::ToTokens;
 use syn::{Attribute, Item};
 
@@ -155,6 +155,15 @@ pub fn inline_modules(items: &[Item]) -> Vec<&syn::ItemMod> {
 
 pub fn text_of(syntax: &impl ToTokens) -> String {
     syntax.to_token_stream().to_string()
+}
+
+/// The words that follow one of these keywords, which is all that shows of what a macro defines.
+pub fn names_after(keywords: &[&str], code: &str) -> Vec<String> {
+    let pairs = words(code).zip(words(code).skip(1));
+    pairs
+        .filter(|(first, _)| keywords.contains(first))
+        .map(|(_, name)| name.to_owned())
+        .collect()
 }
 
 /// What stands in the parentheses of each attribute of this name.

@@ -10,6 +10,10 @@ use super::conditions::{Binding, Formula, Scope, on_one_line, without_parenthese
 use super::portable::{Function, Unportable, function_at};
 use crate::tree::text_of;
 
+/// The standard macros that declare nothing in the block around them.
+const PLAIN_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
+    panic unreachable todo unimplemented print println eprint eprintln write writeln format vec matches";
+
 #[derive(Clone)]
 pub struct Fact {
     pub formula: Formula,
@@ -213,6 +217,10 @@ impl<'a> Descent<'a> {
     }
 
     fn block(&mut self, block: &'a Block) {
+        // An item that a macro declares hides an outer name in all of the block.
+        if block.stmts.iter().any(may_declare) {
+            self.facts.clear();
+        }
         for statement in &block.stmts {
             if let Stmt::Item(item) = statement {
                 self.obscure(&text_of(item));
@@ -394,6 +402,17 @@ impl<'a> Descent<'a> {
             self.expr(part);
         }
     }
+}
+
+fn may_declare(statement: &Stmt) -> bool {
+    let path = match statement {
+        Stmt::Macro(call) => &call.mac.path,
+        Stmt::Expr(Expr::Macro(call), _) => &call.mac.path,
+        _ => return false,
+    };
+    !PLAIN_MACROS
+        .split_whitespace()
+        .any(|name| path.is_ident(name))
 }
 
 /// Whether a block never runs to its end.

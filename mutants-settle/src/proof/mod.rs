@@ -68,11 +68,11 @@ impl Claim {
         })
     }
 
-    /// The checks, in code that is never run.
+    /// The checks, in code that is never run. Their warning must outlast an `allow(warnings)`.
     pub fn additions(&self, number: usize) -> [Addition; 2] {
         let (checks, part) = (self.checks.concat(), Some(Part::Claim(number)));
         let opening = format!(
-            " ({{ #[warn(deprecated)] let () = if false {{ extern crate {RUNTIME} as __runtime; __runtime::search::checked(); {checks} }}; ("
+            " ({{ #[warn(warnings, deprecated)] let () = if false {{ extern crate {RUNTIME} as __runtime; __runtime::search::checked(); {checks} }}; ("
         );
         [
             Addition {

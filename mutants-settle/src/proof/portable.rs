@@ -8,11 +8,16 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Item, Signature};
 
 use crate::hazards::{Taint, Uses};
-use crate::tree::{definition, imports, text_of};
+use crate::tree::{definition, imports, names_after, text_of};
 
 /// Attributes that leave the code as it is written.
 const INERT: &str = "doc inline cold must_use track_caller allow warn deny forbid expect deprecated cfg \
     macro_use path mutate mutants rustfmt clippy";
+
+/// The keywords before a name that an item gives.
+const DEFINERS: [&str; 9] = [
+    "type", "struct", "enum", "union", "const", "static", "fn", "mod", "as",
+];
 
 /// Is tainted if any name at all may be affected.
 const ANY: &str = "*";
@@ -111,6 +116,25 @@ impl Visit<'_> for Declarations {
             }
             Item::Macro(call) if text_of(&call.mac.tokens).contains("cfg") => {
                 self.roots.extend(names_in(call))
+            }
+            Item::Macro(syn::ItemMacro {
+                ident: Some(name),
+                mac,
+                ..
+            }) => {
+                self.declare(name.to_string(), attributes, &mac.tokens);
+                for defined in names_after(&DEFINERS, &text_of(&mac.tokens)) {
+                    self.uses.add(&defined, [name.to_string()]);
+                }
+            }
+            // A call may define any of its arguments, in terms of any other.
+            Item::Macro(call) => {
+                let name = names_in(&call.mac.path).pop().unwrap_or_default();
+                for argument in names_in(&call.mac.tokens) {
+                    self.uses.add(&argument, [name.clone()]);
+                    self.uses.add(&name, [argument]);
+                }
+                self.roots.extend(self.is_conditional.then_some(name));
             }
             Item::Fn(function) => {
                 self.declare(function.sig.ident.to_string(), attributes, &function.sig)
@@ -221,7 +245,10 @@ pub fn function_at<'a>(
     let is_doubtful =
         |name: &str| ["cfg", "cfg_attr", "unsafe"].contains(&name) || unportable.0.has_name(name);
     // An attribute or a glob inside the body may change what its statements mean.
-    let has_oddities = code.contains("# [") || code.contains(":: *");
+    // `r#a` is `a` in another spelling.
+    let has_oddities = ["# [", ":: *", "r#"]
+        .into_iter()
+        .any(|sign| code.contains(sign));
     let is_plain = is_inert(attributes)
         && !has_oddities
         && !unportable.0.has_name(ANY)

@@ -27,6 +27,7 @@ fn edits_that_change_nothing_are_claimed() {
         "if a == b { return false; } g(); a «<→<=» b",
         "if a == b { 0 } else if a «>→>=» b { 1 } else { 2 }",
         "a != b && a «<→<=» b",
+        "if a != MOST { println!(); a «<→<=» MOST } else { false }",
         "if m != a { m «<→<=» a } else { false }",
         "if q.x != a { q.x «<→<=» a } else { false }",
         "if a > 5 { if «a > 3→true» { g() } }",
@@ -62,6 +63,9 @@ fn nothing_is_claimed_where_an_input_may_tell() {
         "if a != b { if let Some(a) = p.y { return a «<→<=» b; } } false",
         "if a != b { g(|a| a «<→<=» b) }",
         "if a != b { rebind!(a); a «<→<=» b } else { false }",
+        "if a != b { let r#a = b; a «<→<=» b } else { false }",
+        "if a != MOST { declare!(); a «<→<=» MOST } else { false }",
+        "if a != MOST { return a «<→<=» MOST; declare!(MOST); } false",
         "if a != b { return a «<→<=» b; static a: u8 = 0; } false",
         "if m != a { m = a; m «<→<=» a } else { false }",
         "if m != a { loop { g(m «<→<=» a); m += 1; } }",
@@ -104,6 +108,9 @@ fn nothing_is_claimed_of_what_another_build_may_change() {
         "#[cfg(unix)] mod m { pub type N = u8; } #[cfg(not(unix))] mod m { pub type N = f32; } use m::N;",
         "#[cfg_attr(unix, path = \"a.rs\")] mod m; use m::N;",
         "cfg_if! { if #[cfg(unix)] { type N = u8; } else { type N = f32; } }",
+        "macro_rules! n { ($t:ty) => { type N = $t; } } #[cfg(unix)] n!(u16); #[cfg(not(unix))] n!(f32);",
+        "#[cfg(unix)] macro_rules! n { () => { u8 } } #[cfg(not(unix))] macro_rules! n { () => { f32 } } type N = n!();",
+        "#[cfg(unix)] type M = u8; #[cfg(not(unix))] type M = f32; alias!(N, M);",
         "type N = u8; #[rewrite]",
     ] {
         assert_eq!(reason(&format!("{items} {max}")), None, "{items}");
