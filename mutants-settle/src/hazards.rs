@@ -6,12 +6,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mutants_engine::Extent;
+use mutants_engine::{Extent, words};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{ImplItem, Item};
 
-use crate::tree::{Tree, definition, imports, last_segment};
+use crate::tree::{Tree, definition, imports, last_segment, names_after, text_of};
 
 /// Modules that lead out of the process, where a path goes through them.
 const OUTSIDE_MODULES: &str = "fs process env os libc arch";
@@ -77,9 +77,13 @@ impl Uses {
 
 fn outside_roots() -> impl Iterator<Item = String> {
     let modules = OUTSIDE_MODULES.split(' ').map(|name| format!("{name}::"));
-    let names = OUTSIDE_NAMES
-        .split_whitespace()
-        .flat_map(|name| [format!(".{name}"), format!("{name}()")]);
+    let names = OUTSIDE_NAMES.split_whitespace().flat_map(|name| {
+        [
+            format!(".{name}"),
+            format!("{name}()"),
+            format!("Path::{name}"),
+        ]
+    });
     let types = OUTSIDE_NAMES
         .split_whitespace()
         .filter(|name| name.starts_with(char::is_uppercase));
@@ -106,6 +110,15 @@ pub fn reaches_outside(text: &str) -> bool {
         "SocketAddrs",
         "::now(",
         "env::",
+        "UnixListener",
+        "UnixDatagram",
+        "exists(",
+        "is_file(",
+        "is_dir(",
+        "is_symlink(",
+        "read_dir(",
+        "read_link(",
+        "canonicalize(",
     ];
     let mut code = text
         .lines()
@@ -135,7 +148,23 @@ impl Hazards {
             uses: Uses::default(),
             module: String::new(),
         };
-        for (module, item) in tree.items() {
+        let modules = tree.modules.iter().enumerate();
+        let test_items = modules
+            .flat_map(|(index, module)| module.test_items.iter().map(move |item| (index, *item)));
+        let mut helpers = Vec::new();
+        for (module, item) in test_items {
+            match item {
+                // Its items are not read.
+                Item::Mod(unread) => roots.push(format!("{}::", unread.ident)),
+                Item::Fn(test)
+                    if test
+                        .attrs
+                        .iter()
+                        .any(|attribute| attribute.path().is_ident("test")) => {}
+                _ => helpers.push((module, item)),
+            }
+        }
+        for (module, item) in tree.items().chain(helpers) {
             let place = &tree.modules[module].place;
             reader.module = format!("in {}", place.path.join("::"));
             // What a module is given unseen, it may hand on.
@@ -290,17 +319,28 @@ impl Reader {
                 ident: Some(name),
                 mac,
                 ..
-            }) => self.define(&name.to_string(), None, mac),
+            }) => {
+                self.define(&name.to_string(), None, mac);
+                self.methods(names_after(&["fn"], &text_of(mac)), &name.to_string());
+            }
             // What a macro or a foreign block defines cannot be told, so every name in it may be.
             Item::Macro(_) | Item::ForeignMod(_) | Item::Verbatim(_) => {
                 let (whole, mut names) = (format!("item {:p}", item), Vec::new());
                 self.define(&whole, None, item);
                 self.collect(item.to_token_stream(), None, &mut names);
                 let is_foreign = matches!(item, Item::ForeignMod(_));
-                let text = crate::tree::text_of(item);
+                let text = text_of(item);
                 names.retain(|name| is_foreign && text.contains(&format!("fn {name} ")));
                 if !is_foreign {
                     names.push(self.module.clone());
+                    self.methods(names_after(&["fn"], &text), &whole);
+                }
+                // In a plain list of arguments, any may be a method's name.
+                if let Item::Macro(call) = item {
+                    let arguments = text_of(&call.mac.tokens);
+                    if !arguments.contains('(') {
+                        self.methods(words(&arguments).map(str::to_owned).collect(), &whole);
+                    }
                 }
                 names
                     .iter()
@@ -309,6 +349,14 @@ impl Reader {
             _ => definition(item)
                 .into_iter()
                 .for_each(|(name, _)| self.define(&name.to_string(), None, item)),
+        }
+    }
+
+    /// Functions whose type is not known, so that they count for every type.
+    fn methods(&mut self, names: Vec<String>, origin: &str) {
+        for name in names {
+            self.uses.add(&format!(".{name}"), [origin.to_owned()]);
+            self.uses.add(&format!("::{name}"), [origin.to_owned()]);
         }
     }
 
@@ -326,6 +374,11 @@ impl Reader {
             let full = format!("{owner}::{name}");
             self.define(&full, Some(&owner), item);
             self.uses.add(&format!(".{name}"), [full.clone()]);
+            // Behind an alias or a parameter, the type is called by another name.
+            let is_alias = block.trait_.is_none() && !self.types.contains(&owner);
+            if is_alias || block.generics.type_params().any(|kind| kind.ident == owner) {
+                self.methods(vec![name], &full);
+            }
             if let Some((path, _)) = &block.trait_ {
                 // A conversion is found by inference from what it converts, so that is tainted too.
                 let mut converted = Vec::new();

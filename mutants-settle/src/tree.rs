@@ -39,6 +39,8 @@ pub struct Module<'a> {
     pub place: ModulePlace,
     /// Without those for tests only.
     pub items: Vec<&'a Item>,
+    /// Those for tests only. The harness is a test, so the others may reach them.
+    pub test_items: Vec<&'a Item>,
 }
 
 pub struct Tree<'a> {
@@ -92,10 +94,9 @@ impl<'a> Tree<'a> {
             ));
         }
         while let Some((place, syntax, items)) = pending.pop() {
-            let items: Vec<&Item> = items
+            let (test_items, items): (Vec<&Item>, Vec<&Item>) = items
                 .iter()
-                .filter(|item| !is_for_tests(attributes_of(item)))
-                .collect();
+                .partition(|item| is_for_tests(attributes_of(item)));
             for item in &items {
                 let Item::Mod(declared) = item else { continue };
                 let mut child = ModulePlace {
@@ -119,7 +120,11 @@ impl<'a> Tree<'a> {
                     tree.unread.push(declared.ident.to_string());
                 }
             }
-            tree.modules.push(Module { place, items });
+            tree.modules.push(Module {
+                place,
+                items,
+                test_items,
+            });
         }
         tree
     }

@@ -18,6 +18,23 @@ fn each_way_to_files_processes_the_network_and_the_clock_is_followed() {
         ("use std::process::Command;", "Command::new(p).status()"),
         ("", "std::net::TcpStream::connect(p)"),
         ("", "std::path::Path::new(p).exists()"),
+        (
+            "use std::path::Path;",
+            "Some(Path::new(p)).map(Path::is_dir)",
+        ),
+        (
+            "#[cfg(test)] fn g() { std::fs::read(\"a\"); }",
+            "#[cfg(test)] g()",
+        ),
+        ("#[cfg(test)] mod fake {} #[cfg(test)] use fake::g;", "g()"),
+        (
+            "struct T; type A = T; impl A { fn go() { std::fs::read(\"a\"); } }",
+            "T::go()",
+        ),
+        (
+            "struct T; mod m { macro_rules! make { ($t:ty) => { impl $t { pub fn go(&self) { std::fs::read(\"a\"); } } } } make!(crate::T); }",
+            "T.go()",
+        ),
         ("", "std::time::Instant::now()"),
         ("", "curl::get(p)"),
         ("#[macro_use] extern crate curl;", "fetch!(p)"),
@@ -82,6 +99,7 @@ fn a_dependency_is_judged_by_its_code_and_not_its_comments() {
     assert!(mutants_settle::reaches_outside(
         "extern \"C\" { fn getrandom(); }"
     ));
+    assert!(mutants_settle::reaches_outside("path.read_dir()"));
     assert!(!mutants_settle::reaches_outside(
         "/// std::fs::read(path)\npub fn width() {}"
     ));
