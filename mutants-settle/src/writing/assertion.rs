@@ -158,10 +158,15 @@ fn shows(writer: &mut Writer, expression: &str, type_name: &str, view: View, tex
         }
         _ => match variant(writer, kind, text) {
             Some(variant) => format!("assert!(matches!({expression}, {variant}));"),
-            None if text.contains('"') && !text.contains("\"#") && !text.contains('\n') => equals(
-                &format!("format!(\"{{:?}}\", {expression})"),
-                &format!("r#\"{text}\"#"),
-            ),
+            None if text.contains('"')
+                && !text.contains("\"#")
+                && !text.contains(char::is_control) =>
+            {
+                equals(
+                    &format!("format!(\"{{:?}}\", {expression})"),
+                    &format!("r#\"{text}\"#"),
+                )
+            }
             None => equals(
                 &format!("format!(\"{{:?}}\", {expression})"),
                 &format!("{text:?}"),
