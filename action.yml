@@ -43,6 +43,7 @@ runs:
           echo "report=$RUNNER_TEMP/cargo-mutate/report"
         } >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/cargo-mutate/tool/bin" >> "$GITHUB_PATH"
+        mkdir -p "$RUNNER_TEMP/cargo-mutate/cache"
 
     - id: tool
       uses: actions/cache/restore@v5

@@ -6,7 +6,7 @@ use mutants_report::{Report, count};
 use crate::build::{Context, Weaver};
 use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
-use crate::exit::unless_interrupted;
+use crate::exit::{Exit, unless_interrupted};
 use crate::report::add_hints;
 use crate::suite::Suite;
 use crate::terminal;
@@ -65,6 +65,22 @@ pub fn start<'a>(
 ) -> Result<Session<'a>> {
     terminal::status("Building", &count(catalog.open().count(), "mutant"));
 
+    let mut attempt = || start_once(context, catalog, mode, stopwatch);
+    attempt().or_else(|error| {
+        // A package may rely on a feature that another turns on for a dependency of both.
+        match Exit::of(&error) == Exit::Baseline && context.untested.build_too() {
+            true => attempt(),
+            false => Err(error),
+        }
+    })
+}
+
+fn start_once<'a>(
+    context: &'a Context,
+    catalog: &Catalog,
+    mode: Mode,
+    stopwatch: &mut Stopwatch,
+) -> Result<Session<'a>> {
     let mut weaver = Weaver::new(context, catalog)?;
     loop {
         let binaries = weaver.build(catalog)?;

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use mutants_engine::{Extent, Source, words};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Item, Signature};
+use syn::{Attribute, Block, Item, Meta, Signature, Token};
 
 use crate::hazards::{Taint, Uses};
 use crate::tree::{definition, imports, names_after, text_of};
@@ -41,11 +42,21 @@ fn names_in(syntax: &impl quote::ToTokens) -> Vec<String> {
 }
 
 fn is_conditional(attributes: &[Attribute]) -> bool {
-    let is_about_docs = |attribute: &Attribute| text_of(attribute).contains("doc");
     attributes.iter().any(|attribute| {
         attribute.path().is_ident("cfg")
-            || attribute.path().is_ident("cfg_attr") && !is_about_docs(attribute)
+            || attribute.path().is_ident("cfg_attr") && !applies_only(attribute, &["doc"])
     })
+}
+
+/// Whether this is a `cfg_attr` whose attributes all have one of these last names.
+fn applies_only(attribute: &Attribute, names: &[&str]) -> bool {
+    let is_known = |applied: &Meta| {
+        let last = applied.path().segments.last();
+        last.is_some_and(|step| names.iter().any(|name| step.ident == name))
+    };
+    let parts = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+    attribute.path().is_ident("cfg_attr")
+        && parts.is_ok_and(|parts| parts.iter().skip(1).all(is_known))
 }
 
 impl Unportable {
@@ -214,11 +225,7 @@ pub fn function_at<'a>(
     let is_inert = |attributes: &[Attribute]| {
         attributes.iter().all(|attribute| {
             let mut steps = attribute.path().segments.iter();
-            let is_about_docs = attribute.path().is_ident("cfg_attr")
-                && ["doc", "mutate", "inline"]
-                    .iter()
-                    .any(|word| text_of(attribute).contains(word));
-            is_about_docs
+            applies_only(attribute, &["doc", "mutate", "inline"])
                 || steps.any(|step| INERT.split_whitespace().any(|name| step.ident == name))
         })
     };

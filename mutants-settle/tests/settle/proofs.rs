@@ -103,6 +103,7 @@ fn nothing_is_claimed_of_what_another_build_may_change() {
     for items in [
         "#[cfg(unix)] type N = u8; #[cfg(not(unix))] type N = f32;",
         "#[cfg(unix)] type M = u8; #[cfg(not(unix))] type M = f32; type N = M;",
+        "#[cfg_attr(feature = \"docker\", cfg(any()))] type N = u8; #[cfg_attr(not(feature = \"docker\"), cfg(any()))] type N = f32;",
         "#[cfg(unix)] use a::N; #[cfg(not(unix))] use b::N;",
         "#[cfg(unix)] use a::*; #[cfg(not(unix))] use b::*;",
         "#[cfg(unix)] mod m { pub type N = u8; } #[cfg(not(unix))] mod m { pub type N = f32; } use m::N;",

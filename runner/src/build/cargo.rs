@@ -72,7 +72,7 @@ impl Build {
             .find(|(program, _)| self.invocations.iter().all(|it| it.program != **program))
         {
             Some((_, built)) if self.succeeded() => Err(Failure::Usage(format!(
-                "cargo built the tests of {} and did not start them through cargo-mutate; leave out `--no-run`, and any `--config` that sets a runner",
+                "cargo built the tests of {} and did not start them through cargo-mutate; leave out any `--config` that sets a runner",
                 built.target.name
             ))),
             _ => Ok(()),
@@ -151,7 +151,8 @@ impl BuildDir<'_> {
         let command = ["test", "--message-format=json-diagnostic-short"];
         let cargo = &project.config.cargo;
         let words = [&cargo.flags[..], &["--".to_owned()], &cargo.test_args].concat();
-        let job = self.cargo(&[&command, targets].concat(), &project.built(), words)?;
+        let packages = self.packages()?;
+        let job = self.cargo(&[&command, targets].concat(), &packages, words)?;
         let ((finished, printed), records) =
             self.recording(Job { limits, ..job }, Self::run_tool)?;
         let mut build = Build {

@@ -5,6 +5,7 @@ use once_cell::sync::OnceCell;
 
 use super::shadow::Shadow;
 use super::toolchain::Toolchain;
+use super::untested::Untested;
 use crate::cache::Cache;
 use crate::discover::{Fingerprints, FunctionAt, Project, SourceFile};
 
@@ -15,6 +16,7 @@ pub struct Context {
     pub prints: Fingerprints,
     pub toolchain: Toolchain,
     pub cache: Cache,
+    pub untested: Untested,
     pub(super) first_shadow: OnceCell<Shadow>,
 }
 
@@ -28,6 +30,7 @@ impl Context {
             sources,
             toolchain,
             cache,
+            untested: Untested::default(),
             first_shadow: OnceCell::new(),
         })
     }

@@ -9,6 +9,7 @@ mod dir;
 mod inputs;
 mod instrument;
 mod invocation;
+mod packages;
 mod rebuilder;
 mod runtime;
 mod seal;
@@ -16,6 +17,7 @@ mod shadow;
 pub mod shim;
 mod toolchain;
 mod units;
+mod untested;
 mod weave;
 
 pub use cargo::Build;

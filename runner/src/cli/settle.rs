@@ -1,7 +1,8 @@
 //! `cargo mutate settle`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -69,11 +70,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .iter()
         .map(|id| Ok(find(&last.mutants, id)?.id.clone()));
     let ids: BTreeSet<MutantId> = ids.collect::<Result<_>>()?;
-    if let Some(path) = args
-        .patch
-        .as_ref()
-        .filter(|path| path.is_dir() || path.extension() == Some("rs".as_ref()))
-    {
+    if let Some(path) = args.patch.as_ref().filter(|path| !is_for_a_diff(path)) {
         bail!(Failure::Usage(format!(
             "--patch would put a diff in the place of {}; name a file such as tests.diff",
             path.display()
@@ -111,6 +108,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     summary::totals(&asked).print()?;
     next_steps(args, &asked, &patch);
     Ok(Exit::Success)
+}
+
+/// A slip must not cost the user a file.
+fn is_for_a_diff(path: &Path) -> bool {
+    let is_diff = |text: Vec<u8>| text.is_empty() || text.starts_with(b"--- ");
+    !path.is_dir()
+        && path.extension() != Some("rs".as_ref())
+        && (!path.is_file() || fs::read(path).is_ok_and(is_diff))
 }
 
 /// The positions of the survivors with these ids, or of all.

@@ -7,7 +7,9 @@ use anyhow::{Result, bail};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
 
 use super::nextest::Nextest;
-use crate::config::{CARGO_MUTANTS_FOLDERS, Cargo, Config, Packages, TARGET_OPTIONS, value_of};
+use crate::config::{
+    CARGO_MUTANTS_FOLDERS, Cargo, Config, Dialect, Packages, TARGET_OPTIONS, value_of,
+};
 use crate::exit::Failure;
 use crate::log;
 
@@ -30,6 +32,8 @@ pub struct Project {
     pub target: PathBuf,
     pub mutated: BTreeSet<Member>,
     pub tested: BTreeSet<Member>,
+    /// Those that a run on all mutants would test.
+    pub selected: BTreeSet<Member>,
     /// Those that cargo selects when none is named.
     pub defaults: BTreeSet<Member>,
     /// With `--test-tool nextest`.
@@ -88,6 +92,7 @@ impl Project {
             start,
             mutated: BTreeSet::new(),
             tested: BTreeSet::new(),
+            selected: BTreeSet::new(),
             defaults: defaults.map(|(index, _)| Member(index)).collect(),
             root: metadata.workspace_root.into(),
             target: metadata.target_directory.into(),
@@ -106,6 +111,7 @@ impl Project {
         added.extend(project.members().filter(|_| extra.is_workspace));
         project.tested = &(&project.select(judges, &project.mutated)? | &added) - &excluded;
         project.extra_judges = &added - &excluded;
+        project.selected = project.tested.clone();
         if project.tested.is_empty() && !excluded.is_empty() {
             bail!(Failure::Usage(
                 "`--exclude` leaves no package to test".to_owned()
@@ -119,6 +125,10 @@ impl Project {
         let judges = self.judges(owners);
         if !owners.is_empty() && !judges.is_empty() {
             self.tested = judges;
+        }
+        // cargo-mutants gives cargo no other package, whatever that does to features.
+        if self.config.scope.dialect == Dialect::CargoMutants {
+            self.selected = self.tested.clone();
         }
     }
 

@@ -264,10 +264,12 @@ fn bad_requests_are_refused_with_the_cause() {
         .mutate(&["settle", "--budget=-1"])
         .exits(1)
         .says("0 or more");
-    project
-        .mutate(&["settle", "--patch", "src/lib.rs"])
-        .exits(1)
-        .says("name a file such as tests.diff");
+    for file in ["src/lib.rs", "Cargo.toml"] {
+        project
+            .mutate(&["settle", "--patch", file])
+            .exits(1)
+            .says("name a file such as tests.diff");
+    }
     project
         .mutate(&["settle"])
         .exits(0)

@@ -109,7 +109,8 @@ fn write_metadata(dir: &mut BuildDir, nextest: &Nextest) -> Result<Vec<String>> 
     let flags = cargo
         .flags_for_nextest()
         .chain(listing_rules(&cargo.nextest.rules));
-    let binaries = ask(dir, dir.cargo(&command, &project.built(), flags)?)?;
+    let packages = dir.packages()?;
+    let binaries = ask(dir, dir.cargo(&command, &packages, flags)?)?;
     let extent = match nextest.needs_dependencies() {
         true => "--all-features",
         false => "--no-deps",

@@ -54,9 +54,11 @@ fn a_cfg_counts_as_rustc_was_given_it() {
 fn tests_that_cargo_does_not_start_are_not_taken_for_none() {
     let project =
         tree("\n--- src/lib.rs\npub fn next(a: u8) -> u8 { a + 1 }\n#[test] fn adds() {}");
-    Ran::of(&mut project.run("-C=--no-run"))
+    let host = project.shell("rustc --print host-tuple");
+    let runner = format!("-C=--config=target.{}.runner='true'", host.trim());
+    Ran::of(project.run("").arg(runner))
         .exits(1)
-        .says("leave out `--no-run`");
+        .says("did not start them");
 }
 
 /// The runner hands each test to a server that was started earlier, as one for a container would.

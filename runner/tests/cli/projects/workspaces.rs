@@ -2,6 +2,8 @@
 
 use mutants_report::Verdict::{Caught, Missed, Uncovered};
 
+use mutants_report::Via;
+
 use crate::known::tree;
 use crate::support::{Project, Ran};
 
@@ -94,9 +96,11 @@ fn a_feature_of_one_member_does_not_stop_the_rebuild_of_another() {
     project.shell("printf '[features]\\nextra = []' >> crates/user/Cargo.toml");
     project.write(
         "crates/base/src/lib.rs",
-        "pub const TWO: u8 = 1 + 1; // expect: + to - missed\npub fn there(_: u8) -> u8 { TWO }\n#[test] fn runs() {}",
+        "pub const TWO: usize = 1 + 1;\npub struct Pair([u8; TWO]);\npub fn there(_: u8) -> u8 { size_of::<Pair>() as u8 }\n#[test] fn runs() { assert_eq!(there(0), 2) }",
     );
-    project.holds("--workspace --features extra -F 'with -$'");
+    let judged = project.judge(&mut project.run("--workspace --features extra -F 'with -$'"));
+    let mutant = judged.mutant("replace + with -");
+    assert_eq!((mutant.verdict, mutant.via), (Caught, Some(Via::Rebuild)));
 }
 
 #[test]
@@ -120,4 +124,29 @@ fn a_member_may_be_a_shared_library() {
         judged.verdicts(["here", "there", "own"]),
         [Caught, Caught, Missed]
     );
+}
+
+#[test]
+fn a_member_with_no_selected_mutant_is_built_only_if_the_others_need_its_features() {
+    let project = workspace();
+    let dependency = project.beside("shared");
+    project.shell(&format!(
+        r#"cargo new -q --lib {0}; cd {0}
+        printf '[features]\nmore = []' >> Cargo.toml
+        echo '#[cfg(feature = "more")] pub const MORE: u8 = 1;' > src/lib.rs
+        git add .; git -c user.name=a -c user.email=a@example.com commit -qm a; cd -
+        printf '[dependencies]\nshared = {{ git = "file://{0}" }}' >> crates/base/Cargo.toml
+        echo 'shared = {{ git = "file://{0}", features = ["more"] }}' >> crates/user/Cargo.toml"#,
+        dependency.display()
+    ));
+    let verdict = || {
+        let mut run = project.run("--workspace -F 'with - in here'");
+        let judged = project.judge(run.env("CARGO_HOME", project.beside("home")));
+        judged.verdicts(["here"])
+    };
+    project.write("crates/user/src/lib.rs", "compile_error!(\"built\");");
+    assert_eq!(verdict(), [Caught]);
+    project.write("crates/user/src/lib.rs", "");
+    project.shell("echo 'pub use shared::MORE;' >> crates/base/src/lib.rs");
+    assert_eq!(verdict(), [Caught]);
 }
