@@ -235,6 +235,23 @@ pub const fn reach(slots: &[u32]) {
     any(slots);
 }
 
+/// Whether two constants are the same, byte for byte.
+///
+/// # Safety
+/// Only the compiler may evaluate this. It refuses to read padding or a pointer.
+pub const unsafe fn has_same_bytes<T>(one: &T, other: &T) -> bool {
+    let (one, other) = (
+        (one as *const T).cast::<u8>(),
+        (other as *const T).cast::<u8>(),
+    );
+    let mut offset = 0;
+    // SAFETY: the offset is within both values, and the compiler checks each read.
+    while offset < size_of::<T>() && unsafe { *one.add(offset) == *other.add(offset) } {
+        offset += 1;
+    }
+    offset == size_of::<T>()
+}
+
 /// The start of the trace area, or null with no board. It is page-aligned, [`TRACE_BYTES`] long,
 /// zero when a job starts and shared by all of the job's processes.
 #[inline(never)]

@@ -3,12 +3,12 @@
 use anyhow::{Result, bail};
 use mutants_report::{Report, count};
 
-use crate::build::{Context, Weaver};
+use crate::build::{Binaries, BuildResult, Context, Weaver};
 use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
 use crate::exit::{Exit, unless_interrupted};
 use crate::report::add_hints;
-use crate::suite::Suite;
+use crate::suite::{Suite, repays_optimising};
 use crate::terminal;
 use crate::timings::Stopwatch;
 
@@ -65,14 +65,12 @@ pub fn start<'a>(
 ) -> Result<Session<'a>> {
     terminal::status("Building", &count(catalog.open().count(), "mutant"));
 
-    let mut attempt = || start_once(context, catalog, mode, stopwatch);
-    attempt().or_else(|error| {
-        // A package may rely on a feature that another turns on for a dependency of both.
-        match Exit::of(&error) == Exit::Baseline && context.untested.build_too() {
-            true => attempt(),
-            false => Err(error),
+    loop {
+        match start_once(context, catalog, mode, stopwatch) {
+            Err(error) if Exit::of(&error) == Exit::Baseline && context.forgo_a_shortcut()? => {}
+            started => return started,
         }
-    })
+    }
 }
 
 fn start_once<'a>(
@@ -90,11 +88,33 @@ fn start_once<'a>(
         let suite = Suite::of(&mut weaver.dir, &binaries, &inputs, slots, stopwatch)?;
         stopwatch.lap("baseline");
         match suite {
+            Ok(suite) if is_worth_optimising(&weaver, catalog, &binaries, &suite) => {
+                terminal::status("Optimising", "the build, since the tests are slow");
+                context.optimiser.turn_on(&context.cache)?;
+            }
             Ok(suite) => return Session::new(weaver, binaries, suite, inputs, mode),
-            Err(red) if red.is_mended(&mut weaver, &binaries)? => {}
+            Err(red) if !context.optimiser.is_on() && red.is_mended(&mut weaver, &binaries)? => {}
             Err(red) => bail!(red.failure(&weaver.dir)),
         }
     }
+}
+
+fn is_worth_optimising(
+    weaver: &Weaver,
+    catalog: &Catalog,
+    binaries: &Binaries,
+    suite: &Suite,
+) -> bool {
+    let results = catalog
+        .open()
+        .map(|entry| weaver.result(binaries, entry.at));
+    let rebuilt = results
+        .filter(|it| matches!(it, BuildResult::Rebuild))
+        .count();
+    let repays = |build| repays_optimising(&suite.baselines, rebuilt, build);
+    weaver.dir.has_runtime
+        && weaver.dir.context.optimiser.may_turn_on()
+        && binaries.units.compile_time.is_some_and(repays)
 }
 
 pub fn report(

@@ -149,7 +149,7 @@ pub struct Constant {
     pub(crate) ty: Range<usize>,
     pub(crate) value: Range<usize>,
     pub(crate) module: Vec<String>,
-    /// Equal values of its type cannot be told apart, and it has one value in every build.
+    /// It is worth comparing its bytes, and it has one value in the library and in its unit tests.
     pub(crate) is_comparable: bool,
 }
 

@@ -276,7 +276,10 @@ impl Inserter<'_> {
             return;
         };
         let value = escaped(&mutant.applied(self.text, constant.value.clone()));
-        let comparison = format!("[()][(__VALUE == {}) as usize]", constant.name);
+        let comparison = format!(
+            "{{ extern crate {RUNTIME}; [()][unsafe {{ {RUNTIME}::has_same_bytes(&__VALUE, &{}) }} as usize] }}",
+            constant.name
+        );
         let probe = format!(
             "#[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
             flattened(&mutant.cfgs.join(", ")),

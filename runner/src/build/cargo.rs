@@ -256,7 +256,12 @@ impl BuildDir<'_> {
         words: impl IntoIterator<Item = String>,
     ) -> Result<Job> {
         let command = command.iter().map(ToString::to_string);
-        let args = command.chain(self.selecting(packages)?).chain(words);
+        let optimising = self
+            .judges
+            .then(|| self.context.optimiser.flags(&self.context.project));
+        let args = (command.chain(self.selecting(packages)?))
+            .chain(optimising.unwrap_or_default())
+            .chain(words);
         Ok(self.bare_cargo(args.collect()))
     }
 

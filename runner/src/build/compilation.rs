@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use cargo_metadata::Artifact;
@@ -29,6 +29,8 @@ pub struct Compilation {
     /// The stems of the crates that it uses.
     pub externs: Vec<String>,
     pub flags: Digest,
+    /// Only for members.
+    pub time: Duration,
     /// What `--print=cfg` says with the same flags. Only for members.
     pub cfgs: Option<String>,
 }
@@ -58,6 +60,7 @@ impl Compilation {
             externs: externs.collect(),
             flags: Digest::of(args),
             cfgs: None,
+            time: Duration::ZERO,
             crate_name,
             out_folder,
         })

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use once_cell::sync::OnceCell;
 
+use super::optimiser::Optimiser;
 use super::shadow::Shadow;
 use super::toolchain::Toolchain;
 use super::untested::Untested;
@@ -16,6 +17,7 @@ pub struct Context {
     pub prints: Fingerprints,
     pub toolchain: Toolchain,
     pub cache: Cache,
+    pub optimiser: Optimiser,
     pub untested: Untested,
     pub(super) first_shadow: OnceCell<Shadow>,
 }
@@ -26,6 +28,7 @@ impl Context {
         let (toolchain, cache) = (Toolchain::of(&project)?, Cache::open(&project.root)?);
         Ok(Self {
             prints: Fingerprints::of(&sources),
+            optimiser: Optimiser::new(&project, &cache),
             project,
             sources,
             toolchain,
@@ -45,6 +48,11 @@ impl Context {
         self.products().flat_map(|(file, source)| {
             (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
         })
+    }
+
+    /// After a failure with no mutant: builds more as `cargo test` does. False if nothing is left to try.
+    pub fn forgo_a_shortcut(&self) -> Result<bool> {
+        Ok(self.optimiser.give_up(&self.cache)? || self.untested.build_too())
     }
 
     pub fn mentions(&self, word: &str) -> bool {

@@ -31,6 +31,8 @@ pub struct BuildDir<'a> {
     pub shadow: Shadow,
     pub has_debug_info: bool,
     pub has_runtime: bool,
+    /// Its tests judge mutants, and so are optimised if that repays.
+    pub(super) judges: bool,
     /// How many calls of cargo had something to compile.
     pub builds: u32,
     /// Has no guard, so that what a build writes stays.
@@ -57,6 +59,7 @@ impl<'a> BuildDir<'a> {
             // A test may expect lines in a backtrace.
             has_debug_info: context.mentions("Backtrace"),
             has_runtime: runtime.is_some(),
+            judges: runtime == Some(mutants_runtime::SOURCE),
             lane: Lane::start(0, None)?,
             products: Vec::new(),
             builds: 0,

@@ -9,6 +9,7 @@ mod dir;
 mod inputs;
 mod instrument;
 mod invocation;
+mod optimiser;
 mod packages;
 mod rebuilder;
 mod runtime;

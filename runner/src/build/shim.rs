@@ -10,6 +10,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -147,10 +148,12 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     if !caps_lints(&words) {
         command.args(["--cap-lints=warn", "-Aunused"]);
     }
+    let started = Instant::now();
     let Some(status) = run_with_capped_lints(command)? else {
         return Ok(ExitCode::FAILURE);
     };
     if let Some(call) = call.as_mut().filter(|_| status.success()) {
+        call.time = started.elapsed();
         let asked = Command::new(rustc).args(args).arg("--print=cfg").output()?;
         ensure!(
             asked.status.success(),

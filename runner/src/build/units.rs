@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use cargo_metadata::{Artifact, PackageId};
@@ -38,6 +39,8 @@ pub struct Units {
     pub unseen_files: usize,
     /// The slots of the frames in macros that were expanded.
     pub expanded: BTreeSet<u32>,
+    /// What rustc last took for the members. None if their profile optimises them.
+    pub compile_time: Option<Duration>,
 }
 
 /// What a build made of a piece of code.
@@ -56,6 +59,7 @@ impl Units {
         let paths = context.sources.iter().map(|file| file.path.as_path());
         let by_path: HashMap<&Path, usize> = paths.zip(0..).collect();
         let at_build_time = used_at_build_time(build, &calls);
+        let mut compile_time = Some(Duration::ZERO);
         let (mut units, mut unseen) = (Vec::new(), BTreeSet::new());
         let (mut read, mut told, mut expanded) =
             (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
@@ -68,6 +72,10 @@ impl Units {
             };
             let call = Compilation::of(artifact, &calls).with_context(unknown)?;
             let list = fs::read_to_string(call.dependency_list()).with_context(unknown)?;
+            let is_plain = artifact.profile.opt_level == "0" || !artifact.profile.test;
+            compile_time = compile_time
+                .filter(|_| is_plain)
+                .map(|time| time + call.time);
             let variables = list.lines().filter(|line| line.starts_with("# env-dep:"));
             expanded.extend(variables.clone().filter_map(expanded_frame));
             let variables = variables.filter(|line| expanded_frame(line).is_none());
@@ -128,6 +136,7 @@ impl Units {
             externals: Digest::of((Digest::of_each(contents), told, &context.toolchain.version)),
             stamp: Digest::of(stamps),
             unseen_files: unseen.len(),
+            compile_time,
             expanded,
         })
     }

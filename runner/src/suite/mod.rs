@@ -7,8 +7,10 @@ mod record;
 mod test;
 mod text_checks;
 pub mod transcript;
+mod work;
 
 pub use baseline::{Baseline, trace};
 pub use list::list;
 pub use record::{Red, Suite};
 pub use test::{Test, run};
+pub use work::repays_optimising;

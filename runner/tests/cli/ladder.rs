@@ -175,3 +175,16 @@ fn a_test_of_the_source_text_is_left_out_and_has_no_mutant_rebuilt() {
     let notes = report["notes"].to_string();
     assert!(notes.contains("no mutant is judged by short"), "{notes}");
 }
+
+#[test]
+fn a_constant_of_any_plain_type_that_keeps_its_bytes_needs_no_build() {
+    let report = run("#[derive(Debug, PartialEq)] pub enum Level { Low, High }
+        pub const LEVEL: Level = if 2 + 3 > 4 { Level::High } else { Level::Low };
+        pub struct Padded(pub u8, pub u32);
+        pub const PADDED: Padded = Padded(7 & 7, 1);
+        #[test] fn t() { assert_eq!(crate::LEVEL, Level::High); assert_eq!(crate::PADDED.0, 7) }");
+    assert_eq!(fate(&report, "replace + with *"), "missed");
+    assert_eq!(fate(&report, "replace > with <"), "caught via rebuild");
+    assert_eq!(fate(&report, "replace & with |"), "missed via rebuild");
+    assert_eq!(fate(&report, "replace & with ^"), "caught via rebuild");
+}

@@ -16,9 +16,6 @@ use crate::survey::attributes::{Meaning, meanings};
 use crate::survey::{Constant, Function, Module, TestFunction};
 use crate::{Extent, expr_range, locals};
 
-/// Types whose equal values cannot be told apart.
-const COMPARABLE: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize";
-
 impl<'a> Walk<'a> {
     pub(super) fn function(
         &mut self,
@@ -139,12 +136,13 @@ impl<'a> Walk<'a> {
         if self.place.function.is_none() && self.place.constant.is_none() && !self.place.is_in_macro
         {
             let (text, value) = (self.source.text, expr_range(&item.expr));
-            let varies =
-                |word: &str| word == "cfg" || text.matches(&format!("const {word}:")).count() > 1;
+            let varies = |word: &str| {
+                ["test", "line", "column"].contains(&word)
+                    || text.matches(&format!("const {word}:")).count() > 1
+            };
+            // An edit of a table nearly always changes it, and what lies behind a reference is not compared.
             let is_comparable = item.ident != "_"
-                && COMPARABLE
-                    .split(' ')
-                    .any(|name| name == &text[item.ty.bytes()])
+                && matches!(*item.ty, syn::Type::Path(_))
                 && !words(&text[value.clone()]).any(varies);
             self.here().constant = Some(self.survey.constants.len());
             self.survey.constants.push(Constant {

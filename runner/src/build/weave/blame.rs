@@ -45,7 +45,7 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
     let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
     let cascades = Cascades::of(placements, &origins);
     for (error, origin) in errors.iter().zip(&origins) {
-        if evaluates_a_switch(error) {
+        if evaluates_a_switch(error) && !matches!(origin.inside, Some((_, Tag::SameValue(_)))) {
             let functions = origin.places.iter().map(|(function, _)| *function);
             unwoven.extend(functions.filter(|function| function.get(sources).may_be_evaluated()));
         } else if expansions::is_echo(placements, (error, origin), errors.iter().zip(&origins)) {
@@ -111,11 +111,21 @@ fn evaluates_a_switch(error: &Diagnostic) -> bool {
             .any(|note| note.message.contains(&format!("{RUNTIME}::")))
 }
 
+/// The check of a constant may also fail because its bytes cannot be compared.
+fn is_out_of_bounds(error: &Diagnostic) -> bool {
+    code(error) == Some(FAILED_EVALUATION) && says(error, "the length is 1 but the index is 1")
+}
+
+fn says(error: &Diagnostic, text: &str) -> bool {
+    let labels = error.spans.iter().flat_map(|span| &span.label);
+    labels
+        .chain([&error.message])
+        .any(|said| said.contains(text))
+}
+
 /// The generic arguments that a constant fails with may come from another mutant's copy.
 fn fails_for_an_instance(error: &Diagnostic) -> bool {
-    let labels = error.spans.iter().flat_map(|span| &span.label);
-    let mut texts = labels.chain([&error.message]);
-    code(error) == Some(FAILED_EVALUATION) && texts.any(|text| text.contains('<'))
+    code(error) == Some(FAILED_EVALUATION) && says(error, "<")
 }
 
 /// No copy of a body can return the original's closure, and rustc would name only one in each round.
@@ -148,9 +158,7 @@ fn placement_after(
         && !error.message.contains(BRANCHES_DIFFER);
     let is_certain = match (tag, &placements.of[&mutant]) {
         _ if error.message.starts_with("cannot find macro") => true,
-        (Tag::SameValue(_), _) if code(error) == Some(FAILED_EVALUATION) => {
-            return Placement::SameValue;
-        }
+        (Tag::SameValue(_), _) if is_out_of_bounds(error) => return Placement::SameValue,
         (Tag::SameValue(_), _) => return Placement::Rebuild,
         (Tag::Value(_), _) => code(error).is_some(),
         (Tag::Switch(_), _) if fails_for_an_instance(error) => return Placement::Rebuild,

@@ -108,9 +108,9 @@ impl<'a> Weaver<'a> {
             (Placement::Unviable(error), _) | (_, Some(error)) => {
                 BuildResult::Unviable(error.clone())
             }
+            _ if binaries.units.runs_at_build_time(mutant.file) => BuildResult::Rebuild,
             (Placement::SameValue, _) => BuildResult::SameValue,
             (Placement::Probed | Placement::Rebuild, _) => BuildResult::Rebuild,
-            _ if binaries.units.runs_at_build_time(mutant.file) => BuildResult::Rebuild,
             _ => BuildResult::Switched(self.placements.switches(mutant)),
         }
     }
