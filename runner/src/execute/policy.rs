@@ -163,9 +163,22 @@ impl KillPolicy {
         Ok((self.outcome(&run, start)?, run))
     }
 
+    /// Like [`judge`](Self::judge), for a test that has just failed among others in one process.
+    pub fn confirm(&self, mut start: impl FnMut(Attempt) -> Result<Run>) -> Result<(Outcome, Run)> {
+        let run = Attempt::FIRST.run(&mut start)?;
+        // A neighbour in another lane may have caused both failures of a test with effects.
+        let repeats = u32::from(!self.traits.has_effects);
+        Ok((self.outcome_after(repeats, &run, start)?, run))
+    }
+
     /// For a first run that [`Attempt::run`] has made already.
-    pub fn outcome(
+    pub fn outcome(&self, run: &Run, start: impl FnMut(Attempt) -> Result<Run>) -> Result<Outcome> {
+        self.outcome_after(0, run, start)
+    }
+
+    fn outcome_after(
         &self,
+        mut repeats: u32,
         run: &Run,
         mut start: impl FnMut(Attempt) -> Result<Run>,
     ) -> Result<Outcome> {
@@ -173,7 +186,7 @@ impl KillPolicy {
             self.history().agreeing += 1;
             return Ok(Outcome::Passed);
         }
-        let (before, mut repeats) = (*self.history(), 0);
+        let before = *self.history();
         // A test that reaches outside its process may have failed over something that a neighbour held.
         let again = Attempt {
             is_alone: self.traits.has_effects && before.kills == 0,

@@ -106,7 +106,7 @@ impl<R: Runner> SwitchedRun<'_, R> {
                 _ => scheduler.batch(test, &mut queue),
             };
             match batch[..] {
-                [test] => self.alone(test)?,
+                [test] => self.alone(test, false)?,
                 _ => self.together(&batch)?,
             }
         }
@@ -119,9 +119,14 @@ impl<R: Runner> SwitchedRun<'_, R> {
         self.scheduler.rules.is_matrix || self.case.may_exit || !has_kill
     }
 
-    fn alone(&mut self, test: usize) -> Result<()> {
-        let (outcome, run) =
-            (self.scheduler.policy(test)).judge(|attempt| self.start(&[test], attempt, false))?;
+    fn alone(&mut self, test: usize, has_failed: bool) -> Result<()> {
+        let policy = self.scheduler.policy(test);
+        let start = |attempt| self.start(&[test], attempt, false);
+        let (outcome, run) = if has_failed {
+            policy.confirm(start)?
+        } else {
+            policy.judge(start)?
+        };
         let is_libtest = self.scheduler.suite.tests[test].libtest_name().is_some();
         let has_exited = run.passed && is_libtest && !transcript::is_complete(&run.output);
         self.outcomes
@@ -148,7 +153,10 @@ impl<R: Runner> SwitchedRun<'_, R> {
         rest.sort_by_key(|test| !is_among(test, &culprits));
         for &test in &rest {
             if self.goes_on() {
-                self.alone(test)?;
+                self.alone(
+                    test,
+                    transcript::is_complete(&run.output) && is_among(&test, &culprits),
+                )?;
             }
         }
         if is_green

@@ -15,6 +15,7 @@ use crate::limits::Cost;
 /// A test is red if it fails this often and never passes.
 const ATTEMPTS: usize = 4;
 const KILL: i32 = 9;
+pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -29,6 +30,8 @@ pub struct Baseline {
     pub has_effects: bool,
     /// It was seen to write files or to use the network, so it gets a process of its own.
     pub needs_own_process: bool,
+    /// It was seen to load nothing from the folders in [`LIBRARY_PATH`].
+    pub needs_no_library: bool,
     /// The runtime answered from one of its processes.
     pub has_handshake: bool,
     /// It did not, though it should have: nothing is known of what this test reaches.
@@ -117,8 +120,12 @@ impl Baseline {
             .access
             .iter()
             .any(|access| !access.written.is_empty());
+        let searched = searched_for_libraries(job);
+        let is_library =
+            |path: &PathBuf| *path != job.program && searched.iter().any(|it| path.starts_with(it));
         Self {
             cost: Cost::from(finished),
+            needs_no_library: finished.access.is_some() && !trace.files.iter().any(is_library),
             needs_own_process: writes
                 || finished.has_written
                 || finished.access.iter().any(|it| it.network),
@@ -157,11 +164,7 @@ pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
         path.ancestors().any(|made| access.written.contains(made)) && !path.exists()
     };
     // The loader looks in dozens of places there, and all of them are part of the build.
-    let search_path = job.env.iter().filter(|(name, _)| name == "LD_LIBRARY_PATH");
-    let searched = search_path
-        .flat_map(|(_, value)| value)
-        .flat_map(std::env::split_paths);
-    let searched: Vec<PathBuf> = searched.filter(|folder| folder.is_absolute()).collect();
+    let searched = searched_for_libraries(job);
     let is_sought =
         |path: &PathBuf| searched.iter().any(|folder| path.starts_with(folder)) && !path.is_file();
     let files = access
@@ -177,4 +180,14 @@ pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
             Unseen::Nothing
         },
     }
+}
+
+fn searched_for_libraries(job: &Job) -> Vec<PathBuf> {
+    let values = job
+        .env
+        .iter()
+        .filter(|(name, _)| name == LIBRARY_PATH)
+        .flat_map(|(_, value)| value);
+    let folders = values.flat_map(std::env::split_paths);
+    folders.filter(|folder| folder.is_absolute()).collect()
 }

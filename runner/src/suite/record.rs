@@ -8,7 +8,7 @@ use mutants_os::Lane;
 use mutants_report::{TestName, abridged, count, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::baseline::{Baseline, Symptoms};
+use super::baseline::{Baseline, LIBRARY_PATH, Symptoms};
 use super::list::{list, name};
 use super::test::Test;
 use super::{text_checks, transcript};
@@ -156,7 +156,9 @@ impl Suite {
         // With no tracer nobody counts a test's threads, so the sources must tell.
         let may_have_threads =
             !mutants_os::has_tracer() && THREAD_WORDS.iter().any(|word| dir.context.mentions(word));
+        let reads_path = dir.context.mentions(LIBRARY_PATH);
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
+            baseline.needs_no_library &= !reads_path;
             baseline.cost.has_threads |= may_have_threads;
             let holds = holds_runtime.entry(test.program(invocations));
             if !baseline.has_handshake

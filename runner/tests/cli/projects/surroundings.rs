@@ -199,3 +199,27 @@ fn a_linked_git_worktree_keeps_its_index_and_refs() {
         .judge(&mut project.run("-d linked -F 'with - in'"))
         .agrees_with(&project, "linked");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_library_that_only_a_mutant_loads_is_found_as_under_cargo() {
+    let project = tree(
+        r#"
+        --- build.rs
+        fn main() {
+            let out = std::env::var("OUT_DIR").unwrap();
+            let mut cc = std::process::Command::new("cc");
+            cc.args(["-shared", "-xc", "/dev/null", "-o", &format!("{out}/libextra.so")]);
+            assert!(cc.status().unwrap().success());
+            println!("cargo::rustc-link-search=native={out}");
+        }
+        --- src/lib.rs
+        extern "C" { fn dlopen(name: *const u8, flags: i32) -> *const u8; }
+        pub fn is_ready(a: u8) -> bool {
+            a + 1 > 1 || unsafe { !dlopen(b"libextra.so\0".as_ptr(), 1).is_null() } // expect: + to - missed
+        }
+        #[test] fn ready() { assert!(is_ready(1)) }
+        "#,
+    );
+    project.holds("-F 'with -'");
+}
