@@ -11,7 +11,7 @@ pub use github::{command_data, command_property, github};
 pub use html::html;
 pub use junit::junit;
 pub use markdown::markdown;
-pub use sarif::sarif;
+pub use sarif::{code_scanning, sarif};
 pub use stryker::stryker;
 
 const TOOL: &str = "cargo-mutate";

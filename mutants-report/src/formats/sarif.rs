@@ -1,6 +1,4 @@
-//! SARIF 2.1.0: a result for each survivor that is not accepted.
-//!
-//! GitHub reads no `suppressions`, so it would keep an alert open for an accepted one.
+//! SARIF 2.1.0: a result for each undetected mutant.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -14,10 +12,16 @@ const RESERVED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 pub fn sarif(report: &Report) -> String {
-    let survivors = report
-        .mutants
-        .iter()
-        .filter(|mutant| mutant.is_new_survivor());
+    log(report, |mutant| mutant.verdict.is_undetected())
+}
+
+/// GitHub reads no `suppressions`, so it would keep an alert open for an accepted survivor.
+pub fn code_scanning(report: &Report) -> String {
+    log(report, Mutant::is_new_survivor)
+}
+
+fn log(report: &Report, has_result: fn(&Mutant) -> bool) -> String {
+    let survivors = report.mutants.iter().filter(|mutant| has_result(mutant));
     let results: Vec<Value> = survivors.map(|mutant| result(report, mutant)).collect();
     let rules = [
         rule(
@@ -60,10 +64,10 @@ fn result(report: &Report, mutant: &Mutant) -> Value {
         region["endColumn"] = mutant.end_column.into();
     }
     let lines = [vec![mutant.description().to_owned()], mutant.remarks()].concat();
-
+    let suppression = json!({"kind": "external", "status": "accepted"});
     json!({
         "ruleId": mutant.verdict,
-        "level": "warning",
+        "level": if mutant.accepted { "note" } else { "warning" },
         "message": {"text": message(&lines.join("\n"))},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": utf8_percent_encode(&path, RESERVED_IN_PATH).to_string()},
@@ -71,6 +75,7 @@ fn result(report: &Report, mutant: &Mutant) -> Value {
         }}],
         // GitHub reads only the second. Its own would be the same for all mutants of a line.
         "partialFingerprints": {"mutantId/v1": mutant.id, "primaryLocationLineHash": format!("{}:1", mutant.id)},
+        "suppressions": Vec::from_iter(mutant.accepted.then_some(suppression)),
     })
 }
 

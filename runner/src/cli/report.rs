@@ -46,6 +46,8 @@ enum Format {
     Junit,
     /// SARIF 2.1.0 with a result for each undetected mutant
     Sarif,
+    /// SARIF for GitHub, with no result for an accepted survivor
+    CodeScanning,
     /// A summary for a pull request
     Markdown,
     /// Annotations for GitHub Actions
@@ -59,6 +61,7 @@ impl Format {
             Self::Stryker => formats::stryker(report),
             Self::Junit => formats::junit(report),
             Self::Sarif => formats::sarif(report),
+            Self::CodeScanning => formats::code_scanning(report),
             Self::Markdown => formats::markdown(report),
             Self::Github => formats::github(report),
         }

@@ -82,6 +82,22 @@ fn the_first_kills_of_a_test_are_tried_again_and_later_ones_are_not() {
 }
 
 #[test]
+fn a_cheap_test_must_fail_four_times_running_for_its_first_kills() {
+    let cheap = Traits {
+        is_cheap: true,
+        ..SLOW
+    };
+    assert_eq!(
+        play(&steady(cheap), "fail fail fail fail pass").1,
+        "F R R R C"
+    );
+    assert_eq!(
+        play(&steady(cheap), "fail fail fail pass fail").0,
+        Outcome::Flaky
+    );
+}
+
+#[test]
 fn a_test_that_the_outside_can_break_has_a_control_for_each_kill() {
     let policy = steady(Traits {
         has_effects: true,

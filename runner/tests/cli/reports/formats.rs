@@ -72,7 +72,11 @@ fn stryker_counts_columns_in_utf16_and_sarif_in_characters() {
 fn sarif_has_a_result_for_each_new_survivor_at_its_path_in_the_repository() {
     let mut report = in_folder("my crates/#1");
     report.mutants[5].accepted = true;
-    let log = render(&report, "sarif").json();
+    let all = render(&report, "sarif").json();
+    let results = all["runs"][0]["results"].as_array().unwrap().iter();
+    let suppressed = results.filter(|result| result["suppressions"][0]["status"] == "accepted");
+    assert_eq!(suppressed.count(), 1);
+    let log = render(&report, "code-scanning").json();
     let results = log["runs"][0]["results"].as_array().unwrap();
     let rules = results.iter().map(|result| &result["ruleId"]);
     assert_eq!(Vec::from_iter(rules), ["missed", "uncovered"]);
