@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use super::matcher::Matcher;
 use super::template::{Fragment, Variables, is_braces, is_punct, is_word};
@@ -34,6 +34,8 @@ pub struct Use {
     handed_to: HashSet<String>,
     /// What stands before it, where it is the body of a function.
     pub signature: Option<String>,
+    /// It stands somewhere else than alone in the body of a function that is not `const`.
+    pub is_more_than_a_result: bool,
 }
 
 impl Rule {
@@ -70,6 +72,7 @@ impl Rule {
                 ([before @ .., dollar], TokenTree::Ident(name)) if is_punct(dollar, "$") => {
                     let used = self.uses.entry(name.to_string()).or_default();
                     used.is_emitted |= callers.is_empty();
+                    used.is_more_than_a_result = true;
                     used.handed_to.extend(callers.iter().cloned());
                     if self.variables.fragments.get(&name.to_string()) == Some(&Fragment::Block) {
                         used.signature = signature_ending(before);
@@ -86,6 +89,12 @@ impl Rule {
                     callers.push(name.to_string());
                     self.read(arguments.stream(), callers);
                     callers.pop();
+                }
+                (before, TokenTree::Group(body))
+                    if callers.is_empty()
+                        && let Some(name) = sole_result(before, body) =>
+                {
+                    self.uses.entry(name).or_default().is_emitted = true;
                 }
                 (_, TokenTree::Group(group)) => self.read(group.stream(), callers),
                 _ => {}
@@ -133,6 +142,17 @@ fn is_keyword(name: &proc_macro2::Ident) -> bool {
     ["if", "while", "match", "return", "in"]
         .iter()
         .any(|keyword| name == keyword)
+}
+
+/// The variable, if it is all of the body of a function that only runs at run time.
+fn sole_result(before: &[TokenTree], body: &Group) -> Option<String> {
+    let [dollar, TokenTree::Ident(name)] = &Vec::from_iter(body.stream())[..] else {
+        return None;
+    };
+    let is_body = body.delimiter() == Delimiter::Brace && is_punct(dollar, "$");
+    let is_plain =
+        |signature: String| !signature.starts_with("const") && !signature.contains("impl");
+    (is_body && signature_ending(before).is_some_and(is_plain)).then(|| name.to_string())
 }
 
 /// The signature, if these tokens end in one.

@@ -17,6 +17,8 @@ pub struct Piece {
     pub signature: Option<Signature>,
     /// Text inserted in it could change what the macro makes of it.
     pub is_sensitive: bool,
+    /// The macro only returns it from a function, which settles its type.
+    pub is_result: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +46,7 @@ impl Scan {
             cfgs: self.cfgs.clone(),
             signature: None,
             is_sensitive: false,
+            is_result: false,
         });
     }
 

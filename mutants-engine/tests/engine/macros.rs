@@ -243,6 +243,18 @@ fn what_a_switch_could_change_is_rebuilt() {
             true,
         ),
         ("static N: u8 = value!(g() + 1);", false),
+        (
+            "macro_rules! m { ($e:expr) => { fn f() -> u8 { $e } } } m!(2 + 1);",
+            true,
+        ),
+        (
+            "macro_rules! m { ($e:expr) => { const fn f() -> u8 { $e } } } m!(2 + 1);",
+            false,
+        ),
+        (
+            "macro_rules! m { ($e:expr) => { fn f() -> u8 { $e } fn g() -> u8 { 1 << $e } } } m!(2 + 1);",
+            false,
+        ),
         ("macro_rules! m { ($s:expr) => { $s[i + 1] } }", false),
         ("macro_rules! m { () => { 2 * LIMIT } }", false),
         (

@@ -105,6 +105,7 @@ impl<'a> Walk<'a> {
                     let place = walk.here();
                     place.is_extended = true;
                     place.is_sensitive |= piece.is_sensitive;
+                    place.is_result = piece.is_result;
                     piece.cfgs.iter().for_each(|cfg| walk.add_cfg(cfg.clone()));
                     visit(walk, piece);
                 });
@@ -198,7 +199,7 @@ impl<'a> Walk<'a> {
             Node::Expr(expr) => (
                 expr_range(expr),
                 is_place(expr)
-                    || is_constant(expr)
+                    || is_constant(expr) && !self.place.is_result
                     || matches!(expr, Expr::Const(_) | Expr::Reference(_)),
             ),
             // With all that deleting it takes: its attributes, and a repetition that it fills.

@@ -47,6 +47,8 @@ pub struct Place {
     pub rule: Option<MacroRule>,
     /// Inserted text could change what a macro makes of this code.
     pub is_sensitive: bool,
+    /// In an argument that its macro only returns from a function.
+    pub is_result: bool,
     /// Only the extended set has mutants here.
     pub is_extended: bool,
     /// The last name of the type that `Self` is.
