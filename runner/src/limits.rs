@@ -87,6 +87,11 @@ impl Cost {
 }
 
 impl LimitConfig {
+    /// For cargo-mutants, `--timeout` holds for the baseline too.
+    pub fn with_no_mutant(&self) -> Option<Duration> {
+        self.clock.and(self.timeout)
+    }
+
     /// Rebuilt code may have no steps to count, and then the clock must not take long to end a runaway.
     pub fn rebuilt(&self, usual: Cost) -> Limits {
         if self.clock.is_some() {

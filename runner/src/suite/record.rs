@@ -115,9 +115,7 @@ impl Suite {
         let lanes = &mut dir.lanes(project.config.limits.jobs, slots)?;
         let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
-        // For cargo-mutants, `--timeout` holds for the baseline too.
-        let limits = &project.config.limits;
-        let limit = limits.clock.and(limits.timeout);
+        let limit = project.config.limits.with_no_mutant();
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
         let mut red = suite.add(listing.tests, invocations, lanes, wall)?;
         let known = text_checks::known(dir.context);
@@ -260,7 +258,8 @@ impl Red {
             nextest: test.nextest.clone(),
             ..Test::new(invocation, test.libtest_name(), None)
         };
-        let (mut lane, job) = (dir.lanes(1, 0)?.remove(0), test.job(&build.invocations));
+        let (mut lane, mut job) = (dir.lanes(1, 0)?.remove(0), test.job(&build.invocations));
+        job.limits.wall = dir.context.project.config.limits.with_no_mutant();
         let finished = test.run(&mut lane, &job, &build.invocations[invocation])?;
         Ok(test.passed(&finished))
     }

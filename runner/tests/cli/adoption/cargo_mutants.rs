@@ -320,3 +320,10 @@ fn words_after_the_dashes_mean_what_they_do_after_cargo_test() {
     mutants(&project, "-F 'with 0' -- double").exits(2);
     mutants(&project, "-F 'with 0' -- -- double").exits(0);
 }
+
+#[test]
+fn a_test_that_hangs_with_no_mutant_ends_at_the_timeout() {
+    let hanging = "#[test] fn hangs() { while double(0) == 0 { std::thread::sleep(std::time::Duration::from_millis(10)) } }";
+    let project = Project::library(&format!("{MIXED}{hanging}"));
+    mutants(&project, "--timeout 1").exits(4);
+}

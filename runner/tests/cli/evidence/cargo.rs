@@ -1,13 +1,13 @@
 //! Cargo's own say in configuration, packages and threads.
 
-use mutants_report::Verdict::{Caught, Missed, Uncovered};
-use mutants_report::Via;
-
 use crate::known::tree;
 
 #[cfg(unix)]
 #[test]
 fn an_included_configuration_counts_like_any_other() {
+    use mutants_report::Verdict::{Caught, Missed, Uncovered};
+    use mutants_report::Via;
+
     let project = tree(
         r#"
         --- .cargo/config.toml

@@ -1,6 +1,8 @@
 //! A kill has a control.
 
-use mutants_report::Verdict::{Caught, Flaky, Missed};
+use mutants_report::Verdict::Flaky;
+#[cfg(unix)]
+use mutants_report::Verdict::{Caught, Missed};
 
 use crate::known::{Judged, tree};
 use crate::support::Project;
