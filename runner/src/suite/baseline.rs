@@ -87,7 +87,13 @@ impl Baseline {
                 job.alone = true;
                 continue;
             }
-            let threads = (finished.access.as_ref()).map_or(u32::MAX, |access| access.threads);
+            // With no tracer at all, the sources are asked instead.
+            let unseen = if mutants_os::has_tracer() {
+                u32::MAX
+            } else {
+                0
+            };
+            let threads = (finished.access.as_ref()).map_or(unseen, |access| access.threads);
             let mut latest = Self::of(&job, &finished, lane.board().seen());
             // Libtest starts one thread itself.
             latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());

@@ -73,7 +73,7 @@ test("filters, keys and links lead to mutants", () =>
     await page.click(".chip.uncovered");
     await see(page, ".pill", ["< → <="]);
     await page.keyboard.press("u");
-    await see(page, "h1", ["All files / src"]);
+    await see(page, "#main h1", ["All files / src"]);
     await page.click("#tree > a");
     await page.click(".analysis a >> nth=2");
     await see(page, ".id", ["f00003"]);
