@@ -28,6 +28,8 @@ STRSIM = Published("strsim", "0.11.1")
 # A mutant that crashes or hangs may do the other on another system.
 KINDS = {"timeout": "caught", "uncovered": "missed"}
 LEAST_SWITCHED = 0.95
+# Switches take stack, and under wine a thread that overflows its stack hangs for good.
+STACK_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Tool:
         ran = subprocess.run(
             [*self.command, "mutate", "--json", *flags],
             cwd=folder,
-            env={**os.environ, "CARGO_MUTATE_CACHE": self.cache},
+            env={**os.environ, "CARGO_MUTATE_CACHE": self.cache, "RUST_MIN_STACK": str(STACK_BYTES)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -72,7 +72,12 @@ impl Invocation {
         let threads = value_of(&project.config.cargo.test_args, "--test-threads").or(threads);
         let takes_run_tool = record.args.iter().any(|arg| arg == "--test-runtool");
         let args = if record.is_rustdoc {
+            // Linking the standard library's debug information takes as long as the rest of a doctest.
+            let strip = (!dir.has_debug_info).then(|| "-Cstrip=debuginfo".into());
             without_recorder(record.args)
+                .into_iter()
+                .chain(strip)
+                .collect()
         } else {
             record.args
         };

@@ -21,6 +21,8 @@ use crate::timings::Stopwatch;
 
 /// A further build folder starts with a cold build, which fewer mutants than this do not repay.
 const REBUILDS_PER_FOLDER: usize = 4;
+/// A lane judges about this many switched mutants in the time of one rebuild.
+const SWITCHED_PER_REBUILD: usize = 60;
 
 impl Session<'_> {
     /// Gives each open mutant its verdict. After an interrupt, some stay pending.
@@ -30,7 +32,9 @@ impl Session<'_> {
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
         let open = |number| Rebuilder::open(self.context, number, counters.as_ref());
-        let folders = 0..jobs.min(rebuilt.len().div_ceil(REBUILDS_PER_FOLDER));
+        // While switched mutants keep every core busy, a second folder only adds its build.
+        let per_folder = REBUILDS_PER_FOLDER.max(switched.len() / jobs / SWITCHED_PER_REBUILD);
+        let folders = 0..jobs.min(rebuilt.len().div_ceil(per_folder));
         let mut rebuilders = folders.map(open).collect::<Result<Vec<_>>>()?;
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
         let control_lane = Mutex::new(lanes.remove(0));

@@ -128,9 +128,7 @@ fn doctests(
     ]);
     job.env
         .push((shim::RECORDS.into(), Some(folder.clone().into())));
-    if !dir.has_debug_info {
-        job.args.push("-Cstrip=debuginfo".into());
-    }
+
     // Watching rustdoc slows it down by half, and it reads no document unless a source asks for one.
     let record_access = INCLUDING.iter().any(|sign| dir.context.mentions(sign));
     let (finished, printed) = dir.run_tool(Job {
