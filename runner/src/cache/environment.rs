@@ -206,6 +206,7 @@ pub fn named_in(
 mod tests {
     use super::*;
 
+    #[cfg(unix)]
     const NAMES: [&str; 6] = [
         "GITHUB_RUN_ID",
         "GITHUB_SHA",
@@ -216,6 +217,7 @@ mod tests {
     ];
 
     /// `GITHUB_SHA` stands in the other code.
+    #[cfg(unix)]
     fn counted(source: &str, has_other_code: bool, sees_programs: bool) -> String {
         let readers = Readers {
             sources: vec![source],
