@@ -29,6 +29,28 @@ pub fn copy(from: &Path, to: &Path, modified: FileTime) -> io::Result<()> {
     fs::set_permissions(to, permissions)
 }
 
+/// Copies `part` of one target folder to the same place in another. Cargo goes by the times of
+/// files, so those are kept; a newer shadow has the members built again.
+pub fn copy_built(part: &Path, from: &Path, to: &Path) -> anyhow::Result<()> {
+    let entries = walkdir::WalkDir::new(part).into_iter();
+    for entry in (entries.filter_entry(|it| it.file_name() != "incremental")).flatten() {
+        let copy = to.join(entry.path().strip_prefix(from)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+            continue;
+        }
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        if entry.path_is_symlink() {
+            let end = fs::read_link(entry.path())?;
+            let moved = end.strip_prefix(from).map(|inner| to.join(inner));
+            mutants_os::symlink(moved.as_ref().unwrap_or(&end), copy)?;
+        } else if entry.file_type().is_file() {
+            self::copy(entry.path(), &copy, entry.metadata()?.modified()?.into())?;
+        }
+    }
+    Ok(())
+}
+
 /// A path as reports and names have it, which is the same on every system.
 pub fn with_slashes(path: impl AsRef<Path>) -> String {
     path.as_ref()

@@ -124,6 +124,9 @@ impl Build {
 
 impl BuildDir<'_> {
     pub(super) fn build(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
+        if std::mem::take(&mut self.is_empty) {
+            self.take_users_dependencies(|dir| dir.cargo_test(targets))?;
+        }
         let mut build = self.build_once(targets, limits)?;
         if build.is_doubtful() {
             tracing::debug!("building again: the cause may lie outside the code");
@@ -146,13 +149,19 @@ impl BuildDir<'_> {
     }
 
     /// Every build selects the same packages, since together they decide the features.
-    fn build_once(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
-        let project = &self.context.project;
+    fn cargo_test(&mut self, targets: &[&str]) -> Result<Job> {
         let command = ["test", "--message-format=json-diagnostic-short"];
-        let cargo = &project.config.cargo;
+        let cargo = &self.context.project.config.cargo;
         let words = [&cargo.flags[..], &["--".to_owned()], &cargo.test_args].concat();
         let packages = self.packages()?;
-        let job = self.cargo(&[&command, targets].concat(), &packages, words)?;
+        self.cargo(&[&command, targets].concat(), &packages, words)
+    }
+
+    fn build_once(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
+        let (job, cargo) = (
+            self.cargo_test(targets)?,
+            &self.context.project.config.cargo,
+        );
         let ((finished, printed), records) =
             self.recording(Job { limits, ..job }, Self::run_tool)?;
         let mut build = Build {
@@ -256,11 +265,8 @@ impl BuildDir<'_> {
         words: impl IntoIterator<Item = String>,
     ) -> Result<Job> {
         let command = command.iter().map(ToString::to_string);
-        let optimising = self
-            .judges
-            .then(|| self.context.optimiser.flags(&self.context.project));
         let args = (command.chain(self.selecting(packages)?))
-            .chain(optimising.unwrap_or_default())
+            .chain(self.profile_flags())
             .chain(words);
         Ok(self.bare_cargo(args.collect()))
     }
@@ -268,12 +274,7 @@ impl BuildDir<'_> {
     /// Cargo in the shadow, with just these arguments.
     pub fn bare_cargo(&self, args: Vec<String>) -> Job {
         let mut env = self.environment();
-        for profile in ["DEV", "TEST"] {
-            let variable = OsString::from(format!("CARGO_PROFILE_{profile}_DEBUG"));
-            let debug_info =
-                std::env::var_os(&variable).unwrap_or(self.has_debug_info.to_string().into());
-            env.push((variable, Some(debug_info)));
-        }
+        env.extend(self.profile_variables());
         Job {
             program: self.context.toolchain.cargo.clone(),
             args: args.into_iter().map(Into::into).collect(),

@@ -43,6 +43,8 @@ pub struct BuildDir<'a> {
     pub(super) other_files: Digest,
     /// Cargo's id of each member in the shadow, by its name, once that was needed.
     pub(super) ids: OnceCell<HashMap<String, String>>,
+    /// Nothing has been compiled in its target folder, or copied there.
+    pub(super) is_empty: bool,
     is_sealable: bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a> BuildDir<'a> {
             builds: 0,
             other_files: Digest::default(),
             ids: OnceCell::new(),
+            is_empty: false,
             is_sealable: false,
         };
         let setup = format!(
@@ -84,10 +87,8 @@ impl<'a> BuildDir<'a> {
             remove_shadow(&dir.folder)?;
             files::empty_folder(&dir.folder)?;
             if name != WOVEN {
-                copy_dependencies(
-                    &context.cache.folder.join(WOVEN).join("target"),
-                    &dir.target(),
-                )?;
+                let woven = context.cache.folder.join(WOVEN).join("target");
+                files::copy_built(&woven, &woven, &dir.target())?;
             }
             runtime.map_or(Ok(()), |source| {
                 runtime::compile(&dir.folder, &context.toolchain, source)
@@ -98,6 +99,7 @@ impl<'a> BuildDir<'a> {
             remove_shadow(&dir.folder)?;
         }
         shim::install(&dir.folder)?;
+        dir.is_empty = !dir.target().exists();
         files::empty_folder(&dir.target().join("tmp"))?;
         // The user may go on editing, so every later copy of this run is made from the first.
         let first = context.first_shadow.get_or_init(|| dir.shadow.clone());
@@ -255,18 +257,4 @@ impl Drop for BuildDir<'_> {
             let _ = seal::close(&self.folder);
         }
     }
-}
-
-/// Cargo goes by the times of files, so those are kept. The newer shadow has the members built again.
-fn copy_dependencies(from: &Path, to: &Path) -> Result<()> {
-    for entry in files::under(from) {
-        let inner = entry.path().strip_prefix(from)?;
-        if inner.iter().any(|part| part == "incremental") {
-            continue;
-        }
-        let copy = to.join(inner);
-        fs::create_dir_all(copy.parent().unwrap_or(to))?;
-        files::copy(entry.path(), &copy, entry.metadata()?.modified()?.into())?;
-    }
-    Ok(())
 }

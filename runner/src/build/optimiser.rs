@@ -51,17 +51,4 @@ impl Optimiser {
         }
         Ok(was_on)
     }
-
-    /// For cargo. Debug assertions, overflow checks and the dependencies stay as they are.
-    pub(super) fn flags(&self, project: &Project) -> Vec<String> {
-        let members = (&project.mutated | &project.selected).into_iter();
-        let flag = |member| {
-            let package = project.package(member);
-            format!(
-                "--config=profile.test.package.'{}@{}'.opt-level=1",
-                package.name, package.version
-            )
-        };
-        members.filter(|_| self.is_on()).map(flag).collect()
-    }
 }

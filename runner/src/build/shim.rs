@@ -38,6 +38,8 @@ pub const USER_WRAPPER: &str = "CARGO_MUTATE_WRAPPER";
 pub const USER_RUSTDOC: &str = "CARGO_MUTATE_RUSTDOC";
 /// The folder to write records in. Set only for the call of cargo or rustdoc that is recorded.
 pub const RECORDS: &str = "CARGO_MUTATE_RECORDS";
+/// With this, the wrapper answers cargo's questions and compiles nothing.
+pub const REFUSE: &str = "CARGO_MUTATE_REFUSE";
 pub const MERGED_INDEX: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 const MERGED_BINARY: &str = "CARGO_MUTATE_MERGED";
 /// Printed before a record's name, so that rustdoc shows it under the doctest's name.
@@ -135,6 +137,9 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     let words = compilation::arguments(args);
     if value_of(&words, "--crate-name").is_none() {
         return become_program(&mut command);
+    }
+    if env::var_os(REFUSE).is_some() && value_of(&words, "--out-dir").is_some() {
+        return Ok(ExitCode::FAILURE);
     }
     command.args(runtime_flags(&words));
     let target = Path::new(&env::var_os(BUILD_DIR).unwrap_or_default()).join("target");

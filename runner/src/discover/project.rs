@@ -30,6 +30,8 @@ pub struct Project {
     /// Where cargo is run.
     pub start: PathBuf,
     pub target: PathBuf,
+    /// Where cargo keeps what it compiles, which is `target` unless it is told otherwise.
+    pub build: PathBuf,
     pub mutated: BTreeSet<Member>,
     pub tested: BTreeSet<Member>,
     /// Those that a run on all mutants would test.
@@ -95,6 +97,11 @@ impl Project {
             selected: BTreeSet::new(),
             defaults: defaults.map(|(index, _)| Member(index)).collect(),
             root: metadata.workspace_root.into(),
+            build: (metadata
+                .build_directory
+                .as_ref()
+                .unwrap_or(&metadata.target_directory))
+            .into(),
             target: metadata.target_directory.into(),
             members: metadata.packages,
         };

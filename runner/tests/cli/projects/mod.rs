@@ -2,6 +2,7 @@
 
 mod building;
 mod configuration;
+mod dependencies;
 mod surroundings;
 mod targets;
 mod workspaces;
