@@ -270,7 +270,8 @@ fn only_a_plain_constant_with_one_value_is_compared_with_its_mutant() {
         render(text, &weave(text, &found, &plan)).contains("__mutant_same_0")
     };
     assert!(is_compared("const A: u8 = B + 1; const B: u8 = 1;"));
-    assert!(!is_compared("const A: f32 = B + 1.0;"));
+    assert!(is_compared("const A: f32 = B + 1.0;"));
+    assert!(!is_compared("const A: [u8; 1] = [B + 1];"));
     assert!(!is_compared("const _: u8 = B + 1;"));
     assert!(!is_compared("const A: u8 = cfg!(test) as u8 + 1;"));
     assert!(!is_compared(
