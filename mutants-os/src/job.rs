@@ -27,6 +27,8 @@ pub struct Job {
     pub record_access: bool,
     /// No other job under the same [`Guard`] runs meanwhile.
     pub alone: bool,
+    /// It gets an empty `TMPDIR`, unless `env` names one. What it writes there is no [`Access`].
+    pub has_own_temporary: bool,
 }
 
 impl Job {

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 /// A mutant may do this many times the usual work before it is a timeout.
 const WORK_FACTOR: u32 = 100;
 const MIN_STEPS: u64 = 2_000_000;
+/// So many steps take seconds. Beyond them a smaller multiple must do, or each runaway would take minutes.
+const VAST_STEPS: u64 = 500_000_000;
+const FACTOR_WHEN_VAST: u64 = 10;
 /// A thread may spin for as long as another waits for a processor.
 const MIN_STEPS_WITH_THREADS: u64 = 100 * MIN_STEPS;
 /// A loop that calls the system at each turn would use up its CPU time long before its steps.
@@ -18,6 +21,7 @@ const LEAST_FACTOR: u32 = 2;
 const SPARE_CPU: Duration = Duration::from_secs(3);
 const WALL_FACTOR: u32 = 20;
 const SPARE_WALL: Duration = Duration::from_secs(10);
+const BRIEF_DISCOUNT: u64 = 25;
 const CLOCK_DISCOUNT: u32 = 10;
 const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
@@ -123,11 +127,22 @@ impl LimitConfig {
         }
     }
 
+    /// For a run whose failure decides nothing, and so may come early.
+    pub fn brief(&self, usual: Cost) -> Limits {
+        let steps = usual.steps / BRIEF_DISCOUNT;
+        let mut limits = self.counted(Cost { steps, ..usual });
+        if let Some((_, cpu)) = &mut limits.slow_steps {
+            *cpu = usual.cpu * LEAST_FACTOR;
+        }
+        limits
+    }
+
     /// With steps counted, whatever the clock.
-    pub fn counted(&self, usual: Cost) -> Limits {
+    fn counted(&self, usual: Cost) -> Limits {
         let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
         let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
-        let many = usual.steps.saturating_mul(WORK_FACTOR.into());
+        let vast = VAST_STEPS.max(usual.steps.saturating_mul(FACTOR_WHEN_VAST));
+        let many = usual.steps.saturating_mul(WORK_FACTOR.into()).min(vast);
         let slow_steps = (
             many.max(MIN_SLOW_STEPS),
             SPARE_CPU_WHEN_SLOW + usual.cpu * WALL_FACTOR,
@@ -156,6 +171,27 @@ impl LimitConfig {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_test_gets_a_smaller_multiple_of_its_steps() {
+        let config = LimitConfig {
+            jobs: 1,
+            timeout: None,
+            memory_limit: None,
+            clock: None,
+        };
+        let budget = |steps| {
+            config
+                .given(Cost {
+                    steps,
+                    ..Cost::default()
+                })
+                .steps
+        };
+        let usual = [10, 1_000_000, 20_000_000, 100_000_000];
+        let allowed = [2_000_000, 100_000_000, 500_000_000, 1_000_000_000];
+        assert_eq!(usual.map(budget), allowed.map(Some));
+    }
 
     #[test]
     fn slow_steps_end_only_a_test_with_one_thread_and_no_timeout_of_the_users() {

@@ -15,6 +15,7 @@ use attempt::Supervisor;
 use serde::{Deserialize, Serialize};
 use std::io::{self, PipeReader};
 use std::process::{Command, Stdio};
+use tempfile::TempDir;
 
 const FLAG: &str = "--supervise-lane";
 
@@ -53,12 +54,12 @@ fn serve() -> io::Result<()> {
         Err(error) => return reply::<()>(Err(error)),
     };
     reply(Ok(()))?;
-    while let Ok(job) = wire::receive::<Job>(&mut supervisor.requests) {
-        let is_traced = setup.guard.is_some() || job.record_access;
-        let result = match tracer.as_ref().filter(|_| is_traced) {
+    while let Ok(mut job) = wire::receive::<Job>(&mut supervisor.requests) {
+        let tracer = (tracer.as_ref()).filter(|_| setup.guard.is_some() || job.record_access);
+        let result = give_temporary(&mut job).and_then(|_folder| match tracer {
             Some(tracer) => tracer.run(&job, |trace| supervisor.attempt(&job, Some(trace))),
             None => supervisor.attempt(&job, None),
-        };
+        });
         match result {
             Ok(Finished {
                 end: End::Interrupted,
@@ -68,6 +69,15 @@ fn serve() -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn give_temporary(job: &mut Job) -> io::Result<Option<TempDir>> {
+    if !job.has_own_temporary || job.env.iter().any(|(name, _)| name == "TMPDIR") {
+        return Ok(None);
+    }
+    let folder = TempDir::new()?;
+    job.env.push(("TMPDIR".into(), Some(folder.path().into())));
+    Ok(Some(folder))
 }
 
 fn open(setup: &Setup, requests: PipeReader) -> io::Result<(Supervisor, Option<Tracer>)> {

@@ -23,6 +23,7 @@ use crate::ids::Digest;
 pub const WOVEN: &str = "woven";
 
 const SETUP: &str = "setup";
+pub(super) const INSTA_ROOT: &str = "INSTA_WORKSPACE_ROOT";
 const PROPTEST_SEED: &str = "PROPTEST_RNG_SEED";
 
 pub struct BuildDir<'a> {
@@ -235,6 +236,8 @@ impl<'a> BuildDir<'a> {
             // A failure takes seventy times as long with a backtrace.
             ("RUST_BACKTRACE", Some("0".into())),
             ("INSTA_UPDATE", Some("no".into())),
+            // It starts rustfmt to show a difference.
+            ("INSTA_OUTPUT", Some("none".into())),
             ("CARGO_TERM_COLOR", Some("never".into())),
             ("CARGO_TERM_QUIET", Some("false".into())),
         ];
@@ -242,9 +245,13 @@ impl<'a> BuildDir<'a> {
         let has_seed =
             toolchain.variable(PROPTEST_SEED).is_some() || self.context.mentions("rng_seed");
         let seed = (!has_seed).then_some((PROPTEST_SEED, Some("0".into())));
+        // Otherwise insta asks cargo for this in every process, which takes longer than most tests.
+        let root = (toolchain.variable(INSTA_ROOT).is_none())
+            .then(|| (INSTA_ROOT, Some(self.shadow.path(&project.root))));
         variables
             .into_iter()
             .chain(seed)
+            .chain(root)
             .map(|(name, value)| (name.into(), value.map(Into::into)))
             .collect()
     }

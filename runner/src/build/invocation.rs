@@ -9,7 +9,7 @@ use cargo_metadata::{Artifact, Target};
 use mutants_os::Job;
 use mutants_report::TargetKind;
 
-use super::dir::BuildDir;
+use super::dir::{BuildDir, INSTA_ROOT};
 use super::shim::{self, Record};
 use crate::config::value_of;
 use crate::discover::Member;
@@ -141,6 +141,19 @@ impl Invocation {
         }
     }
 
+    /// Whether rustdoc can be asked for fewer doctests. A filter of the user's would add to ours.
+    pub fn takes_doctest_filter(&self) -> bool {
+        self.is_rustdoc() && !self.args.iter().any(|arg| arg == "--test-args")
+    }
+
+    /// The doctest at this line, with any whose line ends in the same digits: rustdoc splits a
+    /// filter at its spaces, so none can hold a whole name.
+    pub fn doctest_at(&self, line: usize) -> Job {
+        let mut job = self.whole();
+        (job.args).extend(["--test-args".into(), format!("{line})").into()]);
+        job
+    }
+
     /// These tests of a libtest program, one after the other.
     pub fn named<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Job {
         let mut args: Vec<OsString> = ["--exact", "--include-ignored", "--test-threads=1"]
@@ -196,6 +209,8 @@ fn verbatim_env(dir: &BuildDir) -> Vec<(OsString, Option<OsString>)> {
     let names = [
         "RUST_BACKTRACE",
         "INSTA_UPDATE",
+        "INSTA_OUTPUT",
+        INSTA_ROOT,
         "CARGO_TERM_COLOR",
         "CARGO_TERM_QUIET",
     ];

@@ -79,7 +79,12 @@ impl<'a> Rebuilder<'a> {
         targets: &[&str],
     ) -> Result<Rebuilt> {
         let limits = self.limits_for(file)?;
-        let edit = (mutant.bytes.clone(), &*mutant.replacement);
+        // As in the woven build no line moves, so doctests keep their names.
+        let lines = |text: &str| text.matches('\n').count();
+        let lost =
+            lines(&file.text[mutant.bytes.clone()]).saturating_sub(lines(&mutant.replacement));
+        let padded = mutant.replacement.clone() + &"\n".repeat(self.counters.map_or(0, |_| lost));
+        let edit = (mutant.bytes.clone(), &*padded);
         let build = self.build_edit(file, edit, targets, limits)?;
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Rebuilt::Runaway(limit));

@@ -11,9 +11,7 @@ use super::session::{Mode, Session};
 use super::switched::{Request, Runner};
 use crate::cache::Unseen;
 use crate::limits::Cost;
-use crate::suite::LIBRARY_PATH;
-
-const BRIEF_DISCOUNT: u64 = 25;
+use crate::suite::{LIBRARY_PATH, Temporary};
 
 /// Where the loader searches.
 #[derive(PartialEq, Eq)]
@@ -66,14 +64,14 @@ fn start(
         job.args.push("--show-output".into());
     }
     let costs = tests.map(|&test| suite.baselines[test].cost);
-    let mut usual = costs.fold(Cost::default(), Cost::and);
-    usual.steps /= if request.is_brief { BRIEF_DISCOUNT } else { 1 };
+    let usual = costs.fold(Cost::default(), Cost::and);
     let limits = session.context.project.config.limits;
     job.limits = match request.is_brief {
-        true => limits.counted(usual),
+        true => limits.brief(usual),
         false => limits.given(usual),
     };
     job.record_access = true;
+    job.has_own_temporary = suite.temporary(request.tests) == Temporary::Scratch;
     if libraries == Libraries::OfTheSystem {
         job.env.push((LIBRARY_PATH.into(), None));
     }

@@ -112,6 +112,7 @@ impl<'a> RebuiltCase<'a> {
             let run = TargetRun {
                 session,
                 target,
+                mutant: &self.mutant,
                 control_lane,
                 lane: &mut rebuilder.lane,
                 edited: (edited, &invocations),

@@ -12,7 +12,7 @@ use super::verdict::Decision;
 use crate::build::Switch;
 use crate::cache::{CacheKeys, CachedMutant, Outcome, Steadiness, VerdictCache};
 use crate::ids::Digest;
-use crate::suite::{Baseline, Suite};
+use crate::suite::{Baseline, Suite, Temporary};
 
 /// Libtest cannot stop at the first failure, so a batch holds only this much work.
 const BATCH_TIME: Duration = Duration::from_millis(60);
@@ -174,9 +174,11 @@ impl Scheduler {
         let (tests, baselines) = (&self.suite.tests, &self.suite.baselines);
         let target = tests[first].invocation;
         let (mut batch, mut time) = (Vec::new(), Duration::ZERO);
+        let needs_shared = |test: usize| baselines[test].temporary == Temporary::Shared;
         let mut admit = |test: usize| {
             let fits = tests[test].invocation == target
                 && tests[test].libtest_name().is_some()
+                && needs_shared(test) == needs_shared(first)
                 && !(baselines[test].needs_own_process || self.is_flaky(test))
                 && time + baselines[test].cost.cpu <= BATCH_TIME
                 && batch.len() < BATCH_SIZE;

@@ -1,5 +1,7 @@
 //! The test targets that judge a rebuilt mutant.
 
+use std::sync::Mutex;
+
 use mutants_report::TargetKind;
 
 use super::policy::{KillPolicy, Traits};
@@ -8,6 +10,7 @@ use crate::build::{Invocation, target_flags};
 use crate::cache::{Steadiness, Trace};
 use crate::ids::Digest;
 use crate::limits::Cost;
+use crate::suite::Temporary;
 
 pub struct Target<'a> {
     /// In the woven build.
@@ -20,6 +23,8 @@ pub struct Target<'a> {
     pub trace: Trace,
     /// For all its tests in one process.
     pub policy: KillPolicy,
+    /// The test that last killed a rebuilt mutant by itself.
+    pub last_killer: Mutex<Option<usize>>,
 }
 
 impl<'a> Target<'a> {
@@ -41,6 +46,8 @@ impl<'a> Target<'a> {
                 trace.add(baseline.trace.clone());
                 traits.has_effects |= baseline.has_effects;
             }
+            // Then even the tests that could do without it write to the shared folder.
+            traits.has_effects |= suite.temporary(&tests) == Temporary::Shared;
             let mut keys = Vec::from_iter(tests.iter().map(|&test| scheduler.key(test)));
             keys.sort();
             let key = Digest::of((
@@ -58,6 +65,7 @@ impl<'a> Target<'a> {
                 key,
                 trace,
                 policy,
+                last_killer: Mutex::default(),
             }
         };
         let mut targets = Vec::from_iter(session.invocations().iter().enumerate().map(target));

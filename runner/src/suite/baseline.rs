@@ -1,12 +1,13 @@
 //! What a test does with no mutant active.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use mutants_os::{End, Finished, Job, Lane, Limit, Limits};
 use serde::{Deserialize, Serialize};
 
+use super::temporary::Temporary;
 use super::test::Test;
 use crate::build::Invocation;
 use crate::cache::{Trace, Unseen};
@@ -30,6 +31,7 @@ pub struct Baseline {
     pub has_effects: bool,
     /// It was seen to write files or to use the network, so it gets a process of its own.
     pub needs_own_process: bool,
+    pub temporary: Temporary,
     /// It was seen to load nothing from the folders in [`LIBRARY_PATH`].
     pub needs_no_library: bool,
     /// The runtime answered from one of its processes.
@@ -47,10 +49,11 @@ pub struct Symptoms {
 }
 
 impl Baseline {
+    /// `build` is the folder of the invocations' build.
     pub fn record(
         lane: &mut Lane,
         test: &Test,
-        invocations: &[Invocation],
+        (invocations, build): (&[Invocation], &Path),
         wall: Option<Duration>,
     ) -> Result<Result<Self, Symptoms>> {
         let limits = Limits {
@@ -58,17 +61,44 @@ impl Baseline {
             deadlock: true,
             ..Limits::default()
         };
-        let mut job = Job {
+        let job = |has_own_temporary| Job {
             limits,
             record_access: true,
+            has_own_temporary,
             ..test.job(invocations)
         };
+        let invocation = &invocations[test.invocation];
+        let mut record = |job| Self::record_job(lane, job, (test, invocation), build);
+        let usual = match record(job(false))? {
+            Ok(usual) if usual.temporary == Temporary::Scratch => usual,
+            other => return Ok(other),
+        };
+        let does_the_same = |own: &Self| {
+            own.trace.slots == usual.trace.slots
+                && !(own.has_effects || own.is_flaky || usual.is_flaky)
+        };
+        let (temporary, baseline) = match record(job(true))?.ok().filter(does_the_same) {
+            Some(own) => (Temporary::Scratch, own),
+            None => (Temporary::Shared, usual),
+        };
+        Ok(Ok(Self {
+            temporary,
+            ..baseline
+        }))
+    }
+
+    fn record_job(
+        lane: &mut Lane,
+        mut job: Job,
+        (test, invocation): (&Test, &Invocation),
+        build: &Path,
+    ) -> Result<Result<Self, Symptoms>> {
         let (mut baseline, mut failures) = (None::<Self>, Vec::new());
         let mut kills = 0;
         lane.board().record();
         let mut attempts = if test.is_verbatim { 1 } else { ATTEMPTS };
         while failures.len() < attempts {
-            let finished = test.run(lane, &job, &invocations[test.invocation])?;
+            let finished = test.run(lane, &job, invocation)?;
             if matches!(finished.end, End::Signalled(KILL)) && kills < ATTEMPTS {
                 // That says more of the machine than of the test.
                 kills += 1;
@@ -94,7 +124,7 @@ impl Baseline {
                 0
             };
             let threads = (finished.access.as_ref()).map_or(unseen, |access| access.threads);
-            let mut latest = Self::of(&job, &finished, lane.board().seen());
+            let mut latest = Self::of(&job, &finished, lane.board().seen(), build);
             // Libtest starts one thread itself.
             latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
             latest.is_flaky = !failures.is_empty();
@@ -120,7 +150,7 @@ impl Baseline {
         self.trace.slots.binary_search(&slot).is_ok()
     }
 
-    fn of(job: &Job, finished: &Finished, reached: Vec<u32>) -> Self {
+    fn of(job: &Job, finished: &Finished, reached: Vec<u32>, build: &Path) -> Self {
         let trace = trace(job, finished, reached);
         let writes = finished
             .access
@@ -129,8 +159,12 @@ impl Baseline {
         let searched = searched_for_libraries(job);
         let is_library =
             |path: &PathBuf| *path != job.program && searched.iter().any(|it| path.starts_with(it));
+        let folder = dunce::canonicalize(std::env::temp_dir()).ok();
+        let temporary = (finished.access.as_ref().zip(folder))
+            .map(|(access, folder)| Temporary::of(access, &trace.files, [&folder, build]));
         Self {
             cost: Cost::from(finished),
+            temporary: temporary.unwrap_or_default(),
             needs_no_library: finished.access.is_some() && !trace.files.iter().any(is_library),
             needs_own_process: writes
                 || finished.has_written

@@ -1,6 +1,7 @@
 //! The tests of a build, each with its baseline.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, LIBRARY_PATH, Symptoms};
 use super::list::{list, name};
+use super::temporary::Temporary;
 use super::test::Test;
 use super::{text_checks, transcript};
 use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
@@ -76,6 +78,12 @@ impl Suite {
         all.filter_map(|(test, baseline)| baseline.hides_the_switch.then_some(test))
     }
 
+    /// What a process that runs these tests needs.
+    pub fn temporary(&self, tests: &[usize]) -> Temporary {
+        let each = tests.iter().map(|&test| self.baselines[test].temporary);
+        each.max().unwrap_or(Temporary::Unused)
+    }
+
     /// The tests as the report lists them.
     pub fn described(
         &self,
@@ -117,7 +125,8 @@ impl Suite {
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
         let limit = project.config.limits.with_no_mutant();
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
-        let mut red = suite.add(listing.tests, invocations, lanes, wall)?;
+        let built = (invocations, &*dir.folder);
+        let mut red = suite.add(listing.tests, built, lanes, wall)?;
         let known = text_checks::known(dir.context);
         let is_text_check = |red: &mut _| {
             text_checks::suspect(dir.context, invocations, red)
@@ -138,7 +147,7 @@ impl Suite {
                     ..Test::new(invocation, None, None)
                 };
                 for (failed, _) in
-                    suite.add(targets.iter().map(unit).collect(), invocations, lanes, wall)?
+                    suite.add(targets.iter().map(unit).collect(), built, lanes, wall)?
                 {
                     targets.remove(&failed.invocation);
                 }
@@ -197,12 +206,12 @@ impl Suite {
     fn add(
         &mut self,
         tests: Vec<Test>,
-        invocations: &[Invocation],
+        built: (&[Invocation], &Path),
         lanes: &mut [Lane],
         wall: impl Fn(&Test) -> Option<Duration> + Sync,
     ) -> Result<Vec<(Test, Symptoms)>> {
         let results = parallel::map(lanes, &tests, |lane, test| {
-            Baseline::record(lane, test, invocations, wall(test))
+            Baseline::record(lane, test, built, wall(test))
         })?;
         let mut red = Vec::new();
         for (test, result) in tests.into_iter().zip(results) {

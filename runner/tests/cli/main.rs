@@ -16,5 +16,6 @@ mod reports;
 mod reuse;
 mod running;
 mod settle;
+mod speed;
 mod support;
 mod why;

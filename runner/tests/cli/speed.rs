@@ -1,0 +1,85 @@
+//! Shortcuts are taken where they can be, and change no verdict.
+
+use crate::known::tree;
+
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn a_test_gets_its_own_temporary_folder_unless_it_needs_the_shared_one() {
+    let project = tree(
+        r#"
+        --- ../tmp/old
+        --- src/lib.rs
+        pub fn first(a: u8) -> u8 { a + 1 } // expect: + to - caught
+        pub fn second(a: u8) -> u8 { a + 1 } // expect: + to - caught
+        #[cfg(test)] fn scratch() -> std::path::PathBuf {
+            std::fs::write(std::env::temp_dir().join("new"), "").unwrap();
+            std::env::temp_dir()
+        }
+        #[test] fn makes_a_file() { let at = scratch(); assert_eq!(first(1), 2, "in {at:?}") }
+        #[test] fn finds_a_file() {
+            let (at, found) = (scratch(), second(1));
+            if at.join("old").exists() { assert_eq!(found, 2, "in {at:?}") }
+        }
+        "#,
+    );
+    let shared = project.beside("tmp");
+    let judged = project.judge(project.run("-F 'with -'").env("TMPDIR", &shared));
+    let judged = judged.agrees_with(&project, "");
+    let was_shared = |name| {
+        let output = judged.mutant(name).output.as_ref().unwrap();
+        output.contains(&format!("in {shared:?}"))
+    };
+    assert!(!was_shared("with - in first") && was_shared("with - in second"));
+    assert_eq!(project.shell("ls -A ../tmp"), "old\n");
+}
+
+#[test]
+fn a_rebuilt_mutant_is_tried_first_by_the_doctest_above_it() {
+    let others = "/// ```\n/// assert_eq!(sample::NEAR.len(), sample::NEAR.len());\n/// ```\n";
+    let project = tree(&format!(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// assert_eq!(sample::NEAR.len(), 4);
+        /// ```
+        pub const NEAR: &[u8] = &[0; 3 + 1]; // expect: + to - caught
+        pub const FAR: &[u8] = &[0; 3 + 1]; // expect: + to - caught
+        {}/// ```
+        /// assert_eq!(sample::FAR.len(), 4);
+        /// ```
+        pub struct Last;
+        "#,
+        others.repeat(8)
+    ));
+    let mut run = project.run("-j1 -F 'with -'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let judged = judged.agrees_with(&project, "");
+    let killers = (judged.report.mutants.iter()).flat_map(|mutant| &mutant.killed_by);
+    assert_eq!(
+        Vec::from_iter(killers.map(|name| name.0.replace('\\', "/"))),
+        ["src/lib.rs - NEAR (line 1)", "src/lib.rs - Last (line 30)"]
+    );
+    let is_whole = |line: &&str| {
+        line.contains("\"--test\"") && !line.contains("--test-args") && !line.contains("__print-to")
+    };
+    assert_eq!(judged.ran.stderr.lines().filter(is_whole).count(), 1);
+}
+
+#[test]
+fn insta_is_told_the_workspace_unless_the_user_has() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn next(a: u8) -> u8 { a + 1 } // expect: + to - caught
+        #[test] fn adds() {
+            let wanted = option_env!("WANTED").unwrap_or(env!("CARGO_MANIFEST_DIR"));
+            assert_eq!(std::env::var("INSTA_WORKSPACE_ROOT").unwrap(), wanted);
+            assert_eq!(next(1), 2);
+        }
+        "#,
+    );
+    project.holds("-F 'with -'");
+    let chosen = ["WANTED", "INSTA_WORKSPACE_ROOT"].map(|name| (name, "elsewhere"));
+    let judged = project.judge(project.run("-F 'with -'").envs(chosen));
+    judged.agrees_with(&project, "");
+}
