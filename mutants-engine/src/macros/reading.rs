@@ -143,6 +143,8 @@ impl Reader<'_> {
             for piece in &mut scan.pieces[first..] {
                 piece.signature =
                     (used.signature.as_deref()).and_then(|text| signature(text, &captures));
+                // With several rules, the edit could lead to another.
+                (piece.cfgs).extend(used.predicate().filter(|_| rules.len() == 1));
                 piece.is_result = *fragment == Fragment::Expr && !used.is_more_than_a_result;
                 piece.is_sensitive =
                     used.may_be_quoted(self.rules) || has_rival && *fragment == Fragment::Expr;

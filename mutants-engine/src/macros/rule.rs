@@ -36,6 +36,8 @@ pub struct Use {
     pub signature: Option<String>,
     /// It stands somewhere else than alone in the body of a function that is not `const`.
     pub is_more_than_a_result: bool,
+    /// For each place where it stands, the predicates of the functions around that.
+    cfgs: Vec<Vec<String>>,
 }
 
 impl Rule {
@@ -61,11 +63,11 @@ impl Rule {
             calls: HashSet::new(),
             makes_tests: false,
         };
-        rule.read(body.stream(), &mut Vec::new());
+        rule.read(body.stream(), &mut Vec::new(), &[]);
         rule
     }
 
-    fn read(&mut self, body: TokenStream, callers: &mut Vec<String>) {
+    fn read(&mut self, body: TokenStream, callers: &mut Vec<String>, cfgs: &[String]) {
         let tokens = Vec::from_iter(body);
         for (at, token) in tokens.iter().enumerate() {
             match (&tokens[..at], token) {
@@ -73,6 +75,7 @@ impl Rule {
                     let used = self.uses.entry(name.to_string()).or_default();
                     used.is_emitted |= callers.is_empty();
                     used.is_more_than_a_result = true;
+                    used.cfgs.push(cfgs.to_vec());
                     used.handed_to.extend(callers.iter().cloned());
                     if self.variables.fragments.get(&name.to_string()) == Some(&Fragment::Block) {
                         used.signature = signature_ending(before);
@@ -80,23 +83,29 @@ impl Rule {
                 }
                 ([.., hash], TokenTree::Group(attribute)) if is_punct(hash, "#") => {
                     self.makes_tests |= marks_a_test(attribute);
-                    self.read(attribute.stream(), callers);
+                    self.read(attribute.stream(), callers, cfgs);
                 }
                 ([.., TokenTree::Ident(name), bang], TokenTree::Group(arguments))
                     if is_punct(bang, "!") && !is_keyword(name) =>
                 {
                     self.calls.insert(name.to_string());
                     callers.push(name.to_string());
-                    self.read(arguments.stream(), callers);
+                    self.read(arguments.stream(), callers, cfgs);
                     callers.pop();
                 }
                 (before, TokenTree::Group(body))
                     if callers.is_empty()
                         && let Some(name) = sole_result(before, body) =>
                 {
-                    self.uses.entry(name).or_default().is_emitted = true;
+                    let used = self.uses.entry(name).or_default();
+                    used.is_emitted = true;
+                    used.cfgs.push([cfgs, &cfgs_of_function(before)].concat());
                 }
-                (_, TokenTree::Group(group)) => self.read(group.stream(), callers),
+                (before, TokenTree::Group(body)) if callers.is_empty() && is_braces(token) => {
+                    let cfgs = [cfgs, &cfgs_of_function(before)].concat();
+                    self.read(body.stream(), callers, &cfgs);
+                }
+                (_, TokenTree::Group(group)) => self.read(group.stream(), callers, cfgs),
                 _ => {}
             }
         }
@@ -107,6 +116,14 @@ impl Use {
     /// Whether it may come to be compiled.
     pub fn is_code(&self) -> bool {
         self.is_emitted || !self.handed_to.iter().all(|name| name == "stringify")
+    }
+
+    /// What must hold for it to be compiled, if it stands only in functions that have a `cfg`.
+    pub fn predicate(&self) -> Option<String> {
+        let all =
+            |cfgs: &Vec<String>| (!cfgs.is_empty()).then(|| format!("all({})", cfgs.join(", ")));
+        let places = self.cfgs.iter().map(all).collect::<Option<Vec<_>>>()?;
+        Some(format!("any({})", places.join(", ")))
     }
 
     pub fn may_be_quoted(&self, rules: &Rules) -> bool {
@@ -155,11 +172,35 @@ fn sole_result(before: &[TokenTree], body: &Group) -> Option<String> {
     (is_body && signature_ending(before).is_some_and(is_plain)).then(|| name.to_string())
 }
 
-/// The signature, if these tokens end in one.
-fn signature_ending(tokens: &[TokenTree]) -> Option<String> {
+/// Where `fn` stands, if these tokens end in a signature.
+fn keyword_of_signature(tokens: &[TokenTree]) -> Option<usize> {
     let is_bound =
         |token: &TokenTree| is_word(token, "fn") || is_punct(token, ";") || is_braces(token);
-    let keyword = (tokens.iter().rposition(is_bound)).filter(|&at| is_word(&tokens[at], "fn"))?;
+    (tokens.iter().rposition(is_bound)).filter(|&at| is_word(&tokens[at], "fn"))
+}
+
+/// The predicates of the function whose signature these tokens end in. A variable may stand for a
+/// whole item, so no attribute before one counts.
+fn cfgs_of_function(tokens: &[TokenTree]) -> Vec<String> {
+    let lead = &tokens[..keyword_of_signature(tokens).unwrap_or(0)];
+    let is_bound = |token: &TokenTree| {
+        is_braces(token) || matches!(token, TokenTree::Punct(mark) if mark.as_char() != '#')
+    };
+    let lead = &lead[lead.iter().rposition(is_bound).map_or(0, |at| at + 1)..];
+    let predicate = |pair: &[TokenTree]| match pair {
+        [hash, TokenTree::Group(attribute)] if is_punct(hash, "#") => {
+            let list: syn::MetaList = syn::parse2(attribute.stream()).ok()?;
+            Some(list.tokens.to_string())
+                .filter(|it| list.path.is_ident("cfg") && !it.contains('$'))
+        }
+        _ => None,
+    };
+    lead.windows(2).filter_map(predicate).collect()
+}
+
+/// The signature, if these tokens end in one.
+fn signature_ending(tokens: &[TokenTree]) -> Option<String> {
+    let keyword = keyword_of_signature(tokens)?;
     let qualifies = |token: &&TokenTree| {
         ["const", "async", "unsafe"]
             .iter()

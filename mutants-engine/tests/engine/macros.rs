@@ -209,6 +209,28 @@ fn rust_is_found_in_the_calls_of_unknown_macros() {
 }
 
 #[test]
+fn an_argument_has_the_predicates_of_the_only_functions_that_use_it() {
+    let cfgs = |rules: &str| {
+        let survey = extended(&format!("macro_rules! m {{ {rules} }} m!(f(1) + 2);"));
+        let argument = added(&survey).last().unwrap();
+        argument.cfgs.join(" ")
+    };
+    let of_body = |body: &str| cfgs(&format!("($x:expr) => {{ {body} }}"));
+    let (a, b) = (
+        "#[cfg(a)] #[inline] pub fn a() { g($x) }",
+        "#[cfg(b)] fn b() -> u8 { $x }",
+    );
+    assert_eq!(
+        of_body(&format!("impl S {{ {a} {b} }}")),
+        "any(all(a), all(b))"
+    );
+    assert_eq!(of_body(&format!("{a} fn c() {{ g($x) }}")), "");
+    assert_eq!(of_body("#[cfg(a)] struct S; fn c() { g($x) }"), "");
+    assert_eq!(of_body(&format!("outer! {{ {a} }}")), "");
+    assert_eq!(cfgs(&format!("(0) => {{}}; ($x:expr) => {{ {a} }}")), "");
+}
+
+#[test]
 fn each_branch_of_cfg_if_has_its_predicates() {
     let survey = extended(
         "cfg_if! { if #[cfg(a)] { mod x; } else if #[cfg(b)] { mod y; } else { mod z; } }",
