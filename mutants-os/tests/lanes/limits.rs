@@ -90,7 +90,8 @@ fn memory_counts_children() {
 fn waiting_only_for_each_other_is_a_deadlock() {
     let mut pipeline = shell(r#""$0" mutex | cat"#);
     pipeline.args.push(SUBJECT.clone().into());
-    for job in [subject("mutex"), subject("output-of mutex"), pipeline] {
+    let jobs = ["mutex", "output-of mutex", "socket-pair"].map(subject);
+    for job in jobs.into_iter().chain([pipeline]) {
         let finished = under(job, |limits| limits.deadlock = true);
         assert_eq!(finished.end, End::Exceeded(Limit::Deadlock));
     }
@@ -98,8 +99,31 @@ fn waiting_only_for_each_other_is_a_deadlock() {
 
 #[test]
 #[cfg(unix)]
+fn waiting_for_a_server_outside_the_job_is_no_deadlock() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut job) = (folder.path().join("socket"), subject("client"));
+    let listener = std::os::unix::net::UnixListener::bind(&path).unwrap();
+    std::thread::spawn(move || {
+        let _client = listener.accept();
+        std::thread::sleep(Duration::from_millis(300));
+    });
+    job.args.push(path.into());
+    assert_eq!(
+        under(job, |limits| limits.deadlock = true).end,
+        End::Exited(0)
+    );
+}
+
+#[test]
+#[cfg(unix)]
 fn waiting_for_time_to_pass_is_no_deadlock() {
-    let jobs = ["timed-wait", "join-sleeper", "output-of timed-wait"].map(subject);
+    let jobs = [
+        "timed-wait",
+        "timed-socket",
+        "join-sleeper",
+        "output-of timed-wait",
+    ]
+    .map(subject);
     for job in jobs.into_iter().chain([shell("sleep 0.2 | cat")]) {
         assert_eq!(
             under(job, |limits| limits.deadlock = true).end,

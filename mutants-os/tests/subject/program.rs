@@ -4,7 +4,7 @@ use std::net::{TcpListener, UdpSocket};
 #[cfg(unix)]
 use std::os::unix::{net::UnixListener, process::parent_id};
 use std::process::{Command, Stdio};
-use std::sync::{mpsc, Mutex};
+use std::sync::{Mutex, mpsc};
 use std::{env, fs, hint::black_box, thread, time::Duration};
 
 fn main() {
@@ -34,6 +34,18 @@ fn main() {
             let lock = Mutex::new(());
             let _held = lock.lock();
             thread::scope(|scope| scope.spawn(|| drop(lock.lock())).join().unwrap());
+        }
+        #[cfg(unix)]
+        [kind @ ("socket-pair" | "timed-socket")] => {
+            let (mut near, _far) = std::os::unix::net::UnixStream::pair().unwrap();
+            near.set_read_timeout((kind == "timed-socket").then_some(pause))
+                .unwrap();
+            _ = std::io::Read::read(&mut near, &mut [0]);
+        }
+        #[cfg(unix)]
+        ["client", path] => {
+            let mut server = std::os::unix::net::UnixStream::connect(path).unwrap();
+            _ = std::io::Read::read(&mut server, &mut [0]);
         }
         ["output-of", word] => {
             Command::new(env::current_exe().unwrap())

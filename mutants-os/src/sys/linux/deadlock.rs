@@ -5,7 +5,9 @@
 use super::memory::read_memory;
 use procfs::ProcResult;
 use procfs::process::{FDTarget, MMPermissions, Process, Syscall, Task};
+use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 use std::fs;
+use std::os::unix::net::UnixStream;
 
 pub fn is_stuck(process: &Process) -> Option<bool> {
     let stat = process.stat().ok()?;
@@ -43,9 +45,11 @@ fn waits_for_job(process: &Process, thread: &Task) -> Option<bool> {
                 && (private || is_private_memory(process, a)?)
         }
         libc::SYS_wait4 | libc::SYS_waitid => true,
-        libc::SYS_read | libc::SYS_readv | libc::SYS_write | libc::SYS_writev => {
-            is_internal(process, a as i32)
-        }
+        libc::SYS_read
+        | libc::SYS_readv
+        | libc::SYS_recvfrom
+        | libc::SYS_write
+        | libc::SYS_writev => is_internal(process, a as i32),
         libc::SYS_ppoll => c == 0 && polls_internal(process, a, b)?,
         libc::SYS_epoll_pwait => (d as i32) < 0 && epolls_internal(process, a)?,
         #[cfg(target_arch = "x86_64")]
@@ -77,7 +81,7 @@ fn epolls_internal(process: &Process, epoll: u64) -> Option<bool> {
     Some(watched.all(|line| descriptor(line).is_some_and(|fd| is_internal(process, fd))))
 }
 
-/// Whether a descriptor is an eventfd, or a pipe that the job did not get from the supervisor.
+/// Whether a descriptor is an eventfd, a socket pair, or a pipe that the job did not get from the supervisor.
 fn is_internal(process: &Process, fd: i32) -> bool {
     let is_inherited = |pipe: u64| {
         let own = Process::myself().and_then(|own| own.fd());
@@ -87,6 +91,25 @@ fn is_internal(process: &Process, fd: i32) -> bool {
     match process.fd_from_fd(fd).map(|it| it.target) {
         Ok(FDTarget::AnonInode(kind)) => kind == "[eventfd]",
         Ok(FDTarget::Pipe(pipe)) => !is_inherited(pipe),
+        Ok(FDTarget::Socket(_)) => is_own_pair(process, fd) == Some(true),
         _ => false,
     }
+}
+
+/// Tokio waits on such a pair for signals, whatever else it waits for.
+fn is_own_pair(process: &Process, fd: i32) -> Option<bool> {
+    let pid = Pid::from_raw(process.pid)?;
+    let owner = pidfd_open(pid, PidfdFlags::empty()).ok()?;
+    let socket = UnixStream::from(pidfd_getfd(owner, fd, PidfdGetfdFlags::empty()).ok()?);
+    let has_timeout = socket
+        .read_timeout()
+        .ok()?
+        .or(socket.write_timeout().ok()?)
+        .is_some();
+    // Only `socketpair` connects two sockets that have no name.
+    Some(
+        !has_timeout
+            && socket.local_addr().ok()?.is_unnamed()
+            && socket.peer_addr().ok()?.is_unnamed(),
+    )
 }
