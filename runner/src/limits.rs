@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A mutant may do this many times the usual work before it is a timeout.
 const WORK_FACTOR: u32 = 100;
 const MIN_STEPS: u64 = 2_000_000;
-/// So many steps take seconds. Beyond them a smaller multiple must do, or each runaway would take minutes.
+/// So many steps take seconds. Beyond them a smaller multiple counts as slow, or each runaway would take minutes.
 const VAST_STEPS: u64 = 500_000_000;
 const FACTOR_WHEN_VAST: u64 = 10;
 /// A thread may spin for as long as another waits for a processor.
@@ -142,9 +142,9 @@ impl LimitConfig {
         let cpu = SPARE_CPU + usual.cpu * WORK_FACTOR;
         let wall = SPARE_WALL + usual.wall * WALL_FACTOR + usual.cpu * WORK_FACTOR;
         let vast = VAST_STEPS.max(usual.steps.saturating_mul(FACTOR_WHEN_VAST));
-        let many = usual.steps.saturating_mul(WORK_FACTOR.into()).min(vast);
+        let many = usual.steps.saturating_mul(WORK_FACTOR.into());
         let slow_steps = (
-            many.max(MIN_SLOW_STEPS),
+            many.clamp(MIN_SLOW_STEPS, vast),
             SPARE_CPU_WHEN_SLOW + usual.cpu * WALL_FACTOR,
         );
         let steps = if usual.has_threads {
@@ -186,10 +186,11 @@ mod tests {
                     steps,
                     ..Cost::default()
                 })
-                .steps
+                .slow_steps
+                .map(|(steps, _)| steps)
         };
         let usual = [10, 1_000_000, 20_000_000, 100_000_000];
-        let allowed = [2_000_000, 100_000_000, 500_000_000, 1_000_000_000];
+        let allowed = [10_000, 100_000_000, 500_000_000, 1_000_000_000];
         assert_eq!(usual.map(budget), allowed.map(Some));
     }
 

@@ -114,6 +114,7 @@ fn is_worth_optimising(
     let repays = |build| repays_optimising(&suite.baselines, rebuilt, build);
     weaver.dir.has_runtime
         && weaver.dir.context.optimiser.may_turn_on()
+        && !weaver.dir.context.may_start_cargo()
         && binaries.units.compile_time.is_some_and(repays)
 }
 

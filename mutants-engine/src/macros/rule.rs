@@ -97,12 +97,13 @@ impl Rule {
                     if callers.is_empty()
                         && let Some(name) = sole_result(before, body) =>
                 {
+                    let own = cfgs_of_function(before, &self.variables);
                     let used = self.uses.entry(name).or_default();
                     used.is_emitted = true;
-                    used.cfgs.push([cfgs, &cfgs_of_function(before)].concat());
+                    used.cfgs.push([cfgs, &own].concat());
                 }
                 (before, TokenTree::Group(body)) if callers.is_empty() && is_braces(token) => {
-                    let cfgs = [cfgs, &cfgs_of_function(before)].concat();
+                    let cfgs = [cfgs, &cfgs_of_function(before, &self.variables)].concat();
                     self.read(body.stream(), callers, &cfgs);
                 }
                 (_, TokenTree::Group(group)) => self.read(group.stream(), callers, cfgs),
@@ -180,9 +181,19 @@ fn keyword_of_signature(tokens: &[TokenTree]) -> Option<usize> {
 }
 
 /// The predicates of the function whose signature these tokens end in. A variable may stand for a
-/// whole item, so no attribute before one counts.
-fn cfgs_of_function(tokens: &[TokenTree]) -> Vec<String> {
-    let lead = &tokens[..keyword_of_signature(tokens).unwrap_or(0)];
+/// whole item or a body, so no attribute before one counts.
+fn cfgs_of_function(tokens: &[TokenTree], variables: &Variables) -> Vec<String> {
+    let may_end_it = |pair: &[TokenTree]| {
+        let fragment = variables.fragments.get(&pair[1].to_string());
+        is_punct(&pair[0], "$")
+            && !matches!(
+                fragment,
+                Some(Fragment::Ident | Fragment::Lifetime | Fragment::Path | Fragment::Ty)
+            )
+    };
+    let keyword =
+        keyword_of_signature(tokens).filter(|&at| !tokens[at..].windows(2).any(may_end_it));
+    let lead = &tokens[..keyword.unwrap_or(0)];
     let is_bound = |token: &TokenTree| {
         is_braces(token) || matches!(token, TokenTree::Punct(mark) if mark.as_char() != '#')
     };

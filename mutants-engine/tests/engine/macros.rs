@@ -226,6 +226,11 @@ fn an_argument_has_the_predicates_of_the_only_functions_that_use_it() {
     );
     assert_eq!(of_body(&format!("{a} fn c() {{ g($x) }}")), "");
     assert_eq!(of_body("#[cfg(a)] struct S; fn c() { g($x) }"), "");
+    let after_a_body = "#[cfg(a)] fn a() $($b)? impl S { fn c() { g($x) } }";
+    assert_eq!(
+        cfgs(&format!("($x:expr $(, $b:block)?) => {{ {after_a_body} }}")),
+        ""
+    );
     assert_eq!(of_body(&format!("outer! {{ {a} }}")), "");
     assert_eq!(cfgs(&format!("(0) => {{}}; ($x:expr) => {{ {a} }}")), "");
 }

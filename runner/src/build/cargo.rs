@@ -11,7 +11,7 @@ use mutants_os::{End, Finished, Job, Limits};
 use super::dir::BuildDir;
 use super::invocation::Invocation;
 use super::toolchain::Toolchain;
-use super::{diagnostics, shim};
+use super::{diagnostics, profile, shim};
 use crate::discover::{Member, cargo_metadata};
 use crate::exit::Failure;
 use crate::files;
@@ -124,7 +124,7 @@ impl Build {
 
 impl BuildDir<'_> {
     pub(super) fn build(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
-        if std::mem::take(&mut self.is_empty) {
+        if std::mem::take(&mut self.may_take_users) {
             self.take_users_dependencies(|dir| dir.cargo_test(targets))?;
         }
         let mut build = self.build_once(targets, limits)?;
@@ -265,8 +265,11 @@ impl BuildDir<'_> {
         words: impl IntoIterator<Item = String>,
     ) -> Result<Job> {
         let command = command.iter().map(ToString::to_string);
+        let optimising = self
+            .judges
+            .then(|| self.context.optimiser.flags(&self.context.project));
         let args = (command.chain(self.selecting(packages)?))
-            .chain(self.profile_flags())
+            .chain(optimising.unwrap_or_default())
             .chain(words);
         Ok(self.bare_cargo(args.collect()))
     }
@@ -274,7 +277,7 @@ impl BuildDir<'_> {
     /// Cargo in the shadow, with just these arguments.
     pub fn bare_cargo(&self, args: Vec<String>) -> Job {
         let mut env = self.environment();
-        env.extend(self.profile_variables());
+        env.extend(profile::variables(&self.target(), self.has_debug_info));
         Job {
             program: self.context.toolchain.cargo.clone(),
             args: args.into_iter().map(Into::into).collect(),

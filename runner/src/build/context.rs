@@ -1,9 +1,12 @@
 //! The project, its sources and its cache.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use anyhow::Result;
 use once_cell::sync::OnceCell;
 
 use super::optimiser::Optimiser;
+use super::profile;
 use super::shadow::Shadow;
 use super::toolchain::Toolchain;
 use super::untested::Untested;
@@ -19,6 +22,7 @@ pub struct Context {
     pub cache: Cache,
     pub optimiser: Optimiser,
     pub untested: Untested,
+    pub(super) takes_users_dependencies: AtomicBool,
     pub(super) first_shadow: OnceCell<Shadow>,
 }
 
@@ -34,6 +38,7 @@ impl Context {
             toolchain,
             cache,
             untested: Untested::default(),
+            takes_users_dependencies: true.into(),
             first_shadow: OnceCell::new(),
         })
     }
@@ -52,7 +57,19 @@ impl Context {
 
     /// After a failure with no mutant: builds more as `cargo test` does. False if nothing is left to try.
     pub fn forgo_a_shortcut(&self) -> Result<bool> {
-        Ok(self.optimiser.give_up(&self.cache)? || self.untested.build_too())
+        if self.optimiser.give_up(&self.cache)? || self.untested.build_too() {
+            return Ok(true);
+        }
+        // A build script may have left files outside its folder, or paths inside it.
+        self.takes_users_dependencies.store(false, Relaxed);
+        Ok(profile::remove_users(&self.cache.folder)?)
+    }
+
+    /// Such a cargo does not get the flags that ours has.
+    pub fn may_start_cargo(&self) -> bool {
+        ["\"CARGO\"", "\"cargo\"", "escargot"]
+            .iter()
+            .any(|word| self.mentions(word))
     }
 
     pub fn mentions(&self, word: &str) -> bool {

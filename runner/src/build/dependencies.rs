@@ -3,7 +3,7 @@
 //! Only cargo decides whether a copy is current. If it lays out its files in another way than is
 //! assumed here, none is found, and it compiles them as usual.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -14,14 +14,16 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::dir::BuildDir;
-use super::shim;
+use super::profile::MARKER;
+use super::{compilation, shim};
 use crate::{files, terminal};
 
-/// In a target folder whose dependencies have the user's profile.
-const MARKER: &str = "mutate-users-profile";
 const FINGERPRINTS: &str = ".fingerprint";
 const UNIT_FOLDERS: [&str; 3] = ["build", "deps", FINGERPRINTS];
 const HASH_LENGTH: usize = 16;
+
+/// The hashes of units, by the folder of their profile within a target folder.
+type Units = HashMap<PathBuf, HashSet<String>>;
 
 #[derive(Default, Deserialize)]
 struct Lockfile {
@@ -35,11 +37,6 @@ struct Locked {
 }
 
 impl BuildDir<'_> {
-    /// Otherwise all is built with no debug information, which is quicker.
-    pub(super) fn has_users_profile(&self) -> bool {
-        self.target().join(MARKER).exists()
-    }
-
     /// Fills an empty target folder from the user's, if that has most of what `job` would compile.
     pub(super) fn take_users_dependencies(
         &mut self,
@@ -55,27 +52,46 @@ impl BuildDir<'_> {
         let mut job = job(self)?;
         job.env.push((shim::REFUSE.into(), Some("1".into())));
         self.run_tool(job)?;
-        let wanted = units(&target, &names);
-        let profiles = HashSet::<&Path>::from_iter(wanted.iter().map(|(profile, _)| &**profile));
-        let (mut entries, mut locks) = (Vec::new(), Vec::new());
-        for profile in profiles {
-            let folder = project.build.join(profile);
-            if let Ok(lock) = File::open(folder.join(".cargo-lock")) {
-                files::wait_for(&lock, "the target folder")?;
-                locks.push(lock);
-            }
-            let hashes = wanted.iter().filter(|(it, _)| it == profile);
-            entries.extend(entries_of(&folder, hashes.map(|(_, it)| &**it).collect()));
+        let copied = copy_most(&units(&target, &names), &project.build, &target);
+        if !matches!(copied, Ok(true)) {
+            tracing::debug!(?copied, "the user's dependencies are not used");
+            self.empty_target()?;
         }
-        let is_fingerprint = |path: &&PathBuf| path.with_file_name("").ends_with(FINGERPRINTS);
-        let found = entries.iter().filter(is_fingerprint).count();
-        if found * 2 <= wanted.len() {
-            return Ok(fs::remove_file(target.join(MARKER))?);
-        }
-        let what = count(found, "compiled part");
-        terminal::status("Copying", &format!("{what} of the dependencies"));
-        (entries.iter()).try_for_each(|entry| files::copy_built(entry, &project.build, &target))
+        Ok(())
     }
+
+    /// Only the folders that were made for the build stay.
+    fn empty_target(&self) -> Result<()> {
+        files::empty_folder(&self.target())?;
+        for made in ["tmp", compilation::FOLDER] {
+            fs::create_dir(self.target().join(made))?;
+        }
+        Ok(())
+    }
+}
+
+/// Copies what `from` has of these units. False if that is too little to repay the larger files.
+fn copy_most(wanted: &Units, from: &Path, to: &Path) -> Result<bool> {
+    let entries = |(profile, hashes): (&PathBuf, _)| entries_of(&from.join(profile), hashes);
+    let is_fingerprint = |path: &PathBuf| path.with_file_name("").ends_with(FINGERPRINTS);
+    let found = wanted
+        .iter()
+        .flat_map(entries)
+        .filter(is_fingerprint)
+        .count();
+    if found * 2 <= wanted.values().map(HashSet::len).sum() {
+        return Ok(false);
+    }
+    let what = count(found, "compiled part");
+    terminal::status("Copying", &format!("{what} of the dependencies"));
+    for units in wanted {
+        let lock = File::open(from.join(units.0).join(".cargo-lock"))?;
+        files::wait_for(&lock, "the target folder")?;
+        for entry in entries(units) {
+            files::copy_built(&entry, from, to)?;
+        }
+    }
+    Ok(true)
 }
 
 /// The names of the packages that come from a registry or from git, and that no local one has.
@@ -89,27 +105,30 @@ fn foreign_packages(root: &Path) -> HashSet<String> {
     &names(false) - &names(true)
 }
 
-/// The units of these packages, each as its profile's folder within `target` and its hash.
-fn units(target: &Path, packages: &HashSet<String>) -> Vec<(PathBuf, String)> {
+/// The units of these packages that cargo has made a folder for.
+fn units(target: &Path, packages: &HashSet<String>) -> Units {
     let unit = |entry: walkdir::DirEntry| {
         let (package, hash) = entry.file_name().to_str()?.rsplit_once('-')?;
         let folder = entry.path().strip_prefix(target).ok()?.parent()?;
         (folder.ends_with(FINGERPRINTS) && packages.contains(package))
             .then(|| (folder.with_file_name(""), hash.to_owned()))
     };
-    let entries = WalkDir::new(target).into_iter().flatten();
-    entries.filter_map(unit).collect()
+    let mut units = Units::new();
+    for (profile, hash) in WalkDir::new(target).into_iter().flatten().filter_map(unit) {
+        units.entry(profile).or_default().insert(hash);
+    }
+    units
 }
 
 /// The files and folders of these units in a profile's folder.
-fn entries_of(profile: &Path, hashes: HashSet<&str>) -> Vec<PathBuf> {
+fn entries_of(profile: &Path, hashes: &HashSet<String>) -> Vec<PathBuf> {
     let listed = UNIT_FOLDERS
         .iter()
         .flat_map(|it| profile.join(it).read_dir());
     let mut entries = Vec::from_iter(listed.flatten().flatten().map(|entry| entry.path()));
     entries.retain(|path| hash_in(path).is_some_and(|hash| hashes.contains(hash)));
     let lists = (entries.iter()).filter(|path| path.extension() == Some("d".as_ref()));
-    let bound = lists.filter(|list| fs::read_to_string(list).is_ok_and(|it| holds_out_dir(&it)));
+    let bound = lists.filter(|list| fs::read_to_string(list).is_ok_and(|it| holds_a_path(&it)));
     let bound = HashSet::<_>::from_iter(bound.flat_map(|list| hash_in(list)));
     let is_free = |path: &&PathBuf| hash_in(path).is_some_and(|hash| !bound.contains(hash));
     entries.iter().filter(is_free).cloned().collect()
@@ -121,13 +140,21 @@ fn hash_in(path: &Path) -> Option<&str> {
     (hash.len() == HASH_LENGTH).then_some(hash)
 }
 
-/// Whether a crate asked for `OUT_DIR` and included nothing from there, by rustc's list of what it
-/// read. Then the path is in its code, which may write to the user's folder.
-fn holds_out_dir(list: &str) -> bool {
-    let mut lines = list.lines();
-    let folder = lines.find_map(|line| line.strip_prefix("# env-dep:OUT_DIR="));
-    let unit = folder.and_then(|it| it.rsplit(['/', '\\']).filter(|it| !it.is_empty()).nth(1));
-    unit.is_some_and(|unit| list.matches(unit).count() == 1)
+/// Whether a crate asked for a path in a build script's folder and included nothing from there, by
+/// rustc's list of what it read. Then the path is in its code, which may write to the user's folder.
+fn holds_a_path(list: &str) -> bool {
+    let is_only_asked_for = |variable: &str| {
+        let parts = Vec::from_iter(variable.split(['/', '\\']).filter(|it| !it.is_empty()));
+        let mut scripts = parts
+            .windows(3)
+            .filter(|it| it[0] == "build" && it[2] == "out");
+        let mut files = list.lines().filter(|line| !line.starts_with('#'));
+        scripts
+            .next()
+            .is_some_and(|script| !files.any(|line| line.contains(script[1])))
+    };
+    let mut variables = list.lines().filter(|line| line.starts_with("# env-dep:"));
+    variables.any(is_only_asked_for)
 }
 
 #[cfg(test)]
@@ -137,12 +164,13 @@ mod tests {
     #[test]
     fn a_crate_holds_its_out_dir_unless_it_includes_a_file_from_there() {
         let asked = "# env-dep:OUT_DIR=/t/debug/build/a-0123/out\n";
-        assert!(holds_out_dir(&format!("src/lib.rs:\n{asked}")));
-        assert!(holds_out_dir(
-            r"# env-dep:OUT_DIR=C:\\t\\build\\a-0123\\out"
+        assert!(holds_a_path(&format!("src/lib.rs:\n{asked}")));
+        assert!(holds_a_path(r"# env-dep:OUT_DIR=C:\\t\\build\\a-0123\\out"));
+        assert!(holds_a_path(
+            "# env-dep:TOOL=/t/debug/build/a-0123/out/bin/tool"
         ));
         let included = "/t/debug/build/a-0123/out/table.rs:\n";
-        assert!(!holds_out_dir(&format!("{included}{asked}")));
-        assert!(!holds_out_dir("src/lib.rs:\n"));
+        assert!(!holds_a_path(&format!("{included}{asked}")));
+        assert!(!holds_a_path("src/lib.rs:\n"));
     }
 }

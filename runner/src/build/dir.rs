@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail};
 use mutants_engine::weave::{PLANS_VARIABLE, plan_path};
@@ -44,8 +45,8 @@ pub struct BuildDir<'a> {
     pub(super) other_files: Digest,
     /// Cargo's id of each member in the shadow, by its name, once that was needed.
     pub(super) ids: OnceCell<HashMap<String, String>>,
-    /// Nothing has been compiled in its target folder, or copied there.
-    pub(super) is_empty: bool,
+    /// Its target folder is new, and may start with the user's dependencies.
+    pub(super) may_take_users: bool,
     is_sealable: bool,
 }
 
@@ -68,7 +69,7 @@ impl<'a> BuildDir<'a> {
             builds: 0,
             other_files: Digest::default(),
             ids: OnceCell::new(),
-            is_empty: false,
+            may_take_users: false,
             is_sealable: false,
         };
         let setup = format!(
@@ -100,7 +101,9 @@ impl<'a> BuildDir<'a> {
             remove_shadow(&dir.folder)?;
         }
         shim::install(&dir.folder)?;
-        dir.is_empty = !dir.target().exists();
+        dir.may_take_users = name == WOVEN
+            && !dir.target().exists()
+            && context.takes_users_dependencies.load(Relaxed);
         files::empty_folder(&dir.target().join("tmp"))?;
         // The user may go on editing, so every later copy of this run is made from the first.
         let first = context.first_shadow.get_or_init(|| dir.shadow.clone());

@@ -1,41 +1,38 @@
-//! How the builds differ from the user's profile: in debug information, and in optimisation.
+//! Whether a build folder has the user's profile, or one with no debug information, which is quicker.
 
 use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 
-use super::dir::BuildDir;
+use super::shim;
+use crate::files;
 
+/// In a target folder whose dependencies came from the user's.
+pub(super) const MARKER: &str = "mutate-users-profile";
 const DEBUG_VARIABLES: [&str; 2] = ["CARGO_PROFILE_DEV_DEBUG", "CARGO_PROFILE_TEST_DEBUG"];
 
-impl BuildDir<'_> {
-    /// What holds for every crate.
-    pub(super) fn profile_variables(&self) -> Vec<(OsString, Option<OsString>)> {
-        let value = |name| std::env::var_os(name).unwrap_or(self.has_debug_info.to_string().into());
-        let names = DEBUG_VARIABLES.iter().filter(|_| !self.has_users_profile());
-        names.map(|name| (name.into(), Some(value(name)))).collect()
+/// For cargo. With the user's profile, rustc's wrapper sees to the members, so that cargo finds the
+/// dependencies current.
+pub(super) fn variables(target: &Path, has_debug_info: bool) -> Vec<(OsString, Option<OsString>)> {
+    let set = |name: &str| (name.into(), Some(has_debug_info.to_string().into()));
+    let unset = DEBUG_VARIABLES.into_iter();
+    let unset = Vec::from_iter(unset.filter(|name| std::env::var_os(name).is_none()));
+    match target.join(MARKER).exists() {
+        true if unset == DEBUG_VARIABLES => vec![set(shim::DEBUG_INFO)],
+        true => Vec::new(),
+        false => unset.into_iter().map(set).collect(),
     }
+}
 
-    /// What holds for the project's own crates. Debug assertions and overflow checks stay as they are.
-    pub(super) fn profile_flags(&self) -> Vec<String> {
-        let (project, mut settings) = (&self.context.project, Vec::new());
-        if self.judges && self.context.optimiser.is_on() {
-            settings.push("opt-level=1");
+/// Removes each build folder of a cache that has the user's dependencies. Tells whether there was one.
+pub(super) fn remove_users(cache: &Path) -> io::Result<bool> {
+    let mut was_there = false;
+    for entry in cache.read_dir()? {
+        let folder = entry?.path();
+        if folder.join("target").join(MARKER).exists() {
+            files::remove(&folder)?;
+            was_there = true;
         }
-        let is_set = |name| std::env::var_os(name).is_some();
-        if self.has_users_profile() && !DEBUG_VARIABLES.iter().any(is_set) {
-            settings.extend(match self.has_debug_info {
-                true => &["debug=true"][..],
-                false => &["debug=false", "strip='debuginfo'"],
-            });
-        }
-        let mut flags = Vec::new();
-        for member in &project.mutated | &project.selected {
-            let package = project.package(member);
-            let key = format!(
-                "profile.test.package.'{}@{}'",
-                package.name, package.version
-            );
-            flags.extend(settings.iter().map(|it| format!("--config={key}.{it}")));
-        }
-        flags
     }
+    Ok(was_there)
 }

@@ -40,6 +40,8 @@ pub const USER_RUSTDOC: &str = "CARGO_MUTATE_RUSTDOC";
 pub const RECORDS: &str = "CARGO_MUTATE_RECORDS";
 /// With this, the wrapper answers cargo's questions and compiles nothing.
 pub const REFUSE: &str = "CARGO_MUTATE_REFUSE";
+/// `true` or `false`: whether members get debug information, whatever their profile says.
+pub const DEBUG_INFO: &str = "CARGO_MUTATE_DEBUG_INFO";
 pub const MERGED_INDEX: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 const MERGED_BINARY: &str = "CARGO_MUTATE_MERGED";
 /// Printed before a record's name, so that rustdoc shows it under the doctest's name.
@@ -152,6 +154,11 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     }
     if !caps_lints(&words) {
         command.args(["--cap-lints=warn", "-Aunused"]);
+    }
+    match env::var(DEBUG_INFO).map(|value| value == "true") {
+        Ok(true) => _ = command.args(["-Cdebuginfo=2", "-Cstrip=none"]),
+        Ok(false) => _ = command.args(["-Cdebuginfo=0", "-Cstrip=debuginfo"]),
+        Err(_) => {}
     }
     let started = Instant::now();
     let Some(status) = run_with_capped_lints(command)? else {

@@ -177,11 +177,7 @@ impl TargetRun<'_> {
         let tests = alone
             .as_ref()
             .map_or(&self.target.tests[..], std::slice::from_ref);
-        // Rustdoc has scratch files of its own.
-        job.has_own_temporary = match suite.temporary(tests) {
-            Temporary::Unused => invocation.is_rustdoc(),
-            needed => needed == Temporary::Scratch,
-        };
+        job.has_own_temporary = suite.temporary(tests) == Temporary::Scratch;
         job.limits = session.context.project.config.limits.rebuilt(usual);
         // Watching rustdoc would slow it down by half.
         job.record_access = !invocation.is_rustdoc();

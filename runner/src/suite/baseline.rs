@@ -15,6 +15,7 @@ use crate::limits::Cost;
 
 /// A test is red if it fails this often and never passes.
 const ATTEMPTS: usize = 4;
+const SPARE_FOR_TRIAL: Duration = Duration::from_secs(1);
 const KILL: i32 = 9;
 pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
@@ -61,23 +62,32 @@ impl Baseline {
             deadlock: true,
             ..Limits::default()
         };
-        let job = |has_own_temporary| Job {
+        let job = Job {
             limits,
             record_access: true,
-            has_own_temporary,
             ..test.job(invocations)
         };
         let invocation = &invocations[test.invocation];
         let mut record = |job| Self::record_job(lane, job, (test, invocation), build);
-        let usual = match record(job(false))? {
-            Ok(usual) if usual.temporary == Temporary::Scratch => usual,
+        // Rustdoc has scratch files, and hands its folder on to each doctest.
+        let gains = |usual: &Self| match usual.temporary {
+            Temporary::Unused => test.doctest.is_some(),
+            other => other == Temporary::Scratch,
+        };
+        let usual = match record(job.clone())? {
+            Ok(usual) if gains(&usual) => usual,
             other => return Ok(other),
         };
+        let mut trial = Job {
+            has_own_temporary: true,
+            ..job
+        };
+        trial.limits.wall = Some(usual.cost.wall * 2 + SPARE_FOR_TRIAL);
         let does_the_same = |own: &Self| {
             own.trace.slots == usual.trace.slots
                 && !(own.has_effects || own.is_flaky || usual.is_flaky)
         };
-        let (temporary, baseline) = match record(job(true))?.ok().filter(does_the_same) {
+        let (temporary, baseline) = match record(trial)?.ok().filter(does_the_same) {
             Some(own) => (Temporary::Scratch, own),
             None => (Temporary::Shared, usual),
         };

@@ -65,6 +65,24 @@ fn a_rebuilt_mutant_is_tried_first_by_the_doctest_above_it() {
     assert_eq!(judged.ran.stderr.lines().filter(is_whole).count(), 1);
 }
 
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn a_doctest_that_expects_the_usual_temporary_folder_kills_no_rebuilt_mutant() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// assert_eq!(std::env::temp_dir().file_name().unwrap(), "tmp");
+        /// ```
+        pub const SIZES: &[u8] = &[0; 3 + 1]; // expect: + to - missed
+        --- ../tmp/old
+        "#,
+    );
+    let mut run = project.run("-F 'with -'");
+    let judged = project.judge(run.env("TMPDIR", project.beside("tmp")));
+    judged.agrees_with(&project, "");
+}
+
 #[test]
 fn insta_is_told_the_workspace_unless_the_user_has() {
     let project = tree(
