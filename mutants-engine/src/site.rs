@@ -48,6 +48,8 @@ pub struct Site<'a> {
     pub locals: &'a [Local],
     /// In a closure or async block, how many of `locals` are declared outside it.
     pub outer_locals: Option<usize>,
+    /// The same for the innermost one that says `move`.
+    pub moved_locals: Option<usize>,
     /// The last name of the type that `Self` is.
     pub self_type: Option<&'a str>,
     /// Expressions that a function may return in `Err`.
@@ -98,9 +100,17 @@ impl<'a> Site<'a> {
 
     /// Whether using this name at the site makes a closure or async block capture it.
     pub fn captures(&self, name: &str) -> bool {
+        self.is_among(self.outer_locals, name)
+    }
+
+    /// Whether that makes one with `move` take it.
+    pub fn moves(&self, name: &str) -> bool {
+        self.is_among(self.moved_locals, name)
+    }
+
+    fn is_among(&self, first_locals: Option<usize>, name: &str) -> bool {
         let declared = self.locals.iter().rposition(|local| local.name == name);
-        (self.outer_locals)
-            .is_some_and(|outer| name == "self" || declared.is_some_and(|at| at < outer))
+        first_locals.is_some_and(|count| name == "self" || declared.is_some_and(|at| at < count))
     }
 
     pub fn text(&self, bytes: Range<usize>) -> &'a str {

@@ -131,16 +131,11 @@ fn changes_captures_or_inference(site: &Site, edit: &Edit) -> bool {
     let mut removed = words(old).filter(|word| !words(new).any(|kept| kept == *word));
     let mut added = words(new).filter(|word| !words(old).any(|was| was == *word));
     let is_open = |word| site.local(word).is_some_and(|local| local.open_typed);
-    let moves = site.path.iter().any(|node| match node.expr() {
-        Some(Expr::Closure(closure)) => closure.capture.is_some(),
-        Some(Expr::Async(block)) => block.capture.is_some(),
-        _ => false,
-    });
     // What a macro's variable stands for may name any variable.
     let drops_unknown =
         site.outer_locals.is_some() && old.matches('$').count() > new.matches('$').count();
     drops_unknown
-        || removed.any(|word| is_open(word) || moves && site.captures(word))
+        || removed.any(|word| is_open(word) || site.moves(word))
         || added.any(|word| is_open(word) || site.captures(word))
         || deletes_the_only_typed_arm(site)
 }
@@ -158,12 +153,13 @@ fn deletes_the_only_typed_arm(site: &Site) -> bool {
 
 fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
     let (path, edition) = (site.path, site.source.edition);
-    // A macro may quote its arguments, so its call is switched whole.
-    let in_macro = path.iter().position(|node| matches!(node, Node::Macro(_)));
-    let mut at = in_macro.unwrap_or(path.len()) - 1;
-    let mut needs_scope = in_macro.is_some() || edit.spans_statement;
+    let (mut at, mut needs_scope) = (path.len() - 1, edit.spans_statement);
     let statements = |at, bytes| Switching::at(path, at, bytes, Form::Statements);
     loop {
+        if let Some(call) = call_to_switch_whole(site, at) {
+            (at, needs_scope) = (call - 1, true);
+            continue;
+        }
         let expr = match path[at] {
             Node::Body(..) | Node::Fragment => return None,
             Node::Block(block) => return Some(statements(at, content_range(block))),
@@ -208,6 +204,25 @@ fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
             (None, _) => return Some(here(Form::Operand)),
         };
     }
+}
+
+/// The outermost macro that may quote or rewrite the node at `at`. A `select!` does neither to a
+/// block, and a copy of all its branches for each mutant would take rustc minutes.
+fn call_to_switch_whole(site: &Site, at: usize) -> Option<usize> {
+    let path = &site.path[..=at];
+    let may_change = |index: &usize| {
+        let Node::Macro(call) = path[*index] else {
+            return false;
+        };
+        let name = macros::name(call);
+        let selects =
+            matches!(&*name, "select" | "select_biased") && site.source.rules(&name).is_empty();
+        !(selects
+            && path[*index..]
+                .iter()
+                .any(|node| matches!(node, Node::Block(_))))
+    };
+    (0..=at).find(may_change)
 }
 
 /// Whether, before 2024, the temporaries of the block's last expression live on in the code around it.

@@ -7,7 +7,7 @@ use mutants_engine::{Edition, Source};
 use mutants_plan::splice;
 use proc_macro2::TokenStream;
 
-use crate::support::{LEAD, function, plan, survey, survey_in};
+use crate::support::{LEAD, extended_in, function, plan, survey, survey_in};
 
 /// What the switch encloses for the mutant that makes `edited` of `body`, and whether it is sealed.
 #[track_caller]
@@ -96,9 +96,39 @@ fn the_original_neither_captures_nor_types_for_a_mutant() {
     encloses("g(); g(move |a| «a && c»)", "a && ", "");
     encloses("«g(); g(|| h(a))»", "h(a)", "h(b)");
     encloses("g(); g(|| «a && c»)", "a && ", "");
+    encloses("g(); g(move |a| h(|| «a && c»))", "a && ", "");
+    encloses("«g(); g(move || h(|| a && c))»", "a && ", "");
     encloses("«let mut c = Vec::new(); c.push(a); g()»", "c.push(a);", "");
     encloses("let mut c = h(a); «c.push(a);» g()", "c.push(a);", "");
     encloses("«let c = match a { 0 => b, _ => 1 }; g(c)»", "0 => b,", "");
+}
+
+#[test]
+fn only_a_block_of_select_is_switched_where_it_stands() {
+    let enclosed = |call: &str| {
+        let text = function(&format!("g(); h({call}); a"));
+        let found = extended_in(Edition::E2024, All, &text);
+        let mutant = found
+            .mutants
+            .iter()
+            .find(|it| it.replacement == "-")
+            .unwrap();
+        text[found.enclosed(mutant, 0, Rung::Narrow)]
+            .trim()
+            .to_owned()
+    };
+    assert_eq!(enclosed("select! { _ = g() => { h(a + b); } }"), "a + b");
+    assert_eq!(
+        enclosed("select! { _ = g() => { k!(a + b); 1 } }"),
+        "k!(a + b); 1"
+    );
+    for whole in [
+        "select! { _ = g(a + b) => {} }",
+        "other! { _ = g() => { h(a + b); } }",
+        "other!(select! { _ = g() => { h(a + b); } })",
+    ] {
+        assert_eq!(enclosed(whole), format!("h({whole});"));
+    }
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
         let place = self.here();
         (place.function, place.constant, place.marker) = (Some(function), None, None);
         (place.is_compile_time, place.is_structural) = (false, false);
-        place.outer_locals = None;
+        (place.outer_locals, place.moved_locals) = (None, None);
         let outer = (
             mem::take(&mut self.path),
             mem::replace(&mut self.locals, parameters),

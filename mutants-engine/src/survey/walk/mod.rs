@@ -125,17 +125,25 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Or an async block.
+    fn begin_closure(&mut self, moves: bool) {
+        let declared = Some(self.locals.len());
+        let place = self.here();
+        place.outer_locals = declared;
+        place.moved_locals = declared.filter(|_| moves).or(place.moved_locals);
+    }
+
     fn visit_parts(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Closure(closure) => self.scoped(|walk| {
-                walk.here().outer_locals = Some(walk.locals.len());
+                walk.begin_closure(closure.capture.is_some());
                 let inputs = closure.inputs.iter();
                 walk.locals
                     .extend(inputs.flat_map(|input| locals::declared(input, false)));
                 visit::visit_expr(walk, expr);
             }),
-            Expr::Async(_) => {
-                self.here().outer_locals = Some(self.locals.len());
+            Expr::Async(block) => {
+                self.begin_closure(block.capture.is_some());
                 visit::visit_expr(self, expr);
             }
             Expr::ForLoop(each) => self.scoped(|walk| {

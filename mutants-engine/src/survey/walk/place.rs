@@ -55,6 +55,8 @@ pub struct Place {
     pub self_type: Option<String>,
     /// In a closure or async block, how many variables were declared before it.
     pub outer_locals: Option<usize>,
+    /// The same for the innermost one that says `move`.
+    pub moved_locals: Option<usize>,
 }
 
 impl Place {

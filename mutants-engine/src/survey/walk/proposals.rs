@@ -22,6 +22,7 @@ impl Walk<'_> {
             path: &self.path,
             locals: &self.locals,
             outer_locals: place.outer_locals,
+            moved_locals: place.moved_locals,
             self_type: place.self_type.as_deref(),
             error_values: &self.choices.error_values,
         };
