@@ -7,8 +7,8 @@ Run it on an idle Linux machine, after:
   cargo install --locked cargo-mutants@27.1.0 cargo-gamma@0.4.0
 
 Every tool gets two jobs and a copy of the crate. Cold means no target folder and an empty cache,
-with the dependencies downloaded. A peer is timed once, as are regex-syntax from cold and the
-generated crates; every other time is the median of several rounds.
+with the dependencies downloaded. Reruns, and `compat` on the small crates, are the median of
+several rounds; all else is timed once.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from subjects import Edit, Generated, Published
+from subjects import Edit, Generated, Long, Published, Shape
 from timing import Failed, Journal
 from tools import Bench, Copy, Run
 
@@ -31,8 +31,19 @@ STRSIM = Published("strsim", "0.11.1")
 HUMANTIME = Published("humantime", "2.3.0")
 REGEX_SYNTAX = Published("regex-syntax", "0.8.8")
 
+HEXYL = Published("hexyl", "0.16.0")
+HYPERFINE = Published("hyperfine", "1.19.0")
+ORDINARY = (
+    Published("walkdir", "2.5.0"),
+    Published("percent-encoding", "2.3.1"),
+    SEMVER,
+    Published("similar", "2.7.0"),
+    Published("displaydoc", "0.2.5"),
+    Published("log", "0.4.27"),
+)
+WITH_SLOW_TESTS = (Published("fastrand", "2.3.0"), Published("ryu", "1.0.20"))
+
 MUTANTS_SHARDS = 20
-GAMMA_SHARDS = 8
 OUR_VIABLE = ("caught", "timeout", "missed", "uncovered")
 GAMMA_VIABLE = ("Killed", "Timeout", "Survived", "NoCoverage", "RuntimeError")
 
@@ -42,6 +53,17 @@ ADD_TEST = Edit(
     "tests/test_version.rs",
     "use semver::{BuildMetadata, Prerelease, Version};\n\n",
     '#[test]\nfn added_NUMBER() {\n    assert_eq!(version("1.2.NUMBER").patch, NUMBER);\n}\n\n',
+)
+ADD_MODULE = Edit(
+    "src/parse.rs",
+    "use core::str::FromStr;\n\n",
+    "#[cfg(test)]\nmod added_NUMBER {\n    #[test]\n    fn parses() {\n"
+    '        assert!("1.2.NUMBER".parse::<crate::Version>().is_ok());\n    }\n}\n\n',
+)
+TEN_LINES = Edit(
+    "src/output/format.rs",
+    "pub fn format_duration_value(duration: Second, unit: Option<Unit>) -> (String, Unit) {",
+    "".join(f"\n    let duration = if duration < -{n}.0 {{ duration + 1.0 }} else {{ duration }};" for n in range(10)),
 )
 MARK_FUNCTION = Edit("src/hir/interval.rs", "/// Negate this interval set.\n", "#[mutants_macro::mutate]\n")
 EDIT_MARKED = Edit("src/hir/interval.rs", "pub fn negate(&mut self) {", STATEMENT)
@@ -113,11 +135,11 @@ def cold(bench: Bench) -> Iterator[Line]:
         ratio, lines = cold_compat(bench, crate, bench.rounds, bench.peer_shards, target=15)
         ratios.append(ratio)
         yield from lines
-    yield faster("Geometric mean of these three", "", "cargo-mutants", geometric_mean(ratios), 30)
+    yield faster("Geometric mean of these three", "", "cargo-mutants", geometric_mean(ratios), 60)
 
 
 def large(bench: Bench) -> Iterator[Line]:
-    yield from cold_compat(bench, REGEX_SYNTAX, rounds=1, shards=MUTANTS_SHARDS, target=75)[1]
+    yield from cold_compat(bench, REGEX_SYNTAX, rounds=1, shards=MUTANTS_SHARDS, target=120)[1]
 
 
 def gamma(bench: Bench) -> Iterator[Line]:
@@ -129,9 +151,58 @@ def gamma(bench: Bench) -> Iterator[Line]:
 
     runs = [bench.copy(SEMVER).mutate("cold", "default") for _ in range(bench.rounds)]
     ours, our_work = rate(median_run(runs), OUR_VIABLE)
-    theirs, their_work = rate(bench.copy(SEMVER).cargo_gamma(GAMMA_SHARDS), GAMMA_VIABLE)
-    beside = f"cargo-gamma, one shard of {GAMMA_SHARDS} with its build: {their_work}"
-    yield faster(f"Cold, each tool's default set: {SEMVER}", our_work, beside, ours / theirs, 10)
+    theirs, their_work = rate(bench.copy(SEMVER).cargo_gamma(), GAMMA_VIABLE)
+    beside = f"cargo-gamma: {their_work}"
+    yield faster(f"Cold, each tool's default set: {SEMVER}", our_work, beside, ours / theirs, 60)
+
+
+def cold_default(bench: Bench, crate: Published, target: float) -> tuple[float, Line]:
+    """Returns how many cold `cargo test`s a run costs, with the line that says so."""
+    theirs = bench.copy(crate).cargo_test("cold")
+    ours = bench.copy(crate).mutate("cold", "default")
+    work, time = f"Cold: {crate}, {ours.mutants:,} mutants", ours.cost.seconds
+    return time / theirs, slower(work, time, "one cold `cargo test`", theirs, target)
+
+
+def projects(bench: Bench) -> Iterator[Line]:
+    ratios = []
+    for crate in ORDINARY:
+        ratio, line = cold_default(bench, crate, target=8)
+        ratios.append(ratio)
+        yield line
+    mean = geometric_mean(ratios)
+    yield Line("Geometric mean of these", "", "", f"{mean:.2f} times as long", "3.5 or less", yes_if(mean <= 3.5))
+
+
+def slow_tests(bench: Bench) -> Iterator[Line]:
+    return (cold_default(bench, crate, target=20)[1] for crate in WITH_SLOW_TESTS)
+
+
+def since(bench: Bench) -> Iterator[Line]:
+    copy = bench.copy(HYPERFINE)
+    copy.commit()
+    copy.cargo_test("cold")
+    TEN_LINES.apply(copy.crate)
+    theirs = copy.cargo_test("ten lines added")
+    ours = copy.mutate("the first run", "default", "--since=HEAD").cost.seconds
+    yield slower(f"First `--since` run, ten lines added: {HYPERFINE}", ours, "`cargo test`", theirs, 3)
+
+
+def why(bench: Bench) -> Iterator[Line]:
+    copy = bench.copy(HEXYL)
+    run = copy.mutate("cold", "default").cost.seconds
+    yield slower(f"`why` after a run: {HEXYL}", copy.why(), "the cold run", run, 0.33)
+
+
+def length(bench: Bench) -> Iterator[Line]:
+    for shape in Shape:
+        short, long = (Long(shape, size) for size in (shape.usual_size, 10 * shape.usual_size))
+        before, now = (bench.copy(crate).mutate("cold", "default").cost for crate in (short, long))
+        yield slower(f"Ten times as long: {long}", now.seconds, str(short), before.seconds, 15)
+        ratio = now.largest_megabytes / before.largest_megabytes
+        ours, theirs = (f"{cost.largest_megabytes:,.0f} MB" for cost in (now, before))
+        work = "Peak memory of the largest process"
+        yield Line(work, ours, theirs, f"{ratio:.1f} times as much", "15 or less", yes_if(ratio <= 15))
 
 
 def warmed(copy: Copy) -> Copy:
@@ -157,8 +228,9 @@ def after(copy: Copy, occasion: str, edit: Edit | None, target: float) -> Line:
 def rerun(bench: Bench) -> Iterator[Line]:
     copy = warmed(bench.copy(SEMVER))
     yield after(copy, "nothing changed", None, target=1)
-    yield after(copy, "one function edited", EDIT_FUNCTION, target=3)
-    yield after(copy, "one test added", ADD_TEST, target=3)
+    yield after(copy, "one function edited", EDIT_FUNCTION, target=2.5)
+    yield after(copy, "one test added", ADD_TEST, target=2.5)
+    yield after(copy, "one test module added", ADD_MODULE, target=2.5)
 
 
 def annotated(bench: Bench) -> Iterator[Line]:
@@ -221,7 +293,8 @@ def more_tests(bench: Bench) -> Iterator[Line]:
 
 ROWS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (cold, large, gamma, rerun, annotated, switches, more_mutants, more_tests)
+    for row in (projects, slow_tests, cold, large, gamma, rerun, since, why, annotated, switches)
+    + (length, more_mutants, more_tests)
 }
 
 

@@ -1,9 +1,10 @@
 """The crates that are measured: published ones, and generated ones of any size."""
 
-import json
+import os
 import shutil
 import tempfile
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 from timing import Failed, execute
@@ -25,9 +26,10 @@ class Published:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             user = Path(scratch)
             _write_package(user, "", f'{self.name} = "={self.version}"\n')
-            _, metadata = execute(["cargo", "metadata", "--format-version=1"], user)
-        package = next(found for found in json.loads(metadata)["packages"] if found["name"] == self.name)
-        shutil.copytree(Path(package["manifest_path"]).parent, folder)
+            execute(["cargo", "fetch"], user)
+        # `cargo metadata` does not list a dependency that has no library.
+        registries = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"), "registry/src")
+        shutil.copytree(max(registries.glob(f"*/{self.name}-{self.version}")), folder)
         execute(["cargo", "fetch"], folder)
 
 
@@ -57,6 +59,40 @@ class Generated:
         for first in files:
             text = "".join(map(_function, functions[first : first + FUNCTIONS_PER_FILE]))
             (folder / f"src/part_{first}.rs").write_text(text)
+
+
+class Shape(Enum):
+    SUM = "terms of a sum"
+    NESTING = "levels of parentheses"
+    FUNCTION = "statements of a function"
+
+    @property
+    def usual_size(self) -> int:
+        return 39 if self is Shape.NESTING else 50
+
+
+@dataclass(frozen=True)
+class Long:
+    """One function that adds its argument up so many times, and its test."""
+
+    shape: Shape
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.size} {self.shape.value}"
+
+    def write(self, folder: Path) -> None:
+        more = self.size - 1
+        body = {
+            Shape.SUM: "a" + " + a" * more,
+            Shape.NESTING: "(a + " * more + "a" + ")" * more,
+            Shape.FUNCTION: "let b = a;\n" + "let b = b + a;\n" * more + "b",
+        }[self.shape]
+        test = f"#[test]\nfn adds() {{\n    assert_eq!(f(3), {3 * self.size});\n}}\n"
+        _write_package(folder, f"pub fn f(a: i64) -> i64 {{\n{body}\n}}\n{test}")
+
+
+Subject = Published | Generated | Long
 
 
 def _function(number: int) -> str:

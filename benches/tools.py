@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from subjects import Generated, Published
+from subjects import Subject
 from timing import Cost, Failed, Journal, execute
 
 JOBS = "2"
@@ -37,11 +37,11 @@ class Bench:
     peer_shards: int
     thinning: int
     """One mutant in this many is run."""
-    originals: dict[Published | Generated, Path] = field(default_factory=dict)
+    originals: dict[Subject, Path] = field(default_factory=dict)
     compat_builds: dict[str, "Copy"] = field(default_factory=dict)
     """By the crate's name, a copy in which `compat` has been run."""
 
-    def copy(self, subject: Published | Generated) -> "Copy":
+    def copy(self, subject: Subject) -> "Copy":
         """A copy with no target folder, and nothing in any tool's cache."""
         if subject not in self.originals:
             original = Path(tempfile.mkdtemp(dir=self.scratch)) / "crate"
@@ -78,11 +78,24 @@ class Copy:
         self.record(f"cargo test, {occasion}", cost)
         return cost.seconds
 
-    def mutate(self, occasion: str, preset: str) -> Run:
-        flags = ["--preset", preset, "--jobs", JOBS, "--timings"]
-        flags += [f"--shard=0/{self.bench.thinning}"] * (self.bench.thinning > 1)
+    def commit(self) -> None:
+        author = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+        for words in (["init"], ["add", "."], [*author, "commit", "--message=Start"]):
+            execute(["git", *words], self.crate)
+
+    def own_command(self, *words: str) -> Cost:
         cache = {"CARGO_MUTATE_CACHE": str(self.folder / "cache")}
-        cost, _ = execute([self.bench.binary, "mutate", *flags], self.crate, cache, codes=(0, 2))
+        return execute([self.bench.binary, "mutate", *words], self.crate, cache, codes=(0, 2))[0]
+
+    def why(self) -> float:
+        cost = self.own_command("why")
+        self.record("cargo mutate why", cost)
+        return cost.seconds
+
+    def mutate(self, occasion: str, preset: str, *more: str) -> Run:
+        flags = ["--preset", preset, "--jobs", JOBS, "--timings", *more]
+        flags += [f"--shard=0/{self.bench.thinning}"] * (self.bench.thinning > 1)
+        cost = self.own_command(*flags)
         report = json.loads((self.crate / "target/mutate/report.json").read_text())
         verdicts = Counter(mutant["verdict"] for mutant in report["mutants"])
         run = Run(cost, verdicts, report["run"]["builds"])
@@ -112,9 +125,9 @@ class Copy:
             raise Failed(f"cargo-mutants has {tested} mutants of {self.name}, and `compat` has {mutants}")
         return baseline + (cost.seconds - baseline) * mutants / tested
 
-    def cargo_gamma(self, shards: int) -> Run:
+    def cargo_gamma(self) -> Run:
         flags = ["--no-relaunch", "--memory=off", "--jobs", JOBS]
-        flags += [f"--shard-count={shards * self.bench.thinning}", "--shard-index=0"]
+        flags += [f"--shard-count={self.bench.thinning}", "--shard-index=0"]
         folders = [f"--artifact-dir={self.folder}/reports", f"--cache-dir={self.folder}/cache"]
         cost, _ = execute([self.bench.peer("cargo-gamma"), "gamma", "run", *flags, *folders], self.crate)
         files = json.loads((self.folder / "reports/gamma-report.json").read_text())["files"].values()

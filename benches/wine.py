@@ -24,7 +24,7 @@ from subjects import Published
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 CASES = REPOSITORY / "runner/tests/cases"
-STRSIM = Published("strsim", "0.11.1")
+STRSIM = "strsim@0.11.1"
 # A mutant that crashes or hangs may do the other on another system.
 KINDS = {"timeout": "caught", "uncovered": "missed"}
 LEAST_SWITCHED = 0.95
@@ -81,8 +81,8 @@ def write(subject: str, root: Path) -> tuple[Path, list[str]]:
     if subject == "luhn":
         shutil.copytree(REPOSITORY, root, ignore=shutil.ignore_patterns("target", ".git", "node_modules"))
         return root / "examples/luhn", []
-    if subject == STRSIM.name:
-        STRSIM.write(root)
+    if "@" in subject:
+        Published(*subject.split("@")).write(root)
     else:
         shutil.copytree(CASES / subject, root)
     for line in optional(root / "LINKS").splitlines():
@@ -143,7 +143,7 @@ def faults(subject: str, scratch: Path, linux: Tool, windows: Tool) -> Iterator[
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("subjects", nargs="*", help="luhn, strsim or the name of a case; by default all")
+    parser.add_argument("subjects", nargs="*", help="luhn, the name of a case, or a published crate as NAME@VERSION")
     parser.add_argument("--wine", default="wine")
     parser.add_argument("--linux", type=Path, default=REPOSITORY / "target/debug/cargo-mutate")
     parser.add_argument(
@@ -158,7 +158,7 @@ def main() -> int:
         linux = Tool([str(args.linux.resolve())], str(scratch / "cache"))
         cache = PureWindowsPath("Z:", scratch, "cache with a space")
         windows = Tool([args.wine, str(args.windows.resolve())], str(cache))
-        for subject in args.subjects or ["luhn", STRSIM.name, *sorted(os.listdir(CASES))]:
+        for subject in args.subjects or ["luhn", STRSIM, *sorted(os.listdir(CASES))]:
             try:
                 found = list(faults(subject, scratch, linux, windows))
             except ChildProcessError as error:
