@@ -39,6 +39,11 @@ pub fn called_in(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The names that `log` and `tracing` share.
+pub fn logs(name: &str) -> bool {
+    matches!(name, "trace" | "debug" | "info" | "warn" | "error")
+}
+
 pub fn kind(call: &Macro) -> Option<Kind> {
     Some(match name(call).as_str() {
         "vec" | "try" | "ready" | "pin" | "smallvec" => Kind::Plain,
@@ -49,9 +54,8 @@ pub fn kind(call: &Macro) -> Option<Kind> {
         "assert_eq" | "assert_ne" => Kind::Assertion(2),
         "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => Kind::DebugAssertion,
         "panic" | "unreachable" | "todo" | "unimplemented" | "bail" | "anyhow" => Kind::Panic,
-        "eprint" | "eprintln" | "dbg" | "trace" | "debug" | "info" | "warn" | "error" | "log" => {
-            Kind::Logging
-        }
+        "eprint" | "eprintln" | "dbg" | "log" => Kind::Logging,
+        name if logs(name) => Kind::Logging,
         _ => return None,
     })
 }

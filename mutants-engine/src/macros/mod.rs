@@ -9,6 +9,7 @@ mod rule;
 mod scan;
 mod template;
 
+pub(crate) use known::logs;
 pub use known::{Arguments, Kind, called_in, kind, name};
 pub(crate) use reading::{Reading, Readings, holds_no_code};
 pub(crate) use rule::{Rule, leads_to};

@@ -12,11 +12,13 @@ use crate::anchor::{Anchor, Marker, Rung, Switching};
 use crate::extent::holds;
 use crate::operators::{Operator, Preset};
 use crate::site::words;
-use crate::{Definitions, Reason, Source, spliced};
+use crate::{Definitions, Reason, Source, macros, spliced};
 pub use comments::Comment;
 
 /// A mutant whose copy would take a function's woven text past this size is rebuilt.
 const MAX_COPIED_BYTES: usize = 4 << 20;
+/// What a call that logs counts as. Those of `tracing` expand to a page of code each.
+const BYTES_PER_LOG: usize = 16 << 10;
 
 /// What a project asks for besides its preset.
 #[derive(Clone, Debug, Default)]
@@ -203,7 +205,7 @@ impl Survey {
         survey.uncopyable.sort_unstable();
         survey.mutants.sort_by_key(|mutant| mutant.bytes.start);
         survey.mark_repeats();
-        survey.mark_oversized();
+        survey.mark_oversized(source.text);
         survey.find_users(source.text);
         survey.leave_idle_macros();
         survey.definitions = source.definitions().cloned().unwrap_or_default();
@@ -261,7 +263,7 @@ impl Survey {
         }
     }
 
-    fn mark_oversized(&mut self) {
+    fn mark_oversized(&mut self, text: &str) {
         let mut copied = vec![0; self.functions.len()];
         for mutant in &mut self.mutants {
             let is_copied = mutant.left_alone.is_none() && !mutant.replaces_body;
@@ -269,10 +271,10 @@ impl Survey {
                 continue;
             };
             let whole = &self.functions[function].content;
-            let size = mutant
-                .anchor()
-                .map_or(whole.len(), |anchor| anchor.copied().len());
-            mutant.is_oversized = size > 1000 && copied[function] + size > MAX_COPIED_BYTES;
+            let copy = &text[mutant.anchor().map_or(whole.clone(), Anchor::copied)];
+            let logs = macros::called_in(copy).filter(|name| macros::logs(name));
+            let size = copy.len() + BYTES_PER_LOG * logs.count();
+            mutant.is_oversized = copy.len() > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
         }
     }

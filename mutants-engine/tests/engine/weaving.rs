@@ -367,3 +367,23 @@ fn a_long_chain_whose_value_rustc_knows_is_switched_whole() {
     assert!(is_split("let n: u8 = a;"));
     assert!(!is_split("let m: u8 = 11; let n: u8 = m;"));
 }
+
+#[test]
+fn a_body_that_logs_much_is_copied_for_few_mutants() {
+    let copies = |call: &str| {
+        let pushes = format!("c.push(a); {call}!(\"pushed\");").repeat(50);
+        let found = survey(
+            All,
+            &function(&format!("let mut c = Vec::new(); {pushes} g()")),
+        );
+        let deletions = found
+            .mutants
+            .iter()
+            .filter(|it| it.description.starts_with("delete c.push"));
+        deletions
+            .filter(|it| found.rung(it, Rung::Narrow) == Some(Rung::Body))
+            .count()
+    };
+    assert_eq!(copies("println"), 50);
+    assert!((1..10).contains(&copies("trace")));
+}

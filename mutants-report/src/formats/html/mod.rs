@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use serde_json::{Value, json};
 
-use crate::{RECORDS_THE_PRESENT, Reason, Report, TestName};
+use crate::{RECORDS_THE_PRESENT, Reason, Report, TestName, abridged};
 
 const SCRIPT: &str = concat!(
     include_str!("data.js"),
@@ -18,6 +18,10 @@ const SCRIPT: &str = concat!(
     include_str!("controls.js"),
     include_str!("app.js"),
 );
+
+/// The outputs of tests share about this many bytes, so that a large page still opens quickly.
+const OUTPUT_BYTES: usize = 2 << 20;
+const LEAST_OUTPUT: usize = 100;
 
 pub fn html(report: &Report) -> String {
     // With no `<` in it, nothing in the data can end its element.
@@ -34,6 +38,8 @@ pub fn html(report: &Report) -> String {
 /// Most of a report is lists of tests, and most lists repeat, so each is sent once.
 fn data(report: &Report) -> Value {
     let mut lists = Numbering::<&[TestName]>::default();
+    let outputs = report.mutants.iter().filter(|it| it.output.is_some());
+    let share = LEAST_OUTPUT.max(OUTPUT_BYTES / outputs.count().max(1));
     let mutants = report.mutants.iter().map(|mutant| {
         json!({
             "id": mutant.id,
@@ -49,7 +55,7 @@ fn data(report: &Report) -> Value {
             "killedBy": lists.number(&mutant.killed_by),
             "reachedBy": lists.number(&mutant.reached_by),
             "note": mutant.note,
-            "output": mutant.output,
+            "output": mutant.output.as_ref().map(|text| abridged(text, share)),
             "why": mutant.why,
             "settled": mutant.settled,
             "accepted": mutant.accepted,
