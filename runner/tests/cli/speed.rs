@@ -59,10 +59,15 @@ fn a_rebuilt_mutant_is_tried_first_by_the_doctest_above_it() {
         Vec::from_iter(killers.map(|name| name.0.replace('\\', "/"))),
         ["src/lib.rs - NEAR (line 1)", "src/lib.rs - Last (line 30)"]
     );
-    let is_whole = |line: &&str| {
-        line.contains("\"--test\"") && !line.contains("--test-args") && !line.contains("__print-to")
+    let is_rustdoc = |line: &&str| line.contains("\"--test\"") && !line.contains("__print-to");
+    let filter = |line: &str| {
+        ["\"1)\"", "\"30)\""]
+            .into_iter()
+            .find(|it| line.contains(it))
     };
-    assert_eq!(judged.ran.stderr.lines().filter(is_whole).count(), 1);
+    let mut asked = Vec::from_iter(judged.ran.stderr.lines().filter(is_rustdoc).map(filter));
+    asked.dedup();
+    assert_eq!(asked, [Some("\"1)\""), None, Some("\"30)\"")]);
 }
 
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
