@@ -109,6 +109,14 @@ def slower(work: str, ours: float, beside: str, theirs: float, target: float) ->
     )
 
 
+def larger(whose: str, ours: float, theirs: float, most: int, cap: int | None = None) -> Line:
+    """Of peak memory, in megabytes."""
+    target = f"{most} or less" + (f", and under {cap} MB" if cap else "")
+    is_met = ours <= most * theirs and (cap is None or ours < cap)
+    result = f"{ours / theirs:.1f} times as much"
+    return Line(f"Peak memory of {whose}", f"{ours:,.0f} MB", f"{theirs:,.0f} MB", result, target, yes_if(is_met))
+
+
 def median_run(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.cost.seconds)[len(runs) // 2]
 
@@ -199,10 +207,7 @@ def length(bench: Bench) -> Iterator[Line]:
         short, long = (Long(shape, size) for size in (shape.usual_size, 10 * shape.usual_size))
         before, now = (bench.copy(crate).mutate("cold", "default").cost for crate in (short, long))
         yield slower(f"Ten times as long: {long}", now.seconds, str(short), before.seconds, 15)
-        ratio = now.largest_megabytes / before.largest_megabytes
-        ours, theirs = (f"{cost.largest_megabytes:,.0f} MB" for cost in (now, before))
-        work = "Peak memory of the largest process"
-        yield Line(work, ours, theirs, f"{ratio:.1f} times as much", "15 or less", yes_if(ratio <= 15))
+        yield larger("the largest process", now.largest_megabytes, before.largest_megabytes, 15)
 
 
 def warmed(copy: Copy) -> Copy:
@@ -271,16 +276,8 @@ def scaling(bench: Bench, work: str, small: Generated, big: Generated) -> Iterat
 
     (before, fewer), (now, more) = measured(small), measured(big)
     yield slower(f"{work}: {more}", now.cost.seconds, fewer, before.cost.seconds, 12)
-    for whose, ours, theirs, cap in (
-        ("the runner", now.cost.own_megabytes, before.cost.own_megabytes, 500),
-        ("the largest process", now.cost.largest_megabytes, before.cost.largest_megabytes, None),
-    ):
-        target = "12 or less" + (f", and under {cap} MB" if cap else "")
-        is_met = ours <= 12 * theirs and (cap is None or ours < cap)
-        result = f"{ours / theirs:.1f} times as much"
-        yield Line(
-            f"Peak memory of {whose}", f"{ours:,.0f} MB", f"{theirs:,.0f} MB", result, target, yes_if(is_met)
-        )
+    yield larger("the runner", now.cost.own_megabytes, before.cost.own_megabytes, 12, cap=500)
+    yield larger("the largest process", now.cost.largest_megabytes, before.cost.largest_megabytes, 12)
 
 
 def more_mutants(bench: Bench) -> Iterator[Line]:

@@ -155,6 +155,12 @@ pub fn marks_a_test(attribute: &Group) -> bool {
     text == "cfg(test)" || path.rsplit("::").next() == Some("test")
 }
 
+/// What stands in the parentheses of `#[cfg(..)]`.
+pub fn predicate_of(attribute: &Group) -> Option<String> {
+    let list: syn::MetaList = syn::parse2(attribute.stream()).ok()?;
+    list.path.is_ident("cfg").then(|| list.tokens.to_string())
+}
+
 /// As in `if !(a && b)`.
 fn is_keyword(name: &proc_macro2::Ident) -> bool {
     ["if", "while", "match", "return", "in"]
@@ -200,9 +206,7 @@ fn cfgs_of_function(tokens: &[TokenTree], variables: &Variables) -> Vec<String> 
     let lead = &lead[lead.iter().rposition(is_bound).map_or(0, |at| at + 1)..];
     let predicate = |pair: &[TokenTree]| match pair {
         [hash, TokenTree::Group(attribute)] if is_punct(hash, "#") => {
-            let list: syn::MetaList = syn::parse2(attribute.stream()).ok()?;
-            Some(list.tokens.to_string())
-                .filter(|it| list.path.is_ident("cfg") && !it.contains('$'))
+            predicate_of(attribute).filter(|it| !it.contains('$'))
         }
         _ => None,
     };

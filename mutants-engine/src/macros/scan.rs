@@ -5,7 +5,7 @@ use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{BinOp, Block, Expr, Item, Signature, Stmt, Token};
 
-use super::rule::marks_a_test;
+use super::rule::{marks_a_test, predicate_of};
 use super::template::{is_punct, is_word};
 
 /// An item, a statement, or an expression, which is a statement with no `;`.
@@ -74,9 +74,7 @@ impl Scan {
                 input.parse::<Token![#]>()?;
                 let attribute: Group = input.parse()?;
                 is_test |= marks_a_test(&attribute);
-                let list = syn::parse2::<syn::MetaList>(attribute.stream()).ok();
-                let cfg = list.filter(|list| list.path.is_ident("cfg"));
-                chosen.extend(cfg.map(|cfg| cfg.tokens.to_string()));
+                chosen.extend(predicate_of(&attribute));
                 lead = Lead::Other;
             } else if lead != Lead::Other && !is_test && self.expression(input, lead) {
                 lead = Lead::Other;

@@ -125,7 +125,7 @@ impl Build {
 impl BuildDir<'_> {
     pub(super) fn build(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
         if std::mem::take(&mut self.may_take_users) {
-            self.take_users_dependencies(|dir| dir.cargo_test(targets))?;
+            self.take_users_dependencies(targets)?;
         }
         let mut build = self.build_once(targets, limits)?;
         if build.is_doubtful() {
@@ -149,7 +149,7 @@ impl BuildDir<'_> {
     }
 
     /// Every build selects the same packages, since together they decide the features.
-    fn cargo_test(&mut self, targets: &[&str]) -> Result<Job> {
+    pub(super) fn cargo_test(&mut self, targets: &[&str]) -> Result<Job> {
         let command = ["test", "--message-format=json-diagnostic-short"];
         let cargo = &self.context.project.config.cargo;
         let words = [&cargo.flags[..], &["--".to_owned()], &cargo.test_args].concat();

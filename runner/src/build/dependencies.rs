@@ -8,7 +8,6 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mutants_os::Job;
 use mutants_report::count;
 use serde::Deserialize;
 use walkdir::WalkDir;
@@ -23,7 +22,7 @@ const UNIT_FOLDERS: [&str; 3] = ["build", "deps", FINGERPRINTS];
 const HASH_LENGTH: usize = 16;
 
 /// The hashes of units, by the folder of their profile within a target folder.
-type Units = HashMap<PathBuf, HashSet<String>>;
+type UnitHashes = HashMap<PathBuf, HashSet<String>>;
 
 #[derive(Default, Deserialize)]
 struct Lockfile {
@@ -37,11 +36,8 @@ struct Locked {
 }
 
 impl BuildDir<'_> {
-    /// Fills an empty target folder from the user's, if that has most of what `job` would compile.
-    pub(super) fn take_users_dependencies(
-        &mut self,
-        job: impl FnOnce(&mut Self) -> Result<Job>,
-    ) -> Result<()> {
+    /// Fills an empty target folder from the user's, if that has most of what `targets` need.
+    pub(super) fn take_users_dependencies(&mut self, targets: &[&str]) -> Result<()> {
         let (project, target) = (&self.context.project, self.target());
         let names = foreign_packages(&project.root);
         if names.is_empty() || !project.build.join(".rustc_info.json").exists() {
@@ -49,7 +45,7 @@ impl BuildDir<'_> {
         }
         // Cargo makes a folder for each unit before it compiles the first, which is refused here.
         fs::write(target.join(MARKER), "")?;
-        let mut job = job(self)?;
+        let mut job = self.cargo_test(targets)?;
         job.env.push((shim::REFUSE.into(), Some("1".into())));
         self.run_tool(job)?;
         let copied = copy_most(&units(&target, &names), &project.build, &target);
@@ -71,7 +67,7 @@ impl BuildDir<'_> {
 }
 
 /// Copies what `from` has of these units. False if that is too little to repay the larger files.
-fn copy_most(wanted: &Units, from: &Path, to: &Path) -> Result<bool> {
+fn copy_most(wanted: &UnitHashes, from: &Path, to: &Path) -> Result<bool> {
     let entries = |(profile, hashes): (&PathBuf, _)| entries_of(&from.join(profile), hashes);
     let is_fingerprint = |path: &PathBuf| path.with_file_name("").ends_with(FINGERPRINTS);
     let found = wanted
@@ -106,14 +102,14 @@ fn foreign_packages(root: &Path) -> HashSet<String> {
 }
 
 /// The units of these packages that cargo has made a folder for.
-fn units(target: &Path, packages: &HashSet<String>) -> Units {
+fn units(target: &Path, packages: &HashSet<String>) -> UnitHashes {
     let unit = |entry: walkdir::DirEntry| {
         let (package, hash) = entry.file_name().to_str()?.rsplit_once('-')?;
         let folder = entry.path().strip_prefix(target).ok()?.parent()?;
         (folder.ends_with(FINGERPRINTS) && packages.contains(package))
             .then(|| (folder.with_file_name(""), hash.to_owned()))
     };
-    let mut units = Units::new();
+    let mut units = UnitHashes::new();
     for (profile, hash) in WalkDir::new(target).into_iter().flatten().filter_map(unit) {
         units.entry(profile).or_default().insert(hash);
     }
