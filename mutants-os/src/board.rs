@@ -62,16 +62,17 @@ impl Board {
     }
 
     pub(crate) fn steps(&self) -> u64 {
+        self.counter(Layout::STEPS)
+    }
+
+    pub(crate) fn call_steps(&self) -> u64 {
+        self.counter(Layout::CALL_STEPS)
+    }
+
+    fn counter(&self, offset: usize) -> u64 {
+        let counter = self.memory.bytes()[offset..][..8].as_ptr();
         // SAFETY: the counter is within the mapping, which is writable, and is aligned.
-        let counter = unsafe {
-            &*self
-                .memory
-                .bytes()
-                .as_ptr()
-                .add(Layout::STEPS)
-                .cast::<AtomicU64>()
-        };
-        counter.load(Ordering::Relaxed)
+        unsafe { &*counter.cast::<AtomicU64>() }.load(Ordering::Relaxed)
     }
 
     pub(crate) fn has_handshake(&self) -> bool {

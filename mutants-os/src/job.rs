@@ -61,6 +61,8 @@ pub struct Limits {
     pub output: Option<u64>,
     /// Calls and loop turns in woven code.
     pub steps: Option<u64>,
+    /// Steps of one call that is still in a loop of its own.
+    pub call_steps: Option<u64>,
     /// Fewer steps, which count as too many once the job has also used this much CPU time.
     pub slow_steps: Option<(u64, Duration)>,
     /// Whether to end a job whose threads all wait for each other.
@@ -77,6 +79,8 @@ pub struct Finished {
     pub peak_memory: u64,
     pub output_bytes: u64,
     pub steps: u64,
+    /// The most that one call took up to a turn of a loop of its own.
+    pub call_steps: u64,
     /// `None` if it was not asked for, or cannot be known here.
     pub access: Option<Access>,
     /// The [`Guard`] saw all that the job did, or the job ran alone.

@@ -108,7 +108,9 @@ impl Supervisor {
             _ => Ok(Finished::default()),
         };
         match &finished {
-            Ok(Finished { end, wall, .. }) => tracing::debug!(lane, ?end, ?wall, "ended"),
+            Ok(it) => {
+                tracing::debug!(lane, end = ?it.end, wall = ?it.wall, cpu = ?it.cpu, it.steps, "ended")
+            }
             Err(error) => tracing::debug!(lane, %error, "failed"),
         }
         finished

@@ -27,6 +27,7 @@ extern "C" fn attach() {
         BOARD = Board {
             slots: layout.slots,
             steps: base.add(Layout::STEPS).cast(),
+            call_steps: base.add(Layout::CALL_STEPS).cast(),
             masks: base.add(Layout::MASKS).cast(),
             switches: base.add(layout.switches()),
             seen: base.add(layout.seen()),

@@ -21,6 +21,8 @@ pub mod coverage;
 #[cfg(not(woven))]
 pub mod digest;
 #[cfg(not(woven))]
+pub mod inlined;
+#[cfg(not(woven))]
 mod items;
 #[cfg(not(woven))]
 mod name;
@@ -47,6 +49,7 @@ use ways::{system, system_source};
 pub const SOURCE: &str = concat!(
     include_str!("lib.rs"),
     concat!("mod attach {\n", include_str!("attach.rs"), "}\n"),
+    concat!("pub mod inlined {\n", include_str!("inlined.rs"), "}\n"),
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
     concat!("mod name {\n", include_str!("name.rs"), "}\n"),
     concat!("mod system {\n", system_source!(), "}\n"),
@@ -107,8 +110,10 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// A `u64`, alone in its cache line.
+    /// A `u64`.
     pub const STEPS: usize = TRACE_BYTES;
+    /// A `u64`: the most steps that one call had taken at a turn of a loop of its own.
+    pub const CALL_STEPS: usize = Self::STEPS + 8;
     /// A byte that each process sets when it finds the board.
     pub const HANDSHAKE: usize = Self::STEPS + 64;
     /// A byte that is set once the trace area may have been written.
@@ -148,6 +153,7 @@ impl Layout {
 struct Board {
     slots: usize,
     steps: *mut u64,
+    call_steps: *mut u64,
     masks: *const u64,
     switches: *const u8,
     seen: *mut u8,
@@ -161,17 +167,12 @@ static mut NOWHERE: u64 = 0;
 static mut BOARD: Board = Board {
     slots: 0,
     steps: &raw mut NOWHERE,
+    call_steps: &raw mut NOWHERE,
     masks: core::ptr::null(),
     switches: core::ptr::null(),
     seen: core::ptr::null_mut(),
     trace: core::ptr::null_mut(),
 };
-
-#[inline(always)]
-const fn count_step() {
-    // SAFETY: `BOARD` is written only before `main`, and `steps` always points at a `u64`.
-    unsafe { *BOARD.steps = (*BOARD.steps).wrapping_add(1) }
-}
 
 #[inline(always)]
 const fn on_board(slot: u32) -> bool {
@@ -188,24 +189,17 @@ const fn on_board(slot: u32) -> bool {
 /// Counts a step, marks a function as seen and returns the mask of its armed mutants.
 #[inline(never)]
 pub const fn enter(function_slot: u32) -> u64 {
-    count_step();
-    if !on_board(function_slot) {
-        return 0;
-    }
-    // SAFETY: the slot is within both arrays.
-    unsafe {
-        *BOARD.seen.add(function_slot as usize) = 1;
-        *BOARD.masks.add(function_slot as usize)
-    }
+    inlined::enter(function_slot)
 }
 
-/// Counts a step: one turn of a loop.
+/// Counts a step: one turn of a loop in that function.
 #[inline(never)]
-pub const fn step() {
-    count_step();
+pub const fn step(function_slot: u32) {
+    inlined::step(function_slot);
 }
 
 /// Whether a mutant is on.
+#[cold]
 #[inline(never)]
 pub const fn on(slot: u32) -> bool {
     // SAFETY: the slot is within the array.
@@ -213,6 +207,7 @@ pub const fn on(slot: u32) -> bool {
 }
 
 /// Marks all the mutants of a site as seen, and tells whether one of them is on.
+#[cold]
 #[inline(never)]
 pub const fn any(mut slots: &[u32]) -> bool {
     let mut switches = 0;
@@ -230,6 +225,7 @@ pub const fn any(mut slots: &[u32]) -> bool {
 }
 
 /// Marks slots as seen.
+#[cold]
 #[inline(never)]
 pub const fn reach(slots: &[u32]) {
     any(slots);

@@ -72,7 +72,7 @@ pub fn finish(take: &mut dyn FnMut(u32, u8)) -> u64 {
 
 /// Panics once, when the steps run out. With none left from the start, there is no limit.
 #[inline(never)]
-pub const fn step() {
+pub const fn step(_function_slot: u32) {
     // SAFETY: no reference to the state is made.
     unsafe {
         let left = STATE.steps_left;
@@ -84,7 +84,7 @@ pub const fn step() {
 /// Returns the mask of the switches to visit: all of them while marks are made.
 #[inline(never)]
 pub const fn enter(function_slot: u32) -> u64 {
-    step();
+    step(function_slot);
     mark(function_slot % SLOTS);
     // SAFETY: this copies the fields, and makes no reference to the state.
     let (mut rest, is_marking) = unsafe { (STATE.on, STATE.is_marking) };

@@ -37,7 +37,7 @@ const NO_STD: &str = r#"
     fn panic(_: &core::panic::PanicInfo) -> ! { loop {} }
     #[no_mangle]
     extern "C" fn _start() -> bool {
-        __mutants::step();
+        __mutants::step(0);
         __mutants::reach(&[3]);
         __mutants::enter(0) != 0 && __mutants::any(&[1, 2]) && __mutants::on(1)
     }"#;
@@ -59,7 +59,7 @@ fn it_links_with_neither_std_nor_libc() {
 fn only_a_program_that_links_it_has_the_mark() {
     let folder = Folder::with_runtime();
     let has_mark = |bytes: &[u8]| bytes.windows(MARK.len()).any(|part| part == MARK);
-    for (body, is_marked) in [("__mutants::step()", true), ("", false)] {
+    for (body, is_marked) in [("__mutants::step(0)", true), ("", false)] {
         folder.builds(
             &format!("fn main() {{ {body} }}"),
             "-O -Cstrip=symbols -oprogram",
@@ -73,7 +73,7 @@ fn only_a_program_that_links_it_has_the_mark() {
 #[test]
 fn a_switch_cannot_run_at_compile_time() {
     let folder = Folder::with_runtime();
-    let calls = ["enter(0)", "step()", "on(0)", "any(&[0])", "reach(&[0])"];
+    let calls = ["enter(0)", "step(0)", "on(0)", "any(&[0])", "reach(&[0])"];
     let mut source = String::new();
     for (number, call) in calls.iter().enumerate() {
         source += &format!(

@@ -27,6 +27,8 @@ const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
 const CHEAP: Duration = Duration::from_millis(100);
 const MIN_OUTPUT: u64 = 32 << 20;
+const BUILD_FACTOR: u32 = 5;
+const MIN_BUILD_MEMORY: u64 = 4 << 30;
 
 /// The user's say in the limits.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,8 @@ pub struct Cost {
     pub wall: Duration,
     pub cpu: Duration,
     pub steps: u64,
+    /// Of its longest call with a loop.
+    pub call_steps: u64,
     pub memory: u64,
     pub output: u64,
     pub has_threads: bool,
@@ -64,6 +68,7 @@ impl From<&Finished> for Cost {
             wall: run.wall,
             cpu: run.cpu,
             steps: run.steps,
+            call_steps: run.call_steps,
             memory: run.peak_memory,
             output: run.output_bytes,
             has_threads: false,
@@ -83,6 +88,7 @@ impl Cost {
             wall: self.wall + other.wall,
             cpu: self.cpu + other.cpu,
             steps: self.steps + other.steps,
+            call_steps: self.call_steps.max(other.call_steps),
             memory: self.memory.max(other.memory),
             output: self.output + other.output,
             has_threads: self.has_threads || other.has_threads,
@@ -109,6 +115,17 @@ impl LimitConfig {
         }
     }
 
+    /// For a build that runs the mutant, in a macro or a build script.
+    pub fn build(&self, usual: Cost) -> Limits {
+        Limits {
+            wall: Some(SPARE_WALL + usual.wall * BUILD_FACTOR),
+            memory: Some(MIN_BUILD_MEMORY.max(usual.memory * u64::from(LEAST_FACTOR))),
+            // With none counted, the usual build has not run the code that is mutated.
+            steps: self.given(usual).steps.filter(|_| usual.steps > 0),
+            ..Limits::default()
+        }
+    }
+
     pub fn given(&self, usual: Cost) -> Limits {
         let counted = self.counted(usual);
         let Some(Clock { least, per_second }) = self.clock else {
@@ -123,6 +140,7 @@ impl LimitConfig {
             wall: Some(time.saturating_add(time / 10)),
             cpu: (!usual.has_threads).then_some(time),
             steps: None,
+            call_steps: None,
             ..counted
         }
     }
@@ -147,6 +165,10 @@ impl LimitConfig {
             many.clamp(MIN_SLOW_STEPS, vast),
             SPARE_CPU_WHEN_SLOW + usual.cpu * WALL_FACTOR,
         );
+        // An endless loop shows long before a test of many short calls has used up its steps.
+        let call_steps = (usual.call_steps.saturating_mul(WORK_FACTOR.into()))
+            .max(usual.steps.saturating_mul(LEAST_FACTOR.into()))
+            .max(MIN_STEPS);
         let steps = if usual.has_threads {
             MIN_STEPS_WITH_THREADS
         } else {
@@ -162,6 +184,7 @@ impl LimitConfig {
             ),
             output: Some(MIN_OUTPUT.max(usual.output * u64::from(WORK_FACTOR))),
             steps: Some(steps.max(many)),
+            call_steps: (!usual.has_threads).then_some(call_steps),
             slow_steps: Some(slow_steps).filter(|_| self.timeout.is_none() && !usual.has_threads),
             deadlock: true,
         }
@@ -172,16 +195,17 @@ impl LimitConfig {
 mod tests {
     use super::*;
 
+    const PLAIN: LimitConfig = LimitConfig {
+        jobs: 1,
+        timeout: None,
+        memory_limit: None,
+        clock: None,
+    };
+
     #[test]
     fn a_long_test_gets_a_smaller_multiple_of_its_steps() {
-        let config = LimitConfig {
-            jobs: 1,
-            timeout: None,
-            memory_limit: None,
-            clock: None,
-        };
         let budget = |steps| {
-            config
+            PLAIN
                 .given(Cost {
                     steps,
                     ..Cost::default()
@@ -195,16 +219,31 @@ mod tests {
     }
 
     #[test]
+    fn one_call_gets_a_multiple_of_the_longest_and_twice_the_whole_test() {
+        let budget = |(call_steps, steps, has_threads)| {
+            let usual = Cost {
+                steps,
+                call_steps,
+                has_threads,
+                ..Cost::default()
+            };
+            PLAIN.given(usual).call_steps
+        };
+        let usual = [
+            (10, 1_000, false),
+            (10, 50_000_000, false),
+            (5_000_000, 50_000_000, false),
+            (10, 1_000, true),
+        ];
+        let allowed = [Some(2_000_000), Some(100_000_000), Some(500_000_000), None];
+        assert_eq!(usual.map(budget), allowed);
+    }
+
+    #[test]
     fn slow_steps_end_only_a_test_with_one_thread_and_no_timeout_of_the_users() {
         let (cpu, second) = (Duration::from_millis(10), Duration::from_secs(1));
         let slow_steps = |timeout, has_threads| {
-            let config = LimitConfig {
-                jobs: 1,
-                timeout,
-                memory_limit: None,
-                clock: None,
-            };
-            config
+            LimitConfig { timeout, ..PLAIN }
                 .given(Cost {
                     cpu,
                     steps: 500,

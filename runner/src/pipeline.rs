@@ -109,7 +109,7 @@ fn is_worth_optimising(
         .open()
         .map(|entry| weaver.result(binaries, entry.at));
     let rebuilt = results
-        .filter(|it| matches!(it, BuildResult::Rebuild))
+        .filter(|it| matches!(it, BuildResult::Rebuild | BuildResult::InMacro(_)))
         .count();
     let repays = |build| repays_optimising(&suite.baselines, rebuilt, build);
     weaver.dir.has_runtime

@@ -57,16 +57,21 @@ pub enum Form {
     Statements,
     /// A guard added to an arm, which deletes it. `bytes` is empty.
     Guard,
-    /// An operand, of which the part up to this offset is evaluated once and is in no copy.
-    Continuation(usize),
+    /// An operand with a part that is evaluated once, and is in no copy. A mutant takes over from there.
+    Around {
+        start: usize,
+        end: usize,
+        /// That of the part.
+        depth: usize,
+    },
 }
 
 impl Anchor {
-    /// The part that each mutant has a copy of.
-    pub fn copied(&self) -> Range<usize> {
+    /// What each mutant has a copy of: all of it, or what is before and after the part that is shared.
+    pub fn copied(&self) -> Vec<Range<usize>> {
         match self.form {
-            Form::Continuation(start) => start..self.bytes.end,
-            _ => self.bytes.clone(),
+            Form::Around { start, end, .. } => vec![self.bytes.start..start, end..self.bytes.end],
+            _ => vec![self.bytes.clone()],
         }
     }
 }

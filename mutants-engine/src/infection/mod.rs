@@ -7,13 +7,14 @@ mod draft;
 mod effects;
 mod probe;
 mod rendered;
+mod switch;
 mod tree;
 mod watch;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use crate::weave::{RUNTIME, Rung, flattened};
+use crate::weave::RUNTIME;
 use crate::{Extent, Function, Source, Survey, words};
 use draft::Prober;
 pub use effects::Effects;
@@ -163,13 +164,9 @@ impl<'a> Probed<'a> {
                 probes.retain(|probe| probe.wraps.iter().all(is_whole));
                 add(Some(index), Purpose::Probe(number), probes);
             }
-            if subject.is_tried && survey.rung(mutant, Rung::Body).is_some() {
-                let copy = flattened(&mutant.applied(text, content.clone()));
-                let open = format!(
-                    "if {RUNTIME}::probe::Role::Mutant.is_on({number}) {{ {copy} }} else {{"
-                );
-                let switch = Part::of(Wrap::new(content.clone(), open, "}"));
-                add(Some(index), Purpose::Switch(number), vec![switch]);
+            let switches = switch::switches(text, survey, mutant, number);
+            if subject.is_tried && !switches.is_empty() {
+                add(Some(index), Purpose::Switch(number), switches);
                 tried.entry(index).or_default().push(number);
             }
         }

@@ -271,10 +271,11 @@ impl Survey {
                 continue;
             };
             let whole = &self.functions[function].content;
-            let copy = &text[mutant.anchor().map_or(whole.clone(), Anchor::copied)];
-            let logs = macros::called_in(copy).filter(|name| macros::logs(name));
-            let size = copy.len() + BYTES_PER_LOG * logs.count();
-            mutant.is_oversized = copy.len() > 1000 && copied[function] + size > MAX_COPIED_BYTES;
+            let parts = mutant.anchor().map_or(vec![whole.clone()], Anchor::copied);
+            let calls = (parts.iter()).flat_map(|part| macros::called_in(&text[part.clone()]));
+            let length: usize = parts.iter().map(Range::len).sum();
+            let size = length + BYTES_PER_LOG * calls.filter(|name| macros::logs(name)).count();
+            mutant.is_oversized = length > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
         }
     }

@@ -10,6 +10,9 @@ use super::{EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag
 use crate::anchor::{Anchor, Form, Marker};
 use crate::{Function, Mutant, Survey, spliced};
 
+/// Holds the part of an operand that the original and its copies share.
+const SHARED: &str = "__shared";
+
 /// What closes comes first, innermost first; then what opens, outermost first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Order {
@@ -37,7 +40,7 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
         pieces: Vec::new(),
     };
     for (&function, &slot) in &plan.frames {
-        inserter.frame(&survey.functions[function], slot);
+        inserter.frame(function, slot);
     }
     let mut by_anchor: HashMap<(usize, Anchor), Vec<PlannedSwitch>> = HashMap::new();
     for &switch in &plan.switches {
@@ -62,11 +65,21 @@ fn keeps_mask(function: &Function) -> bool {
     !function.is_async && !function.is_fragment
 }
 
-fn step() -> String {
-    format!("{RUNTIME}::step();")
-}
-
 impl Inserter<'_> {
+    /// A call of the runtime that counts a step of this function.
+    fn counting(&self, call: &str, function: usize) -> String {
+        let module = if self.plan.is_optimised {
+            "inlined::"
+        } else {
+            ""
+        };
+        format!("{RUNTIME}::{module}{call}({})", self.plan.frames[&function])
+    }
+
+    fn step(&self, function: usize) -> String {
+        self.counting("step", function) + ";"
+    }
+
     fn mutant(&self, switch: PlannedSwitch) -> &Mutant {
         &self.survey.mutants[switch.mutant]
     }
@@ -76,13 +89,14 @@ impl Inserter<'_> {
         self.pieces.push((marker.offset, order, statement));
     }
 
-    fn frame(&mut self, function: &Function, slot: u32) {
+    fn frame(&mut self, index: usize, slot: u32) {
+        let (function, enter) = (&self.survey.functions[index], self.counting("enter", index));
         let binding = if keeps_mask(function) {
             "let __on = "
         } else {
             ""
         };
-        let mut prologue = format!("extern crate {RUNTIME}; {binding}{RUNTIME}::enter({slot});");
+        let mut prologue = format!("extern crate {RUNTIME}; {binding}{enter};");
         if function.is_in_macro {
             let _ = write!(
                 prologue,
@@ -97,7 +111,7 @@ impl Inserter<'_> {
         self.pieces
             .push((function.content.start, Order::Prologue, prologue));
         for &turn in &function.loops {
-            self.mark(turn, step());
+            self.mark(turn, self.step(index));
         }
     }
 
@@ -134,45 +148,76 @@ impl Inserter<'_> {
             _ if stand_in.is_some() => (("", ""), wrapped, wrapped),
             Form::Guard => return self.pieces.push((bytes.start, opens, format!("if {off}"))),
             Form::Operand => (("(", ")"), ("(", ")"), ("(", ")")),
-            Form::Continuation(_) => {
-                self.pieces
-                    .push((bytes.start, opens, "(match (".to_owned()));
-                (
-                    (") { __head => ", " })"),
-                    ("(__head ", ")"),
-                    ("(__head ", ")"),
-                )
-            }
+            Form::Around { .. } => (("", ""), ("", ""), ("(", ")")),
             Form::Whole => (("", ""), ("(", ")"), ("(", ")")),
             Form::Statements => (("", ""), ("", ""), ("{ ", " }")),
         };
         // The copies come before the original, which keeps their calls off the end of a vast line.
         // For each operation that can panic, rustc counts the columns up to its outermost call.
-        let mut opening = format!("{}{{ ", outer.0);
-        let mut closing = format!("{} }}", inner.1);
+        let (mut definitions, mut branches) = (String::new(), String::new());
         for (index, &switch) in switches.iter().enumerate() {
-            closing += " else ";
             if index + 1 < switches.len() {
-                let _ = write!(closing, "if {RUNTIME}::on({}) ", switch.slot);
+                let _ = write!(branches, "if {RUNTIME}::on({}) ", switch.slot);
             }
-            let copy = match self.survey.functions[function].rule {
-                Some(_) => flattened(&self.copy(switch, &anchor.copied())),
-                None => escaped(&self.copy(switch, &anchor.copied())),
-            };
             let lead = stand_in
                 .as_deref()
                 .filter(|_| replaces_body(switch))
                 .unwrap_or(copied.0);
-            let code = [lead, &copy, copied.1].concat();
+            let code = [lead, &self.copy_on_one_line(switch, anchor), copied.1].concat();
             let (definition, call) = Tag::Switch(switch.slot).defined_as(&code);
-            opening += &definition;
-            let _ = write!(closing, "{{ {call} }}");
+            definitions += &definition;
+            let more = if index + 1 < switches.len() {
+                " else "
+            } else {
+                ""
+            };
+            let _ = write!(branches, "{{ {call} }}{more}");
         }
-        let _ = write!(opening, " if {off} {{ {}", inner.0);
-        let closes = Order::Closing(Reverse(*depth), Reverse(bytes.start));
-        self.pieces.push((anchor.copied().start, opens, opening));
-        self.pieces
-            .push((bytes.end, closes, closing + " }" + outer.1));
+        if let Form::Around { start, end, depth } = anchor.form {
+            let label = format!("'__around_{}", switches[0].slot);
+            self.wrap(
+                bytes,
+                anchor.depth,
+                format!("({label}: {{ ("),
+                ") })".to_owned(),
+            );
+            let choice = format!("if {off} {{ {SHARED} }} else {{ break {label} ({branches}) }}");
+            let closing = format!(") {{ {SHARED} => {{ {definitions} {choice} }} }})");
+            return self.wrap(&(start..end), depth, "(match (".to_owned(), closing);
+        }
+        let opening = format!("{}{{ {definitions} if {off} {{ {}", outer.0, inner.0);
+        let closing = format!("{} }} else {branches} }}{}", inner.1, outer.1);
+        self.wrap(bytes, *depth, opening, closing);
+    }
+
+    fn wrap(&mut self, bytes: &Range<usize>, depth: usize, opening: String, closing: String) {
+        let opens = Order::Opening(depth, Some(bytes.start));
+        let closes = Order::Closing(Reverse(depth), Reverse(bytes.start));
+        (self.pieces).extend([(bytes.start, opens, opening), (bytes.end, closes, closing)]);
+    }
+
+    fn copy_on_one_line(&self, switch: PlannedSwitch, anchor: &Anchor) -> String {
+        let copy = match &anchor.copied()[..] {
+            [before, after] if after.start <= self.mutant(switch).bytes.start => {
+                format!(
+                    "{} {SHARED} {}",
+                    &self.text[before.clone()],
+                    self.copy(switch, after)
+                )
+            }
+            [before, after] => {
+                format!(
+                    "{} {SHARED} {}",
+                    self.copy(switch, before),
+                    &self.text[after.clone()]
+                )
+            }
+            _ => self.copy(switch, &anchor.bytes),
+        };
+        match self.survey.functions[switch.function].rule {
+            Some(_) => flattened(&copy),
+            None => escaped(&copy),
+        }
     }
 
     /// The condition under which the original runs. Evaluating it records the reach of each
@@ -180,7 +225,7 @@ impl Inserter<'_> {
     fn all_off(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) -> String {
         let frame = self.plan.frames[&function];
         let armed = if !keeps_mask(&self.survey.functions[function]) || anchor.is_in_closure {
-            format!("{RUNTIME}::enter({frame})")
+            self.counting("enter", function)
         } else {
             "__on".to_owned()
         };
@@ -230,13 +275,13 @@ impl Inserter<'_> {
     }
 
     /// The replacement, with a step in each loop that it quotes from the original.
-    fn counting_replacement(&self, mutant: &Mutant, turns: &[usize]) -> String {
+    fn counting_replacement(&self, mutant: &Mutant, turns: &[usize], step: &str) -> String {
         let mut replacement = mutant.replacement.clone();
         let edited = |turn: &&usize| mutant.bytes.start < **turn && **turn < mutant.bytes.end;
         for &turn in turns.iter().rev().filter(edited) {
             let lead = &self.text[mutant.bytes.start..turn];
             if let Some(quoted) = replacement.find(lead) {
-                replacement.insert_str(quoted + lead.len(), &step());
+                replacement.insert_str(quoted + lead.len(), step);
             }
         }
         replacement
@@ -245,6 +290,7 @@ impl Inserter<'_> {
     fn copy(&self, switch: PlannedSwitch, bytes: &Range<usize>) -> String {
         let mutant = self.mutant(switch);
         let turns = self.turns(switch.function, bytes);
+        let step = self.step(switch.function);
         let counting = |part: Range<usize>| {
             let held = turns
                 .iter()
@@ -252,7 +298,7 @@ impl Inserter<'_> {
             spliced(
                 self.text,
                 part.clone(),
-                held.map(|&turn| (turn..turn, step())),
+                held.map(|&turn| (turn..turn, &step)),
             )
         };
         match mutant.constant.map(|index| &self.survey.constants[index]) {
@@ -266,7 +312,7 @@ impl Inserter<'_> {
             None => {
                 let before = counting(bytes.start..mutant.bytes.start);
                 let after = counting(mutant.bytes.end..bytes.end);
-                before + &self.counting_replacement(mutant, &turns) + &after
+                before + &self.counting_replacement(mutant, &turns, &step) + &after
             }
         }
     }

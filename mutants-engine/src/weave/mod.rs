@@ -48,6 +48,8 @@ pub struct Plan {
     pub switches: Vec<PlannedSwitch>,
     /// Mutants of constants that rustc is to evaluate, each with the number for its tags.
     pub probes: Vec<(usize, u32)>,
+    /// The text is for an optimised build.
+    pub is_optimised: bool,
 }
 
 /// The local macro that an error in inserted code is found in.

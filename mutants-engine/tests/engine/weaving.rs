@@ -212,6 +212,7 @@ fn a_constant_is_switched_in_its_user_and_probed_beside_itself() {
             rung: Rung::Body,
         }],
         probes: vec![(0, 9)],
+        ..Plan::default()
     };
     let woven = render(text, &weave(text, &survey(All, text), &plan));
     for part in [
@@ -324,7 +325,7 @@ fn each_loop_that_runs_counts_its_turns() {
         plan.frames.insert(0, 0);
         let woven = render(&text, &weave(&text, &survey(All, &text), &plan));
         assert!(woven.contains("::enter(0)"));
-        woven.matches("::step();").count()
+        woven.matches("::step(0);").count()
     };
     assert_eq!(steps("for _ in c { while d { loop {} } } a"), 3);
     assert_eq!(
@@ -334,18 +335,25 @@ fn each_loop_that_runs_counts_its_turns() {
 }
 
 #[test]
-fn the_woven_text_of_a_long_sum_grows_about_as_the_sum_does() {
-    let size = |terms: usize| {
-        let text = format!("fn f(a: i64) -> i64 {{ a{} }}", " + a".repeat(terms - 1));
-        let survey = survey(Compat, &text);
-        let woven = render(
-            &text,
-            &weave(&text, &survey, &plan(&survey, |_| Some(Rung::Narrow))),
-        );
-        woven.matches(" + a").count()
-    };
-    let (short, long) = mutants_engine::with_deep_stack(|| (size(50), size(100))).unwrap();
-    assert!(long < 3 * short && long < 100 * 30, "{short} and {long}");
+fn the_woven_text_of_a_long_sum_or_a_deep_nesting_grows_as_it_does() {
+    let shapes: [fn(usize) -> String; 3] = [
+        |size| format!("a{}", " + a".repeat(size)),
+        |size| format!("{}a{}", "(a + ".repeat(size), ")".repeat(size)),
+        |size| format!("{}a{}", "(".repeat(size), " + a)".repeat(size)),
+    ];
+    for shape in shapes {
+        let operators = |size: usize| {
+            let text = format!("fn f(a: i64) -> i64 {{ {} }}", shape(size));
+            let survey = survey(Compat, &text);
+            let plan = plan(&survey, |_| Some(Rung::Narrow));
+            render(&text, &weave(&text, &survey, &plan))
+                .matches('+')
+                .count()
+        };
+        let (short, long) =
+            mutants_engine::with_deep_stack(|| (operators(30), operators(120))).unwrap();
+        assert!(short > 30 && 10 * long < 42 * short, "{short} and {long}");
+    }
 }
 
 #[test]
@@ -355,14 +363,14 @@ fn an_edit_of_a_whole_long_chain_is_switched_around_it() {
     let found = survey(All, &text);
     let mut whole = (found.mutants.iter()).filter(|m| text[m.bytes.clone()] == *chain);
     assert!(whole.next().unwrap().has_sealed_switch());
-    assert!(woven(&text).contains("__head"));
+    assert!(woven(&text).contains("__shared"));
 }
 
 #[test]
 fn a_long_chain_whose_value_rustc_knows_is_switched_whole() {
     let is_split = |lead: &str| {
         let body = format!("{lead} n{}", " + n".repeat(21));
-        woven(&function(&body)).contains("__head")
+        woven(&function(&body)).contains("__shared")
     };
     assert!(is_split("let n: u8 = a;"));
     assert!(!is_split("let m: u8 = 11; let n: u8 = m;"));

@@ -44,6 +44,7 @@ impl Supervisor {
             output_bytes: output.bytes,
             output: output.into_text(),
             steps: self.board.steps(),
+            call_steps: self.board.call_steps(),
             access: None,
             isolated: job.alone,
             has_handshake: self.board.has_handshake(),
@@ -115,7 +116,10 @@ impl Supervisor {
 
     /// The limits that are counted exactly.
     fn overrun(&self, limits: Limits, output: &Output) -> Option<Limit> {
-        if limits.steps.is_some_and(|most| self.board.steps() > most) {
+        let is_past = |most: Option<u64>, steps| most.is_some_and(|most| steps > most);
+        if is_past(limits.steps, self.board.steps())
+            || is_past(limits.call_steps, self.board.call_steps())
+        {
             Some(Limit::Steps)
         } else if limits.output.is_some_and(|most| output.bytes > most) {
             Some(Limit::Output)

@@ -18,6 +18,14 @@ fn the_step_budget_is_exact() {
 }
 
 #[test]
+fn the_steps_of_a_call_count_from_its_start() {
+    let run = |words| under(subject(words), |limits| limits.call_steps = Some(100));
+    let many = run("calls 50 100");
+    assert_eq!((many.end, many.call_steps), (End::Exited(0), 100));
+    assert_eq!(run("calls 1 101").end, End::Exceeded(Limit::Steps));
+}
+
+#[test]
 fn slow_steps_take_both_the_steps_and_the_time() {
     let end = |words, steps| {
         let slow_steps = Some((steps, Duration::from_millis(50)));

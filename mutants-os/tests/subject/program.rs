@@ -15,7 +15,7 @@ fn main() {
         ["switch"] => {
             let (mask, any) = (__mutants::enter(10), __mutants::any(&[11, 12]));
             __mutants::reach(&[99]);
-            __mutants::step();
+            __mutants::step(0);
             println!("{mask:x} {any} {}", __mutants::on(12));
         }
         ["stray"] => {
@@ -24,7 +24,11 @@ fn main() {
         }
         // SAFETY: there is a board, and the byte is within its trace area.
         ["trace"] => unsafe { *__mutants::trace().add(__mutants::TRACE_BYTES - 1) += 7 },
-        ["steps", count] => (0..count.parse::<u64>().unwrap()).for_each(|_| __mutants::step()),
+        ["steps", count] => (0..count.parse::<u64>().unwrap()).for_each(|_| __mutants::step(0)),
+        ["calls", calls, turns] => (0..calls.parse::<u64>().unwrap()).for_each(|_| {
+            __mutants::enter(0);
+            (0..turns.parse::<u64>().unwrap()).for_each(|_| __mutants::step(0));
+        }),
         ["allocate"] => {
             let blocks: Vec<_> = (0..1024).map(|_| black_box(vec![1u8; 1 << 20])).collect();
             thread::park();

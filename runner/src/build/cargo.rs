@@ -270,6 +270,7 @@ impl BuildDir<'_> {
             .then(|| self.context.optimiser.flags(&self.context.project));
         let args = (command.chain(self.selecting(packages)?))
             .chain(optimising.unwrap_or_default())
+            .chain(self.compilers.map(|it| format!("--config=build.jobs={it}")))
             .chain(words);
         Ok(self.bare_cargo(args.collect()))
     }

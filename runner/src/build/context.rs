@@ -62,7 +62,7 @@ impl Context {
         }
         // A build script may have left files outside its folder, or paths inside it.
         self.takes_users_dependencies.store(false, Relaxed);
-        Ok(profile::remove_users(&self.cache.folder)?)
+        profile::remove_users(&self.cache.folder)
     }
 
     /// Such a cargo does not get the flags that ours has.

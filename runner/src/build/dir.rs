@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, bail};
 use mutants_engine::weave::{PLANS_VARIABLE, plan_path};
-use mutants_os::{End, Finished, Guard, Job, Lane};
+use mutants_os::{Board, End, Finished, Guard, Job, Lane};
 use once_cell::sync::OnceCell;
 
 use super::context::Context;
@@ -37,6 +37,8 @@ pub struct BuildDir<'a> {
     pub(super) judges: bool,
     /// How many calls of cargo had something to compile.
     pub builds: u32,
+    /// How many compilers a build may run at once, if not as many as cargo likes.
+    pub compilers: Option<usize>,
     /// Has no guard, so that what a build writes stays.
     lane: Lane,
     /// What tests use of the last build: executables, and what build scripts wrote.
@@ -67,6 +69,7 @@ impl<'a> BuildDir<'a> {
             lane: Lane::start(0, None)?,
             products: Vec::new(),
             builds: 0,
+            compilers: None,
             other_files: Digest::default(),
             ids: OnceCell::new(),
             may_take_users: false,
@@ -153,6 +156,16 @@ impl<'a> BuildDir<'a> {
 
     pub fn target(&self) -> PathBuf {
         self.folder.join("target")
+    }
+
+    /// Lets what runs during a build find switches.
+    pub(super) fn give_board(&mut self, slots: usize) -> Result<()> {
+        self.lane = Lane::start(slots, None)?;
+        Ok(())
+    }
+
+    pub(super) fn board(&mut self) -> &mut Board {
+        self.lane.board()
     }
 
     /// Lanes for the tests of the last build.

@@ -14,18 +14,20 @@ pub struct Optimiser {
     is_on: AtomicBool,
     /// The user has named a profile, or the tests have failed with optimisation.
     is_ruled_out: AtomicBool,
+    pub is_release: bool,
 }
 
 impl Optimiser {
     /// It stays on from run to run, since a change drops every verdict.
     pub fn new(project: &Project, cache: &Cache) -> Self {
         let flags = &project.config.cargo.flags;
-        let names_one =
-            value_of(flags, "--profile").is_some() || flags.iter().any(|it| it == "--release");
+        let is_release = flags.iter().any(|it| it == "--release");
+        let names_one = value_of(flags, "--profile").is_some() || is_release;
         let was_on = cache.read(MEMORY) == Some(true);
         Self {
             is_on: (was_on && !names_one).into(),
             is_ruled_out: names_one.into(),
+            is_release,
         }
     }
 

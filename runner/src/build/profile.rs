@@ -1,9 +1,11 @@
 //! Whether a build folder has the user's profile, or one with no debug information, which is quicker.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::Path;
 
+use anyhow::Result;
+
+use super::shadow::remove_shadow;
 use super::shim;
 use crate::files;
 
@@ -25,11 +27,12 @@ pub(super) fn variables(target: &Path, has_debug_info: bool) -> Vec<(OsString, O
 }
 
 /// Removes each build folder of a cache that has the user's dependencies. Tells whether there was one.
-pub(super) fn remove_users(cache: &Path) -> io::Result<bool> {
+pub(super) fn remove_users(cache: &Path) -> Result<bool> {
     let mut was_there = false;
     for entry in cache.read_dir()? {
         let folder = entry?.path();
         if folder.join("target").join(MARKER).exists() {
+            remove_shadow(&folder)?;
             files::remove(&folder)?;
             was_there = true;
         }

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use mutants_engine::weave::{Insertion, render};
@@ -10,16 +9,15 @@ use mutants_os::{End, Lane, Limit, Limits};
 use mutants_report::Mutant;
 
 use super::cargo::Build;
+use super::compilation;
 use super::context::Context;
 use super::diagnostics;
 use super::dir::BuildDir;
 use super::instrument::Instrumented;
+use super::weave::Switch;
 use crate::discover::SourceFile;
-
-/// A mutant in a macro or a build script may take this many times the usual build, and a little more.
-const BUILD_FACTOR: u32 = 5;
-const SPARE_TIME: Duration = Duration::from_secs(10);
-const MIN_MEMORY: u64 = 4 << 30;
+use crate::files;
+use crate::limits::Cost;
 
 pub struct Rebuilder<'a> {
     /// For the tests of the last build.
@@ -60,7 +58,10 @@ impl<'a> Rebuilder<'a> {
             "plain"
         };
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
-        let dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        let mut dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        dir.give_board(counters.map_or(0, |counters| counters.slots))?;
+        // Nobody asks what these builds compiled.
+        files::remove(&dir.target().join(compilation::FOLDER))?;
         Ok(Self {
             lane: Lane::start(0, None)?,
             dir,
@@ -86,6 +87,15 @@ impl<'a> Rebuilder<'a> {
         let padded = mutant.replacement.clone() + &"\n".repeat(self.counters.map_or(0, |_| lost));
         let edit = (mutant.bytes.clone(), &*padded);
         let build = self.build_edit(file, edit, targets, limits)?;
+        self.result(build, |this| this.build_unmutated(file))
+    }
+
+    /// `control` builds the same with no mutant.
+    pub(super) fn result(
+        &mut self,
+        build: Build,
+        control: impl FnOnce(&mut Self) -> Result<Build>,
+    ) -> Result<Rebuilt> {
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Rebuilt::Runaway(limit));
         }
@@ -101,7 +111,10 @@ impl<'a> Rebuilder<'a> {
             None if build.succeeded() => Rebuilt::Tests(Box::new(build)),
             // A build script failed, or rustc crashed. It must be the edit's doing.
             None => {
-                self.build_unmutated(file)?;
+                let control = control(self)?;
+                if !control.succeeded() {
+                    bail!(control.failure(&self.dir));
+                }
                 let mut lines = build.finished.output.lines();
                 let reason = lines.find(|line| line.starts_with("error"));
                 Rebuilt::Unviable(self.dir.unshadowed(reason.unwrap_or("the build failed")))
@@ -128,11 +141,7 @@ impl<'a> Rebuilder<'a> {
             || !file.owners.is_disjoint(&project.run_at_build_time());
         if runs_in_build && !self.limits.contains_key(file.name.as_str()) {
             let usual = self.build_unmutated(file)?.finished;
-            let limits = Limits {
-                wall: Some(SPARE_TIME + usual.wall * BUILD_FACTOR),
-                memory: Some(MIN_MEMORY.max(usual.peak_memory * 2)),
-                ..Limits::default()
-            };
+            let limits = project.config.limits.build(Cost::from(&usual));
             self.limits.insert(&file.name, limits);
         }
         Ok(self
@@ -163,9 +172,18 @@ impl<'a> Rebuilder<'a> {
         };
         let texts = self.dir.context.products().map(text).collect();
         let build = self.dir.build_with(&texts, targets, limits)?;
+        if build.succeeded() {
+            self.renew_lane(&[])?;
+        }
+        Ok(build)
+    }
+
+    /// A lane guards the products of one build.
+    pub(super) fn renew_lane(&mut self, switches: &[Switch]) -> Result<()> {
         let slots = self.counters.map_or(0, |counters| counters.slots);
         self.lane = self.dir.lanes(1, slots)?.remove(0);
-        Ok(build)
+        (switches.iter()).for_each(|it| self.lane.board().arm(it.frame, it.slot));
+        Ok(())
     }
 }
 

@@ -25,8 +25,10 @@ struct Unit {
     sources: BTreeSet<usize>,
     /// None if they are not known, and then no code is taken to be left out.
     cfgs: Option<Vec<Cfg>>,
-    /// It is a build script or a procedural macro, or is used by one.
-    runs_at_build_time: bool,
+    /// It is a procedural macro of the project, or is used by one.
+    is_in_macro: bool,
+    /// The same for all else that a build runs: build scripts, and other people's macros.
+    is_in_tool: bool,
 }
 
 pub struct Units {
@@ -58,7 +60,10 @@ impl Units {
         let (context, calls) = (dir.context, Compilation::all(&dir.target()));
         let paths = context.sources.iter().map(|file| file.path.as_path());
         let by_path: HashMap<&Path, usize> = paths.zip(0..).collect();
-        let at_build_time = used_at_build_time(build, &calls);
+        let in_macros = linked_by(build, &calls, is_own_macro);
+        let in_others = linked_by(build, &calls, |it| {
+            it.target.is_custom_build() || it.target.is_proc_macro() && !is_local(&it.package_id)
+        });
         let mut compile_time = Some(Duration::ZERO);
         let (mut units, mut unseen) = (Vec::new(), BTreeSet::new());
         let (mut read, mut told, mut expanded) =
@@ -104,7 +109,8 @@ impl Units {
                 root,
                 sources,
                 cfgs: call.cfgs.as_ref().map(cfgs),
-                runs_at_build_time: at_build_time.contains(&*call.stem),
+                is_in_tool: in_others.contains(&*call.stem),
+                is_in_macro: in_macros.contains(&*call.stem),
             });
         }
         for script in &build.scripts {
@@ -186,7 +192,12 @@ impl Units {
     }
 
     pub fn runs_at_build_time(&self, source: usize) -> bool {
-        self.of_source(source).any(|unit| unit.runs_at_build_time)
+        (self.of_source(source)).any(|unit| unit.is_in_tool || unit.is_in_macro)
+    }
+
+    /// The build runs it, and only as a part of the project's own procedural macros.
+    pub fn runs_in_macros_only(&self, source: usize) -> bool {
+        self.runs_at_build_time(source) && !self.of_source(source).any(|unit| unit.is_in_tool)
     }
 
     fn of_source(&self, source: usize) -> impl Iterator<Item = &Unit> {
@@ -194,17 +205,22 @@ impl Units {
     }
 }
 
+pub(super) fn is_own_macro(artifact: &Artifact) -> bool {
+    artifact.target.is_proc_macro() && !artifact.profile.test && is_local(&artifact.package_id)
+}
+
 pub(super) fn is_local(package: &PackageId) -> bool {
     package.repr.starts_with("path+")
 }
 
-/// The stems of the build scripts and procedural macros, and of all that they link. A `[patch]` or a
-/// `[replace]` anywhere can put a member among these.
-fn used_at_build_time<'a>(build: &Build, calls: &'a [Compilation]) -> HashSet<&'a str> {
-    let runs = |it: &&Artifact| {
-        it.target.is_custom_build() || it.target.is_proc_macro() && !it.profile.test
-    };
-    let roots = build.artifacts.iter().filter(runs);
+/// The stems of the chosen crates, and of all that they link. A `[patch]` or a `[replace]` anywhere
+/// can put a member among these.
+fn linked_by<'a>(
+    build: &Build,
+    calls: &'a [Compilation],
+    is_chosen: impl Fn(&Artifact) -> bool,
+) -> HashSet<&'a str> {
+    let roots = build.artifacts.iter().filter(|it| is_chosen(it));
     let mut pending = Vec::from_iter(roots.filter_map(|it| Compilation::of(it, calls)));
     let mut used = HashSet::new();
     while let Some(call) = pending.pop() {

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
+    /// It was not run, since neither it nor its build gets to the mutant.
+    Unreached,
     /// It called `exit(0)`.
     Exited,
     Killed(Box<Kill>),

@@ -6,6 +6,7 @@ use anyhow::Result;
 use mutants_os::Lane;
 use mutants_report::{Verdict, count};
 
+use super::builder::Builder;
 use super::queue::{WorkQueue, switched_case};
 use super::rebuilt::RebuiltCase;
 use super::session::Session;
@@ -31,24 +32,29 @@ impl Session<'_> {
         let queue = WorkQueue::new(self, catalog, &targets);
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
-        let open = |number| Rebuilder::open(self.context, number, counters.as_ref());
         // While switched mutants keep every core busy, a second folder only adds its build.
         let per_folder = REBUILDS_PER_FOLDER.max(switched.len() / jobs / SWITCHED_PER_REBUILD);
-        let folders = 0..jobs.min(rebuilt.len().div_ceil(per_folder));
-        let mut rebuilders = folders.map(open).collect::<Result<Vec<_>>>()?;
+        let folders = jobs.min(rebuilt.len().div_ceil(per_folder));
+        let cores = std::thread::available_parallelism().map_or(jobs, usize::from);
+        let open = |number| {
+            let mut rebuilder = Rebuilder::open(self.context, number, counters.as_ref())?;
+            // With no more than its share, a build that fails has started less in vain.
+            rebuilder.dir.compilers = (folders > 1).then(|| cores.div_ceil(folders));
+            Ok(Builder::new(rebuilder))
+        };
+        let mut builders = (0..folders).map(open).collect::<Result<Vec<_>>>()?;
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
         let control_lane = Mutex::new(lanes.remove(0));
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
         let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
-        let judge = |rebuilder: &mut Rebuilder, case: &RebuiltCase| {
-            case.decide(self, rebuilder, &control_lane)
-        };
+        let judge =
+            |builder: &mut Builder, case: &RebuiltCase| case.decide(self, builder, &control_lane);
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
             until_settled(
-                &mut rebuilders,
+                &mut builders,
                 rebuilt,
                 &mut by_rebuild,
                 &progress,
@@ -70,7 +76,10 @@ impl Session<'_> {
         }
         stopwatch.lap("rebuilt mutants");
 
-        catalog.run.builds += rebuilders.iter().map(|it| it.dir.builds).sum::<u32>();
+        catalog.run.builds += builders
+            .iter()
+            .map(|it| it.rebuilder.dir.builds)
+            .sum::<u32>();
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));

@@ -10,7 +10,6 @@ use super::policy::{Purpose, Run};
 use super::session::{Mode, Session};
 use super::switched::{Request, Runner};
 use crate::cache::Unseen;
-use crate::limits::Cost;
 use crate::suite::{LIBRARY_PATH, Temporary};
 
 /// Where the loader searches.
@@ -55,7 +54,7 @@ fn start(
 ) -> Result<Run> {
     let (suite, invocations) = (session.suite(), session.invocations());
     let (tests, first) = (request.tests.iter(), &suite.tests[request.tests[0]]);
-    let names = (tests.clone()).flat_map(|&test| suite.tests[test].libtest_name());
+    let names = tests.flat_map(|&test| suite.tests[test].libtest_name());
     let mut job = match request.tests {
         [_] => first.job(invocations),
         _ => invocations[first.invocation].named(names),
@@ -63,8 +62,7 @@ fn start(
     if session.mode == Mode::Verbose && first.libtest_name().is_some() {
         job.args.push("--show-output".into());
     }
-    let costs = tests.map(|&test| suite.baselines[test].cost);
-    let usual = costs.fold(Cost::default(), Cost::and);
+    let usual = suite.cost(request.tests);
     let limits = session.context.project.config.limits;
     job.limits = match request.is_brief {
         true => limits.brief(usual),

@@ -3,6 +3,7 @@
 //! `policy`, `scheduler`, `switched` and `verdict` are rules over plain values, and start nothing.
 
 mod absent;
+mod builder;
 mod dispatch;
 mod keys;
 mod lanes;

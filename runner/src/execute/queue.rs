@@ -32,6 +32,9 @@ impl<'a> WorkQueue<'a> {
         };
         let package = |test: &Test| session.invocations()[test.invocation].package;
         let unswitchable = session.suite().hiding_the_switch().map(package).collect();
+        // A cache around rustc, or a cargo that a test starts, would not know that a switch was turned.
+        let may_switch_macros =
+            session.context.toolchain.wrapper.is_none() && !session.context.may_start_cargo();
         let entries = catalog.entries.iter().enumerate();
         for (index, entry) in entries.filter(|(_, entry)| entry.is_open()) {
             let (at, mut case) = (entry.at, switched_case(session, &[entry]));
@@ -52,10 +55,14 @@ impl<'a> WorkQueue<'a> {
                     queue.switched.extend([(index, case)]);
                     continue;
                 }
-                BuildResult::Switched(_) | BuildResult::Rebuild => {
+                BuildResult::Switched(_) | BuildResult::InMacro(_) | BuildResult::Rebuild => {
                     let expansions = session.context.prints.expansions(sources, at);
                     case.subject.own = Digest::of((case.subject.own, expansions));
-                    let case = RebuiltCase::new(session, entry, case.subject, targets);
+                    let mut case = RebuiltCase::new(session, entry, case.subject, targets);
+                    if let BuildResult::InMacro(switches) = result {
+                        let is_heard = may_switch_macros && judges.is_disjoint(&unswitchable);
+                        case.switches = is_heard.then_some(switches);
+                    }
                     let Recalled::All(decision) = case.recall(&session.scheduler) else {
                         queue.rebuilt.extend([(index, case)]);
                         continue;
@@ -65,6 +72,10 @@ impl<'a> WorkQueue<'a> {
             };
             queue.decided.push((index, decision));
         }
+        // A build folder changes from woven text to plain text only once.
+        let mut rebuilt = Vec::from_iter(queue.rebuilt.0.into_iter().zip(queue.rebuilt.1));
+        rebuilt.sort_by_key(|(_, case)| case.switches.is_none());
+        queue.rebuilt = rebuilt.into_iter().unzip();
         queue
     }
 }

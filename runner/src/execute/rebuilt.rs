@@ -7,15 +7,19 @@ use anyhow::Result;
 use mutants_os::Lane;
 use mutants_report::{Mutant, TestName, Verdict, Via};
 
+use super::builder::Builder;
 use super::scheduler::{Scheduler, Subject};
 use super::session::Session;
 use super::target::Target;
 use super::target_run::{TargetResult, TargetRun};
 use super::verdict::Decision;
-use crate::build::{Rebuilder, Rebuilt};
+use crate::build::{Rebuilt, Switch};
 use crate::cache::{CachedMutant, Outcome};
 use crate::discover::Entry;
 use crate::ids::Digest;
+
+/// How many of the tests that enter a mutant's function get a process of their own.
+const LIKELIEST: usize = 2;
 
 pub struct RebuiltCase<'a> {
     subject: Subject,
@@ -23,6 +27,10 @@ pub struct RebuiltCase<'a> {
     file: usize,
     /// Those that have a say, in the order to try them.
     targets: Vec<&'a Target<'a>>,
+    /// The tests to try first: its last killer, and the cheapest that enter its function.
+    likeliest: Vec<usize>,
+    /// If it is in a procedural macro, and can be switched on there.
+    pub switches: Option<Vec<Switch>>,
 }
 
 pub enum Recalled<'a> {
@@ -38,12 +46,26 @@ impl<'a> RebuiltCase<'a> {
         let mut targets = Vec::from_iter(all);
         targets.retain(|target| judges.contains(&target.invocation.package));
         let has_killed = |&test: &usize| session.scheduler.was_last_killer(test, &subject);
+        let (frames, baselines) = (
+            session.weaver.frames_of(entry.at),
+            &session.suite().baselines,
+        );
+        let enters = |&test: &usize| frames.iter().any(|&slot| baselines[test].reaches(slot));
+        let all = targets.iter().flat_map(|target| &target.tests).copied();
+        let mut likeliest = Vec::from_iter(all.filter(|test| has_killed(test) || enters(test)));
+        likeliest.sort_by_key(|&test| {
+            let is_doctest = session.suite().tests[test].doctest.is_some();
+            (!has_killed(&test), is_doctest, baselines[test].cost.wall)
+        });
+        likeliest.truncate(LIKELIEST);
         targets.sort_by_key(|target| !target.tests.iter().any(has_killed));
         Self {
             subject,
             mutant: entry.mutant.clone(),
             file,
             targets,
+            likeliest,
+            switches: None,
         }
     }
 
@@ -77,23 +99,42 @@ impl<'a> RebuiltCase<'a> {
     pub fn decide(
         &self,
         session: &Session,
-        rebuilder: &mut Rebuilder,
+        builder: &mut Builder,
         control_lane: &Mutex<Lane>,
     ) -> Result<Decision> {
         let scheduler = &session.scheduler;
-        let (mut cached, untried) = match self.recall(scheduler) {
+        let (mut cached, mut untried) = match self.recall(scheduler) {
             Recalled::All(decision) => return Ok(decision),
             Recalled::Part(cached, untried) => (cached, untried),
         };
         // An earlier outcome shows that the other targets compile.
         let selection =
             Target::selection(session, &untried).filter(|_| !cached.outcomes.is_empty());
-        let file = &rebuilder.dir.context.sources[self.file];
-        if session.binaries.units.runs_at_build_time(self.file) {
-            rebuilder.at_build_time.insert(&file.name);
+        let mut built = None;
+        if let Some(switches) = &self.switches {
+            let mut reached = Vec::new();
+            for target in untried {
+                if builder.is_unreached(session, target, switches)? {
+                    (cached.outcomes).push((target.key, TestName::default(), Outcome::Unreached));
+                } else {
+                    reached.push(target);
+                }
+            }
+            if reached.is_empty() && !cached.outcomes.is_empty() {
+                return self.save(scheduler, cached);
+            }
+            (untried, built) = (reached, builder.switch(session, switches)?);
         }
-        let mut invocations = Vec::new();
-        match rebuilder.build(file, &self.mutant, &selection.unwrap_or_default())? {
+        let edit = || {
+            builder.edit(
+                session,
+                (self.file, &self.mutant),
+                &selection.unwrap_or_default(),
+            )
+        };
+        let (built, mut invocations) = (built.map_or_else(edit, Ok)?, Vec::new());
+        let rebuilder = &mut builder.rebuilder;
+        match built {
             Rebuilt::Tests(build) => invocations = build.invocations,
             Rebuilt::Unviable(error) => {
                 cached.unviable = Some((scheduler.key_of_everything(), error))
@@ -113,6 +154,7 @@ impl<'a> RebuiltCase<'a> {
                 session,
                 target,
                 mutant: &self.mutant,
+                likeliest: &self.likeliest,
                 control_lane,
                 lane: &mut rebuilder.lane,
                 edited: (edited, &invocations),
@@ -136,6 +178,10 @@ impl<'a> RebuiltCase<'a> {
                 cached.outcomes.push((key, name, outcome));
             }
         }
+        self.save(scheduler, cached)
+    }
+
+    fn save(&self, scheduler: &Scheduler, cached: CachedMutant) -> Result<Decision> {
         let decision = self.decision(scheduler, &cached);
         scheduler.save(&self.subject, cached).map(|()| decision)
     }
@@ -151,6 +197,14 @@ impl<'a> RebuiltCase<'a> {
     fn decision(&self, scheduler: &Scheduler, cached: &CachedMutant) -> Decision {
         if let Some((_, error)) = &cached.unviable {
             return Decision::unviable(error.clone());
+        }
+        if let [_, ..] = cached.outcomes[..]
+            && (cached.outcomes.iter()).all(|(.., outcome)| *outcome == Outcome::Unreached)
+        {
+            return Decision::unrun(
+                Verdict::Uncovered,
+                "no use of the macro and no test gets here",
+            );
         }
         let (mut outcomes, mut rests_on) = (Vec::new(), Vec::new());
         for (key, name, outcome) in cached.outcomes.iter().cloned() {

@@ -1,5 +1,6 @@
 //! One test target of a rebuilt mutant, run as cargo runs it.
 
+use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use crate::suite::{Temporary, transcript};
 const PROMPT: Duration = Duration::from_secs(1);
 /// With fewer doctests than this, compiling them all costs little more than compiling one.
 const MANY_DOCTESTS: usize = 10;
+const LONE_DOCTESTS: usize = 2;
 
 #[derive(Default)]
 pub struct TargetResult {
@@ -33,6 +35,8 @@ pub struct TargetRun<'a> {
     pub session: &'a Session<'a>,
     pub target: &'a Target<'a>,
     pub mutant: &'a Mutant,
+    /// Of all targets.
+    pub likeliest: &'a [usize],
     /// For the woven build, with no switch on.
     pub control_lane: &'a Mutex<Lane>,
     pub lane: &'a mut Lane,
@@ -41,27 +45,59 @@ pub struct TargetRun<'a> {
     pub result: TargetResult,
 }
 
+/// What one process runs.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Test(usize),
+    Batch(&'a [usize]),
+    Whole,
+}
+
 impl TargetRun<'_> {
     pub fn run(mut self) -> Result<TargetResult> {
         let (suite, rules) = (self.session.suite(), self.session.scheduler.rules);
-        let (tests, mut quick) = (&self.target.tests, self.target.tests.clone());
+        let tests = &self.target.tests;
         let is_named = |&test: &usize| suite.tests[test].libtest_name().is_some();
         let has_names =
             (self.edited.0.is_libtest || !rules.shares_processes) && tests.iter().all(is_named);
         let fails_together = self.target.policy.steadiness() == Steadiness::Flaky;
-        // A whole target does not stop at its first failure, so its quick tests get a turn before the slow ones.
-        quick.retain(|&test| suite.baselines[test].cost.is_cheap());
         if has_names && (rules.is_matrix || !rules.shares_processes || fails_together) {
             self.one_by_one(tests, false)?;
             return Ok(self.result);
         }
-        if !has_names || quick.len() == tests.len() {
-            quick = self.likeliest_doctests();
-        }
-        if !self.one_by_one(&quick, false)? {
+        let has_kill = self.one_by_one(&self.likeliest(has_names), false)?
+            || has_names && self.quick_ones()?;
+        if !has_kill {
             self.whole(has_names)?;
         }
         Ok(self.result)
+    }
+
+    /// A whole target does not stop at its first failure, so its quick tests get a turn before the
+    /// slow ones. Tells whether one of them killed.
+    fn quick_ones(&mut self) -> Result<bool> {
+        let (scheduler, tests) = (&self.session.scheduler, &self.target.tests);
+        let is_quick = |&test: &usize| scheduler.suite.baselines[test].cost.is_cheap();
+        let mut queue = VecDeque::from_iter(tests.iter().copied().filter(is_quick));
+        if queue.len() == tests.len() {
+            return Ok(false);
+        }
+        while let Some(first) = queue.pop_front() {
+            let mut suspects = scheduler.batch(first, &mut queue);
+            if suspects.len() > 1 {
+                let run = self.start(Part::Batch(&suspects), Attempt::FIRST)?;
+                let (tests, names) = (&scheduler.suite.tests, transcript::culprits(&run.output));
+                suspects.retain(|&it| {
+                    tests[it]
+                        .libtest_name()
+                        .is_some_and(|it| names.contains(&it))
+                });
+            }
+            if self.one_by_one(&suspects, false)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Its line, if it is a doctest that rustdoc can be asked for.
@@ -71,8 +107,9 @@ impl TargetRun<'_> {
         (self.edited.0.takes_doctest_filter() && !is_matrix).then_some(line)
     }
 
-    /// The one next above the edit, which is often its item's, and the one that killed last.
-    fn likeliest_doctests(&self) -> Vec<usize> {
+    /// The mutant's own choice, and the test that killed last. Of doctests also the one next above
+    /// the edit, which is often its item's.
+    fn likeliest(&self, has_names: bool) -> Vec<usize> {
         let (suite, tests) = (self.session.suite(), &self.target.tests);
         let is_above = |&test: &usize| {
             let place = suite.tests[test].item_and_line();
@@ -83,15 +120,25 @@ impl TargetRun<'_> {
         let above =
             (tests.iter().copied().filter(is_above)).max_by_key(|&it| self.doctest_line(it));
         let last = *self.target.last_killer.lock().expect("no holder panics");
-        let mut likeliest = Vec::from_iter(above.into_iter().chain(last));
-        likeliest.dedup();
-        likeliest.retain(|&test| tests.len() >= MANY_DOCTESTS && self.doctest_line(test).is_some());
+        let chosen = self
+            .likeliest
+            .iter()
+            .copied()
+            .filter(|it| tests.contains(it));
+        let mut likeliest = Vec::new();
+        for test in above.into_iter().chain(chosen).chain(last) {
+            let is_worth_it = match self.doctest_line(test) {
+                Some(_) => tests.len() >= MANY_DOCTESTS && likeliest.len() < LONE_DOCTESTS,
+                None => has_names && suite.baselines[test].cost.is_cheap(),
+            };
+            likeliest.extend((is_worth_it && !likeliest.contains(&test)).then_some(test));
+        }
         likeliest
     }
 
     fn whole(&mut self, has_names: bool) -> Result<()> {
         let (scheduler, target) = (&self.session.scheduler, self.target);
-        let run = Attempt::FIRST.run(&mut |attempt| self.start(None, attempt))?;
+        let run = Attempt::FIRST.run(&mut |attempt| self.start(Part::Whole, attempt))?;
         self.result.trace.add(run.trace.clone());
         let named = |name| {
             let mut tests = target.tests.iter().copied();
@@ -112,7 +159,10 @@ impl TargetRun<'_> {
             return Ok(());
         }
         let has_exited = self.edited.0.is_libtest && !transcript::is_complete(&run.output);
-        let outcome = match target.policy.outcome(&run, |it| self.start(None, it))? {
+        let outcome = match target
+            .policy
+            .outcome(&run, |it| self.start(Part::Whole, it))?
+        {
             Outcome::Passed if has_exited => Outcome::Exited,
             Outcome::Passed => return Ok(()),
             Outcome::Flaky if has_names => return self.one_by_one(&target.tests, false).map(drop),
@@ -135,7 +185,9 @@ impl TargetRun<'_> {
     fn one_by_one(&mut self, tests: &[usize], have_failed: bool) -> Result<bool> {
         let scheduler = &self.session.scheduler;
         for &test in tests {
-            let (policy, start) = (scheduler.policy(test), |it| self.start(Some(test), it));
+            let (policy, start) = (scheduler.policy(test), |it| {
+                self.start(Part::Test(test), it)
+            });
             let (outcome, run) = match have_failed {
                 true => policy.confirm(start)?,
                 false => policy.judge(start)?,
@@ -155,10 +207,13 @@ impl TargetRun<'_> {
         Ok(false)
     }
 
-    /// One test, or else the whole target.
-    fn start(&mut self, test: Option<usize>, attempt: Attempt) -> Result<Run> {
+    fn start(&mut self, part: Part, attempt: Attempt) -> Result<Run> {
         let (session, suite) = (self.session, self.session.suite());
         let is_control = attempt.purpose == Purpose::Control;
+        let test = match part {
+            Part::Test(test) => Some(test),
+            Part::Batch(_) | Part::Whole => None,
+        };
         let line = test.and_then(|test| self.doctest_line(test));
         let mut locked = is_control.then(|| self.control_lane.lock().expect("no holder panics"));
         let (lane, (invocation, all)) = match &mut locked {
@@ -166,19 +221,25 @@ impl TargetRun<'_> {
             None => (&mut *self.lane, self.edited),
         };
         let is_verbatim = (self.target.tests.iter()).any(|&test| suite.tests[test].is_verbatim);
-        let mut job = match test {
-            _ if let Some(line) = line => invocation.doctest_at(line),
-            Some(test) => invocation.named(suite.tests[test].libtest_name()),
-            None if is_verbatim => invocation.verbatim(all),
-            None => invocation.whole(),
+        let named = match &part {
+            Part::Test(test) if line.is_none() => Some(std::slice::from_ref(test)),
+            Part::Batch(tests) => Some(*tests),
+            Part::Test(_) | Part::Whole => None,
         };
-        let alone = test.filter(|_| line.is_none());
-        let usual = alone.map_or(self.target.cost, |test| suite.baselines[test].cost);
-        let tests = alone
-            .as_ref()
-            .map_or(&self.target.tests[..], std::slice::from_ref);
+        let mut job = match (named, line) {
+            (Some(tests), _) => {
+                invocation.named(tests.iter().flat_map(|&it| suite.tests[it].libtest_name()))
+            }
+            (None, Some(line)) => invocation.doctest_at(line),
+            (None, None) if is_verbatim => invocation.verbatim(all),
+            (None, None) => invocation.whole(),
+        };
+        let usual = named.map_or(self.target.cost, |tests| suite.cost(tests));
+        let tests = named.unwrap_or(&self.target.tests);
         job.has_own_temporary = suite.temporary(tests) == Temporary::Scratch;
         job.limits = session.context.project.config.limits.rebuilt(usual);
+        // Tests that run side by side count each other's steps.
+        job.limits.call_steps.take_if(|_| named.is_none());
         // Watching rustdoc would slow it down by half.
         job.record_access = !invocation.is_rustdoc();
         let test = test.map(|test| (&suite.tests[test], invocation));

@@ -192,6 +192,7 @@ impl Baseline {
         self.is_flaky |= other.is_flaky;
         self.trace.add_slots(other.trace.slots);
         self.cost.steps = self.cost.steps.max(other.cost.steps);
+        self.cost.call_steps = self.cost.call_steps.max(other.cost.call_steps);
         self
     }
 }

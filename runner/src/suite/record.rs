@@ -84,6 +84,12 @@ impl Suite {
         each.max().unwrap_or(Temporary::Unused)
     }
 
+    /// Of these tests, one after the other in one process.
+    pub fn cost(&self, tests: &[usize]) -> Cost {
+        let each = tests.iter().map(|&test| self.baselines[test].cost);
+        each.fold(Cost::default(), Cost::and)
+    }
+
     /// The tests as the report lists them.
     pub fn described(
         &self,

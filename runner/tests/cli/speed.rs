@@ -1,5 +1,7 @@
 //! Shortcuts are taken where they can be, and change no verdict.
 
+use mutants_report::Verdict;
+
 use crate::known::tree;
 
 #[cfg(all(target_os = "linux", not(feature = "portable")))]
@@ -105,4 +107,72 @@ fn insta_is_told_the_workspace_unless_the_user_has() {
     let chosen = ["WANTED", "INSTA_WORKSPACE_ROOT"].map(|name| (name, "elsewhere"));
     let judged = project.judge(project.run("-F 'with -'").envs(chosen));
     judged.agrees_with(&project, "");
+}
+
+const MACRO: &str = r#"
+        --- Cargo.toml
+        package user
+        [dependencies]
+        maker.path = "maker"
+        [workspace]
+        default-members = [".", "maker"]
+        --- maker/Cargo.toml
+        package maker
+        [lib]
+        proc-macro = true
+        --- maker/src/lib.rs
+        use proc_macro::TokenStream;
+        fn number(a: u8) -> TokenStream { format!("{a}u8").parse().unwrap() }
+        #[proc_macro] pub fn checked(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - caught
+        #[proc_macro] pub fn unchecked(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - missed
+        #[proc_macro] pub fn documented(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - caught
+        #[proc_macro] pub fn unused(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - missed
+        #[proc_macro] pub fn length(_: TokenStream) -> TokenStream {
+            (5 + 2).to_string().parse().unwrap() // expect: + to - unviable
+        }
+        #[proc_macro] pub fn counted(_: TokenStream) -> TokenStream {
+            let mut left = std::hint::black_box(3u64);
+            while left > 0 { left = left.wrapping_add(0) - 1 } // expect: - to / timeout
+            number(left as u8)
+        }
+        #[cfg(test)] #[test] fn in_a_unit_test() { assert_eq!(helper(1), 3) }
+        #[allow(dead_code)] fn helper(a: u8) -> u8 { a + 2 } // expect: + to * caught
+        --- src/lib.rs
+        pub const VALUES: [u8; 3] = [maker::checked!(), maker::unchecked!(), maker::counted!()];
+        pub const SEVEN: [u8; 7] = [0; maker::length!()];
+        /// ```
+        /// assert_eq!(maker::documented!(), 7);
+        /// ```
+        pub struct Documented;
+        #[test] fn first() { assert_eq!(VALUES[0], 7) }
+        "#;
+
+#[test]
+fn a_mutant_of_a_procedural_macro_is_switched_on_in_the_compiler() {
+    let project = tree(MACRO);
+    let flags = r"--workspace --test-workspace -F 'replace [-+] with [-*/] in'";
+    for builds in [true, false] {
+        let judged = project.holds(flags);
+        assert_eq!(judged.report.run.builds > 0, builds);
+        assert_eq!(
+            judged.mutant("with - in unused").verdict,
+            Verdict::Uncovered
+        );
+        assert_eq!(
+            judged.mutant("with - in unchecked").verdict,
+            Verdict::Missed
+        );
+        let runaway = judged.mutant("with / in counted").note.as_deref();
+        assert_eq!(runaway, Some("the build ran past its step budget"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn behind_a_wrapper_of_rustc_a_mutant_of_a_macro_is_made_as_an_edit() {
+    let project = tree(&format!("{MACRO}\n--- ../wrapper\n#!/bin/sh\nexec \"$@\""));
+    let mut run = project.run("--workspace --test-workspace -F 'with - in (unused|checked)'");
+    let judged = project.judge(run.env("RUSTC_WRAPPER", project.beside("wrapper")));
+    assert_eq!(judged.mutant("with - in unused").verdict, Verdict::Missed);
+    assert_eq!(judged.mutant("with - in checked").verdict, Verdict::Caught);
 }

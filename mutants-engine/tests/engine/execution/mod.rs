@@ -21,6 +21,8 @@ const SHAPES: &[&str] = &[
     "(!0x8000_0000 as u64 / 3) as i64",
     "10 - 2 * 3 + a",
     "a + b - c + a + b * c - a + b + c - a + b - note(c) + a + b + c - a * b + c + a - b + c + a + b - c",
+    "(a + (b - (c + a * (b - (c + (a - (b + (c - (a + (b - (c + (a - (b + (c - (a + (b - (c + (a - (b + (c - (a + b) + c) - a))))))))) - b + c))))))))))",
+    "((((((((((((((((((((((a + b) - c) + a) - b) + c) - a) + b) - c) + a) - b) + c) - a) + b) - c) + a) - b) + c) - a) + b) - c) + a) - b)",
     "match noisy(a).0 + b { 3 => note(c), _ => note(b) }",
     "let n: i64 = noisy(a).0 + { let _kept = noisy(c); noisy(b).0 * 2 }; note(n)",
     "let _kept = noisy(c); note(noisy(a).0 - noisy(b).0)",

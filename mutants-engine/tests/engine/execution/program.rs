@@ -45,7 +45,7 @@ mod runtime {
         }
     }
 
-    pub fn step() {
+    pub fn step(_: u32) {
         STEPS.set(STEPS.get() + 1);
     }
 

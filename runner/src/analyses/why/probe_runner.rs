@@ -1,6 +1,7 @@
 //! The tests of the probed build, and what running one of them shows.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use mutants_runtime::probe::{self, Mark, Role};
 
 use super::findings::{Infection, Sighting, Spread};
 use crate::build::{BuildDir, Invocation};
+use crate::discover::FunctionAt;
 use crate::limits::Cost;
 use crate::suite::{self, Test};
 
@@ -26,7 +28,12 @@ struct Runnable {
     test: Test,
     limits: Limits,
     is_cheap: bool,
+    /// What each function gave back with no mutant, in each run so far.
+    usual: Mutex<HashMap<FunctionAt, Vec<Results>>>,
 }
+
+/// The digest of what a function gave back, and whether it covers all of that. None if the test failed.
+type Results = Option<(u64, bool)>;
 
 impl ProbeRunner {
     /// Finds the report's tests that are `wanted` in the build.
@@ -58,6 +65,7 @@ impl ProbeRunner {
                 test,
                 limits: project.config.limits.given(usual),
                 is_cheap: usual.is_cheap(),
+                usual: Mutex::default(),
             };
             Some((known.name.clone(), runnable))
         });
@@ -103,16 +111,28 @@ impl ProbeRunner {
     }
 
     /// Compares what the mutant's function gives back with the mutant and without it.
-    pub fn compare(&self, lane: &mut Lane, test: &TestName, number: u32) -> Result<Spread> {
+    pub fn compare(
+        &self,
+        lane: &mut Lane,
+        test: &TestName,
+        (function, number): (FunctionAt, u32),
+    ) -> Result<Spread> {
+        let Some(runnable) = self.tests.get(test) else {
+            return Ok(Spread::Unknown);
+        };
         let slots = [Role::Watch.slot(number), Role::Mutant.slot(number)];
-        let mut both = || -> Result<Option<[(u64, bool); 2]>> {
-            let mut results = |slots| -> Result<_> {
+        let mut both = |round: usize| -> Result<Option<[(u64, bool); 2]>> {
+            let mut results = |slots| -> Result<Results> {
                 let passed = self.run(lane, test, slots)?;
                 Ok(passed.then(|| probe::results(lane.board().trace())))
             };
-            Ok(results(&slots[..1])?.zip(results(&slots)?).map(Into::into))
+            let usual = || runnable.usual.lock().expect("no holder panics");
+            let known = (usual().get(&function)).and_then(|runs| runs.get(round).copied());
+            let old = known.map_or_else(|| results(&slots[..1]), Ok)?;
+            (usual().entry(function).or_default()).extend(known.is_none().then_some(old));
+            Ok(old.zip(results(&slots)?).map(Into::into))
         };
-        let Some(first @ [(old, is_old_whole), (new, is_new_whole)]) = both()? else {
+        let Some(first @ [(old, is_old_whole), (new, is_new_whole)]) = both(0)? else {
             return Ok(Spread::Unknown);
         };
         if old == new {
@@ -122,12 +142,8 @@ impl ProbeRunner {
                 Spread::Unknown
             });
         }
-        for _ in 0..if self.tests[test].is_cheap {
-            CONFIRMATIONS
-        } else {
-            1
-        } {
-            if both()? != Some(first) {
+        for round in 1..=if runnable.is_cheap { CONFIRMATIONS } else { 1 } {
+            if both(round)? != Some(first) {
                 return Ok(Spread::Unknown);
             }
         }

@@ -12,7 +12,7 @@ use super::findings::{Findings, Infection, Sighting, Spread};
 use super::probe_runner::ProbeRunner;
 use super::{advice, probes::Probes};
 use crate::build::{BuildDir, Context, Unsupported};
-use crate::discover::MutantAt;
+use crate::discover::{FunctionAt, MutantAt};
 use crate::{parallel, terminal};
 
 const BUILD_DIR: &str = "probed";
@@ -22,6 +22,7 @@ struct Study {
     /// Among the report's mutants.
     index: usize,
     file: usize,
+    function: Option<FunctionAt>,
     subject: Subject,
     /// Its site is the whole function, so to infect is to change the result.
     replaces_body: bool,
@@ -97,6 +98,7 @@ fn investigate(
                 studies.push(Study {
                     index,
                     file: at.file,
+                    function: at.function(&context.sources),
                     subject,
                     replaces_body,
                     can_try: false,
@@ -211,13 +213,16 @@ impl Study {
     /// What becomes of the result under the tests that may infect, up to the first that changes it.
     fn follow(&self, runner: &ProbeRunner, lane: &mut Lane) -> Result<Vec<(TestName, Spread)>> {
         let mut spreads = Vec::new();
-        for (test, sighting) in self.findings.sightings.iter().filter(|_| self.can_try) {
+        let Some(function) = self.function.filter(|_| self.can_try) else {
+            return Ok(spreads);
+        };
+        for (test, sighting) in &self.findings.sightings {
             if sighting.infection < Infection::Unknown {
                 continue;
             }
             spreads.push((
                 test.clone(),
-                runner.compare(lane, test, self.subject.number)?,
+                runner.compare(lane, test, (function, self.subject.number))?,
             ));
             if !self.replaces_body && matches!(spreads.last(), Some((_, Spread::Changed(_)))) {
                 break;

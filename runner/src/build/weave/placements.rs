@@ -184,7 +184,7 @@ impl<'a> Placements<'a> {
     pub fn woven_text(&self, file: usize, kept: &[MutantAt]) -> String {
         let SourceFile { text, survey, .. } = &self.context.sources[file];
         let mut plan = self.plan(file, None);
-        plan.probes.clear();
+        (plan.probes, plan.is_optimised) = (Vec::new(), false);
         (plan.switches).retain(|switch| {
             kept.contains(&MutantAt {
                 file,
@@ -198,8 +198,9 @@ impl<'a> Placements<'a> {
     pub fn counters(&self) -> Option<StepCounters> {
         let insertions = |(file, source): (usize, &SourceFile)| {
             let plan = Plan {
-                frames: self.plan(file, None).frames,
-                ..Plan::default()
+                switches: Vec::new(),
+                probes: Vec::new(),
+                ..self.plan(file, None)
             };
             weave(&source.text, &source.survey, &plan)
         };
@@ -221,6 +222,7 @@ impl<'a> Placements<'a> {
             .map(|function| (function.index, self.slots.frame(function)));
         let mut plan = Plan {
             frames: frames.collect(),
+            is_optimised: self.context.optimiser.is_on() || self.context.optimiser.is_release,
             ..Plan::default()
         };
         for (&mutant, placement) in self.in_file(file) {

@@ -12,7 +12,9 @@ use super::placements::{Placement, Placements, Start};
 use super::slots::Switch;
 use crate::build::cargo::Build;
 use crate::build::dir::{BuildDir, WOVEN};
-use crate::build::{Context, StepCounters, Units, Unsupported, diagnostics, instrumented};
+use crate::build::{
+    Context, StepCounters, Units, Unsupported, WovenTexts, diagnostics, instrumented,
+};
 use crate::config::Strategy;
 use crate::discover::{Catalog, FunctionAt, MutantAt};
 use crate::terminal;
@@ -20,6 +22,8 @@ use crate::terminal;
 /// What the build has made of a mutant.
 pub enum BuildResult {
     Switched(Vec<Switch>),
+    /// It is switched in a procedural macro, whose users must be rebuilt.
+    InMacro(Vec<Switch>),
     Rebuild,
     SameValue,
     Unviable(String),
@@ -108,6 +112,11 @@ impl<'a> Weaver<'a> {
             (Placement::Unviable(error), _) | (_, Some(error)) => {
                 BuildResult::Unviable(error.clone())
             }
+            (Placement::Narrow | Placement::Body | Placement::AtUses, _)
+                if binaries.units.runs_in_macros_only(mutant.file) =>
+            {
+                BuildResult::InMacro(self.placements.switches(mutant))
+            }
             _ if binaries.units.runs_at_build_time(mutant.file) => BuildResult::Rebuild,
             (Placement::SameValue, _) => BuildResult::SameValue,
             (Placement::Probed | Placement::Rebuild, _) => BuildResult::Rebuild,
@@ -145,6 +154,18 @@ impl<'a> Weaver<'a> {
     /// For rebuilt mutants, so that a step budget ends their runaways too.
     pub fn counters(&self) -> Option<StepCounters> {
         self.placements.counters()
+    }
+
+    pub fn texts(&self) -> WovenTexts {
+        self.placements.woven(None)
+    }
+
+    /// The slots of the functions that hold a mutant or name its constant, where they have one.
+    pub fn frames_of(&self, mutant: MutantAt) -> Vec<u32> {
+        let sources = &self.dir.context.sources;
+        let hosts = (mutant.function(sources).into_iter()).chain(mutant.users(sources));
+        let framed = hosts.filter(|host| self.placements.framed.contains(host));
+        framed.map(|it| self.placements.slots.frame(it)).collect()
     }
 
     /// A source with only these mutants' switches, placed as in the last build.

@@ -1,0 +1,101 @@
+//! Mutants of procedural macros, switched on inside the compiler.
+//!
+//! A macro's library holds the runtime, and finds the board when rustc loads it. So the macro is
+//! compiled once, and only its users are compiled again for each mutant.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use filetime::FileTime;
+use mutants_os::{End, Limits};
+
+use super::cargo::Build;
+use super::instrument::Instrumented;
+use super::invocation::Invocation;
+use super::rebuilder::{Rebuilder, Rebuilt};
+use super::units::is_own_macro;
+use super::weave::Switch;
+use crate::limits::Cost;
+
+/// The sources as they are in the woven build.
+pub type WovenTexts = HashMap<usize, Instrumented>;
+
+/// What the project's macros do with no mutant on.
+pub struct Expansion {
+    /// Its artifacts hold the macros' libraries.
+    build: Build,
+    /// The slots that the build reaches, in order.
+    by_build: Vec<u32>,
+    /// The same for each call of rustdoc.
+    by_doctests: Vec<(Invocation, Vec<u32>)>,
+}
+
+impl Expansion {
+    pub fn build_reaches(&self, switches: &[Switch]) -> bool {
+        holds_any(&self.by_build, switches)
+    }
+
+    pub fn doctests_reach(&self, target: &Invocation, switches: &[Switch]) -> bool {
+        (self.by_doctests.iter())
+            .any(|(rustdoc, slots)| rustdoc.is_same_target(target) && holds_any(slots, switches))
+    }
+}
+
+impl Rebuilder<'_> {
+    /// None if no macro answered from inside the compiler, or if anything failed.
+    pub fn record_expansion(&mut self, woven: &WovenTexts) -> Result<Option<Expansion>> {
+        let first = self.dir.build_with(woven, &[], Limits::default())?;
+        outdate_users(&first)?;
+        self.dir.board().record();
+        let build = self.dir.build_with(woven, &[], Limits::default())?;
+        let by_build = self.dir.board().seen();
+        let mut is_sound = first.succeeded() && build.succeeded() && build.finished.has_handshake;
+        let mut by_doctests = Vec::new();
+        self.renew_lane(&[])?;
+        self.lane.board().record();
+        for rustdoc in build.invocations.iter().filter(|it| it.is_rustdoc()) {
+            is_sound = is_sound && self.lane.run(&rustdoc.whole())?.end == End::Exited(0);
+            by_doctests.push((rustdoc.clone(), self.lane.board().seen()));
+        }
+        self.dir.board().reset();
+        Ok(is_sound.then_some(Expansion {
+            build,
+            by_build,
+            by_doctests,
+        }))
+    }
+
+    /// Builds the tests with these switches on, and leaves them on for the tests.
+    /// None if the compiler should have got to one of them and did not.
+    pub fn build_switched(
+        &mut self,
+        woven: &WovenTexts,
+        usual: &Expansion,
+        switches: &[Switch],
+    ) -> Result<Option<Rebuilt>> {
+        let limits = &self.dir.context.project.config.limits;
+        let limits = limits.build(Cost::from(&usual.build.finished));
+        outdate_users(&usual.build)?;
+        (switches.iter()).for_each(|it| self.dir.board().arm(it.frame, it.slot));
+        let build = self.dir.build_with(woven, &[], limits)?;
+        let seen = self.dir.board().seen();
+        self.dir.board().reset();
+        if build.succeeded() && usual.build_reaches(switches) && !holds_any(&seen, switches) {
+            return Ok(None);
+        }
+        self.renew_lane(switches)?;
+        let control = |this: &mut Self| this.dir.build_with(woven, &[], Limits::default());
+        self.result(build, control).map(Some)
+    }
+}
+
+/// Cargo compiles a crate again if a library that it uses is newer.
+fn outdate_users(build: &Build) -> std::io::Result<()> {
+    let macros = build.artifacts.iter().filter(|it| is_own_macro(it));
+    let mut libraries = macros.flat_map(|it| &it.filenames);
+    libraries.try_for_each(|file| filetime::set_file_mtime(file, FileTime::now()))
+}
+
+fn holds_any(slots: &[u32], switches: &[Switch]) -> bool {
+    (switches.iter()).any(|switch| slots.binary_search(&switch.slot).is_ok())
+}
