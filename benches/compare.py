@@ -63,7 +63,17 @@ ADD_MODULE = Edit(
 TEN_LINES = Edit(
     "src/output/format.rs",
     "pub fn format_duration_value(duration: Second, unit: Option<Unit>) -> (String, Unit) {",
-    "".join(f"\n    let duration = if duration < -{n}.0 {{ duration + 1.0 }} else {{ duration }};" for n in range(10)),
+    """
+    if !duration.is_finite() {
+        let unit = unit.unwrap_or(Unit::Second);
+        return ("n/a".to_owned(), unit);
+    }
+    // Taking off the shell's time can leave a little less than nothing.
+    let duration = if duration < 0.0 {
+        0.0
+    } else {
+        duration
+    };""",
 )
 MARK_FUNCTION = Edit("src/hir/interval.rs", "/// Negate this interval set.\n", "#[mutants_macro::mutate]\n")
 EDIT_MARKED = Edit("src/hir/interval.rs", "pub fn negate(&mut self) {", STATEMENT)

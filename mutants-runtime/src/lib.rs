@@ -209,17 +209,29 @@ pub const fn on(slot: u32) -> bool {
 /// Marks all the mutants of a site as seen, and tells whether one of them is on.
 #[cold]
 #[inline(never)]
-pub const fn any(mut slots: &[u32]) -> bool {
-    let mut switches = 0;
-    while let [slot, rest @ ..] = slots {
-        if on_board(*slot) {
-            // SAFETY: the slot is within both arrays.
-            unsafe {
+pub const fn any(slots: &[u32]) -> bool {
+    /// Marks the first of a site's slots once all are seen and off, which spares later visits the rest.
+    const IDLE: u8 = 2;
+    let (mut rest, mut switches) = (slots, 0);
+    // SAFETY: each slot that is on the board is within both arrays.
+    unsafe {
+        let mark = match slots {
+            [first, ..] if on_board(*first) => BOARD.seen.add(*first as usize),
+            _ => return false,
+        };
+        if *mark == IDLE {
+            return false;
+        }
+        while let [slot, later @ ..] = rest {
+            if on_board(*slot) {
                 *BOARD.seen.add(*slot as usize) = 1;
                 switches |= *BOARD.switches.add(*slot as usize);
             }
+            rest = later;
         }
-        slots = rest;
+        if switches == 0 {
+            *mark = IDLE;
+        }
     }
     switches != 0
 }

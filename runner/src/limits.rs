@@ -15,7 +15,8 @@ const FACTOR_WHEN_VAST: u64 = 10;
 const MIN_STEPS_WITH_THREADS: u64 = 100 * MIN_STEPS;
 /// A loop that calls the system at each turn would use up its CPU time long before its steps.
 const MIN_SLOW_STEPS: u64 = 10_000;
-const SPARE_CPU_WHEN_SLOW: Duration = Duration::from_millis(250);
+const SPARE_CPU_WHEN_SLOW: Duration = Duration::from_millis(100);
+const CPU_FACTOR_WHEN_SLOW: u32 = 10;
 /// No flag sets a limit below this multiple of the usual, or every mutant would pass it.
 const LEAST_FACTOR: u32 = 2;
 const SPARE_CPU: Duration = Duration::from_secs(3);
@@ -163,7 +164,7 @@ impl LimitConfig {
         let many = usual.steps.saturating_mul(WORK_FACTOR.into());
         let slow_steps = (
             many.clamp(MIN_SLOW_STEPS, vast),
-            SPARE_CPU_WHEN_SLOW + usual.cpu * WALL_FACTOR,
+            SPARE_CPU_WHEN_SLOW + usual.cpu * CPU_FACTOR_WHEN_SLOW,
         );
         // An endless loop shows long before a test of many short calls has used up its steps.
         let call_steps = (usual.call_steps.saturating_mul(WORK_FACTOR.into()))
@@ -254,7 +255,7 @@ mod tests {
         };
         assert_eq!(
             slow_steps(None, false),
-            Some((50_000, Duration::from_millis(450)))
+            Some((50_000, Duration::from_millis(200)))
         );
         assert_eq!(slow_steps(None, true), None);
         assert_eq!(slow_steps(Some(second), false), None);

@@ -138,8 +138,8 @@ pub struct Mutant {
     pub(crate) is_oversized: bool,
 }
 
-/// A `const` item of a module.
-#[derive(Clone, Debug)]
+/// A `const` item of a module, or a `static` that is only read.
+#[derive(Clone, Debug, Default)]
 pub struct Constant {
     pub name: String,
     pub bytes: Range<usize>,
@@ -148,6 +148,7 @@ pub struct Constant {
     /// How often its name stands in its definition and in `users`. If the project has it no more
     /// often than that, its mutants can be switched in those functions.
     pub known_mentions: usize,
+    pub is_static: bool,
     pub(crate) ty: Range<usize>,
     pub(crate) value: Range<usize>,
     pub(crate) module: Vec<String>,
@@ -306,7 +307,10 @@ impl Survey {
             for (index, count) in mentions {
                 let constant = &mut self.constants[index];
                 let is_led_by = |lead| body.contains(&format!("{lead}{}", constant.name));
+                // Each user's copy of a static has an address of its own.
+                let is_about_addresses = |word: &str| word.contains("ptr") || word == "const";
                 if function.module == constant.module
+                    && !(constant.is_static && words(body).any(is_about_addresses))
                     && !["::", "const ", "static "].into_iter().any(is_led_by)
                 {
                     constant.users.push(user);

@@ -303,7 +303,12 @@ impl Inserter<'_> {
         };
         match mutant.constant.map(|index| &self.survey.constants[index]) {
             Some(constant) => format!(
-                "const {}: {} = {}; {}",
+                "{} {}: {} = {}; {}",
+                if constant.is_static {
+                    "static"
+                } else {
+                    "const"
+                },
                 constant.name,
                 &self.text[constant.ty.clone()],
                 mutant.applied(self.text, constant.value.clone()),

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use crate::build::{Rebuilder, Rebuilt};
+use crate::build::Rebuilder;
 use crate::discover::Entry;
 use crate::execute::Session;
 use crate::exit::{Exit, Failure};
@@ -27,9 +27,7 @@ pub fn debug(session: &Session, entry: &Entry, debugger: &str) -> Result<Exit> {
         .ok_or(refuse("no test runs this mutant"))?;
     let mut rebuilder = Rebuilder::open(context, 0, None)?;
     rebuilder.dir.has_debug_info = true;
-    let Rebuilt::Tests(build) =
-        rebuilder.build(&context.sources[entry.at.file], &entry.mutant, &[])?
-    else {
+    let Ok(build) = rebuilder.build(&context.sources[entry.at.file], &entry.mutant, &[])? else {
         bail!(refuse("the edit does not build"));
     };
     let target = &session.invocations()[test.invocation];

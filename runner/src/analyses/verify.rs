@@ -7,8 +7,8 @@ use mutants_os::{End, Job};
 use mutants_report::{Mutant, MutantId, Report, Verdict, abridged, count, one_line};
 use serde::Serialize;
 
-use crate::build::{Context, Rebuilder, Rebuilt};
-use crate::cache::Trace;
+use crate::build::{Context, Rebuilder};
+use crate::cache::{Trace, Unbuilt};
 use crate::discover::{Member, SourceFile};
 use crate::execute::{Attempt, Run};
 use crate::exit::Failure;
@@ -142,9 +142,9 @@ impl<'a> Checker<'a> {
             self.usual.insert(packages.clone(), cost);
         }
         match self.rebuilder.build(file, mutant, &[])? {
-            Rebuilt::Tests(_) => {}
-            Rebuilt::Unviable(_) => return Ok(Verdict::Unviable),
-            Rebuilt::Runaway(_) => return Ok(Verdict::Timeout),
+            Ok(_) => {}
+            Err(Unbuilt::Unviable(_)) => return Ok(Verdict::Unviable),
+            Err(Unbuilt::Runaway(_)) => return Ok(Verdict::Timeout),
         }
         job.limits = project.config.limits.rebuilt(self.usual[&packages]);
         Ok(match self.test(&job)?.0.end {

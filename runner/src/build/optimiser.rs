@@ -57,7 +57,7 @@ impl Optimiser {
     /// For cargo. Debug assertions, overflow checks and the dependencies stay as they are.
     pub(super) fn flags(&self, project: &Project) -> Vec<String> {
         let members = project.names(&(&project.mutated | &project.selected));
-        let flag = |name| format!("--config=profile.test.package.'{name}'.opt-level=1");
+        let flag = |name| format!("--config=profile.test.package.'{name}'.opt-level=2");
         members.iter().filter(|_| self.is_on()).map(flag).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use mutants_engine::weave::{Insertion, render};
-use mutants_os::{End, Lane, Limit, Limits};
+use mutants_os::{End, Lane, Limits};
 use mutants_report::Mutant;
 
 use super::cargo::Build;
@@ -15,6 +15,7 @@ use super::diagnostics;
 use super::dir::BuildDir;
 use super::instrument::Instrumented;
 use super::weave::Switch;
+use crate::cache::Unbuilt;
 use crate::discover::SourceFile;
 use crate::files;
 use crate::limits::Cost;
@@ -38,12 +39,7 @@ pub struct StepCounters {
     pub insertions: Vec<Vec<Insertion>>,
 }
 
-pub enum Rebuilt {
-    Tests(Box<Build>),
-    /// With the error.
-    Unviable(String),
-    Runaway(Limit),
-}
+pub type Rebuilt = Result<Box<Build>, Unbuilt>;
 
 impl<'a> Rebuilder<'a> {
     /// Each that is in use at one time needs a `number` of its own.
@@ -97,7 +93,7 @@ impl<'a> Rebuilder<'a> {
         control: impl FnOnce(&mut Self) -> Result<Build>,
     ) -> Result<Rebuilt> {
         if let End::Exceeded(limit) = build.finished.end {
-            return Ok(Rebuilt::Runaway(limit));
+            return Ok(Err(Unbuilt::Runaway(limit)));
         }
 
         let denied = build
@@ -107,8 +103,8 @@ impl<'a> Rebuilder<'a> {
             .or(build.errors.first())
             .map(diagnostics::text);
         Ok(match denied {
-            Some(error) => Rebuilt::Unviable(error),
-            None if build.succeeded() => Rebuilt::Tests(Box::new(build)),
+            Some(error) => Err(Unbuilt::Unviable(error)),
+            None if build.succeeded() => Ok(Box::new(build)),
             // A build script failed, or rustc crashed. It must be the edit's doing.
             None => {
                 let control = control(self)?;
@@ -117,7 +113,9 @@ impl<'a> Rebuilder<'a> {
                 }
                 let mut lines = build.finished.output.lines();
                 let reason = lines.find(|line| line.starts_with("error"));
-                Rebuilt::Unviable(self.dir.unshadowed(reason.unwrap_or("the build failed")))
+                Err(Unbuilt::Unviable(
+                    self.dir.unshadowed(reason.unwrap_or("the build failed")),
+                ))
             }
         })
     }

@@ -13,5 +13,5 @@ pub use environment::{Environment, Readers, named_in};
 pub use folder::Cache;
 pub use inputs::Inputs;
 pub use keys::{CacheKeys, Trace, Unseen};
-pub use outcome::{Kill, Outcome, Steadiness};
+pub use outcome::{Kill, Outcome, Steadiness, Unbuilt};
 pub use verdicts::{CachedMutant, VerdictCache};

@@ -26,6 +26,14 @@ pub struct Kill {
     pub repeats: u32,
 }
 
+/// Why a mutant has no tests to run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Unbuilt {
+    /// With the error.
+    Unviable(String),
+    Runaway(Limit),
+}
+
 /// How far a test's failures can be believed. It only ever goes down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Steadiness {

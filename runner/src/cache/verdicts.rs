@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{Cache, sealed, unsealed};
 use super::keys::{CacheKeys, Trace};
-use super::outcome::{Outcome, Steadiness};
+use super::outcome::{Outcome, Steadiness, Unbuilt};
 use crate::ids::Digest;
 
 const FILE: &str = "verdicts";
@@ -25,8 +25,8 @@ pub struct CachedMutant {
     pub trace: Trace,
     /// Each under the key of a test or of a whole target, with the name to report.
     pub outcomes: Vec<(Digest, TestName, Outcome)>,
-    /// The error of a rebuilt mutant that does not compile, under the key of everything.
-    pub unviable: Option<(Digest, String)>,
+    /// Of a rebuilt mutant, under the key of everything.
+    pub unbuilt: Option<(Digest, Unbuilt)>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -271,9 +271,10 @@ fn describe(file: &SourceFile, site: &mutants_engine::Mutant, ids: &mut Ids) -> 
         lines.column(text, site.bytes.start),
     );
     let original = &text[site.bytes.clone()];
-    let owner = function.as_deref().or(site
-        .constant
-        .map(|index| survey.constants[index].name.as_str()));
+    // The released ids do not hold the name of a static.
+    let constant = site.constant.map(|index| &survey.constants[index]);
+    let constant = constant.filter(|it| !it.is_static).map(|it| &*it.name);
+    let owner = function.as_deref().or(constant);
     let replaced = if site.replaces_body() { "" } else { original };
     let context = &text[site.context.clone()];
     let owner = owner.unwrap_or_default();

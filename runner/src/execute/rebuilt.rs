@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use mutants_os::Lane;
+use mutants_os::{Lane, Limit};
 use mutants_report::{Mutant, TestName, Verdict, Via};
 
 use super::builder::Builder;
@@ -13,8 +13,8 @@ use super::session::Session;
 use super::target::Target;
 use super::target_run::{TargetResult, TargetRun};
 use super::verdict::Decision;
-use crate::build::{Rebuilt, Switch};
-use crate::cache::{CachedMutant, Outcome};
+use crate::build::Switch;
+use crate::cache::{CachedMutant, Outcome, Unbuilt};
 use crate::discover::Entry;
 use crate::ids::Digest;
 
@@ -72,7 +72,7 @@ impl<'a> RebuiltCase<'a> {
     /// What earlier runs know.
     pub fn recall(&self, scheduler: &Scheduler) -> Recalled<'a> {
         let mut cached = scheduler.recall(&self.subject);
-        (cached.unviable).take_if(|(key, _)| *key != scheduler.key_of_everything());
+        (cached.unbuilt).take_if(|(key, _)| *key != scheduler.key_of_everything());
         let void = |(key, name, outcome): &(Digest, TestName, Outcome)| {
             let test = self.test_named(scheduler, name);
             let is_lone = test.is_some_and(|test| scheduler.key(test) == *key);
@@ -135,15 +135,12 @@ impl<'a> RebuiltCase<'a> {
         let (built, mut invocations) = (built.map_or_else(edit, Ok)?, Vec::new());
         let rebuilder = &mut builder.rebuilder;
         match built {
-            Rebuilt::Tests(build) => invocations = build.invocations,
-            Rebuilt::Unviable(error) => {
-                cached.unviable = Some((scheduler.key_of_everything(), error))
+            Ok(build) => invocations = build.invocations,
+            // Only steps come out the same each time.
+            Err(unbuilt @ Unbuilt::Runaway(limit)) if limit != Limit::Steps => {
+                return Ok(Decision::unbuilt(unbuilt));
             }
-            Rebuilt::Runaway(limit) => {
-                let mut runaway = Decision::unrun(Verdict::Timeout, &format!("the build {limit}"));
-                runaway.via = Some(Via::Rebuild);
-                return Ok(runaway);
-            }
+            Err(unbuilt) => cached.unbuilt = Some((scheduler.key_of_everything(), unbuilt)),
         }
         for target in untried {
             let edited = (invocations.iter()).find(|it| it.is_same_target(target.invocation));
@@ -195,8 +192,8 @@ impl<'a> RebuiltCase<'a> {
     }
 
     fn decision(&self, scheduler: &Scheduler, cached: &CachedMutant) -> Decision {
-        if let Some((_, error)) = &cached.unviable {
-            return Decision::unviable(error.clone());
+        if let Some((_, unbuilt)) = &cached.unbuilt {
+            return Decision::unbuilt(unbuilt.clone());
         }
         if let [_, ..] = cached.outcomes[..]
             && (cached.outcomes.iter()).all(|(.., outcome)| *outcome == Outcome::Unreached)
@@ -225,5 +222,5 @@ impl<'a> RebuiltCase<'a> {
 
 fn is_settled(scheduler: &Scheduler, cached: &CachedMutant) -> bool {
     let has_kill = (cached.outcomes.iter()).any(|(.., outcome)| outcome.kill().is_some());
-    cached.unviable.is_some() || has_kill && !scheduler.rules.is_matrix
+    cached.unbuilt.is_some() || has_kill && !scheduler.rules.is_matrix
 }

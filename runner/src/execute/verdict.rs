@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mutants_report::{Mutant, TestName, Verdict, Via};
 
-use crate::cache::Outcome;
+use crate::cache::{Outcome, Unbuilt};
 
 #[derive(Clone, Debug, Default)]
 pub struct Decision {
@@ -34,6 +34,16 @@ impl Decision {
         Self {
             output: Some(error),
             ..Self::unrun(Verdict::Unviable, "the edit does not compile")
+        }
+    }
+
+    pub fn unbuilt(unbuilt: Unbuilt) -> Self {
+        match unbuilt {
+            Unbuilt::Unviable(error) => Self::unviable(error),
+            Unbuilt::Runaway(limit) => Self {
+                via: Some(Via::Rebuild),
+                ..Self::unrun(Verdict::Timeout, &format!("the build {limit}"))
+            },
         }
     }
 

@@ -1,6 +1,6 @@
 //! Shortcuts are taken where they can be, and change no verdict.
 
-use mutants_report::Verdict;
+use mutants_report::{Verdict, Via};
 
 use crate::known::tree;
 
@@ -175,4 +175,40 @@ fn behind_a_wrapper_of_rustc_a_mutant_of_a_macro_is_made_as_an_edit() {
     let judged = project.judge(run.env("RUSTC_WRAPPER", project.beside("wrapper")));
     assert_eq!(judged.mutant("with - in unused").verdict, Verdict::Missed);
     assert_eq!(judged.mutant("with - in checked").verdict, Verdict::Caught);
+}
+
+#[test]
+fn a_mutant_of_a_static_has_its_released_id() {
+    let project = tree("\n--- src/lib.rs\nstatic A: u8 = 5 + 2;");
+    let listed = project.mutate(&["--list", "--json", "--preset=compat", "-F", "with -$"]);
+    assert_eq!(listed.exits(0).json()[0]["id"], "1b3742f53767");
+}
+
+#[test]
+fn a_static_is_switched_only_if_it_is_plain_data_whose_address_does_not_count() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+        static TABLE: [(u8, &str); 2] = [(5 + 2, "a"), (1, "b")]; // expect: + to - caught
+        static PLACED: [u8; 1] = [5 + 2]; // expect: + to - missed
+        static COUNT: AtomicU8 = AtomicU8::new(5 + 2); // expect: + to - missed
+        pub fn entry(at: usize) -> &'static u8 { &TABLE[at].0 }
+        pub fn place() -> &'static u8 { &PLACED[0] }
+        pub fn is_placed(it: &u8) -> bool { std::ptr::eq(it, &PLACED[0]) }
+        pub fn count() -> u8 { COUNT.fetch_add(1, Relaxed) }
+        pub fn counted() -> u8 { COUNT.load(Relaxed) }
+        #[test] fn all() {
+            assert_eq!(*entry(0), 7);
+            assert!(is_placed(place()));
+            assert_eq!(count() + 1, counted());
+        }
+        "#,
+    );
+    let judged = project.holds("-F 'with -$'");
+    let ways = judged.report.mutants.iter().map(|mutant| mutant.via);
+    assert_eq!(
+        Vec::from_iter(ways),
+        [Via::Switch, Via::Rebuild, Via::Rebuild].map(Some)
+    );
 }

@@ -133,30 +133,61 @@ impl<'a> Walk<'a> {
     pub(super) fn constant(&mut self, item: &'a syn::ItemConst) {
         self.read(&item.attrs);
         self.visit_type(&item.ty);
-        if self.place.function.is_none() && self.place.constant.is_none() && !self.place.is_in_macro
+        let text = self.source.text;
+        let varies = |word: &str| {
+            ["test", "line", "column"].contains(&word)
+                || text.matches(&format!("const {word}:")).count() > 1
+        };
+        // An edit of a table nearly always changes it, and what lies behind a reference is not compared.
+        let is_comparable = item.ident != "_"
+            && matches!(*item.ty, syn::Type::Path(_))
+            && !words(&text[expr_range(&item.expr)]).any(varies);
+        self.record_constant(Constant {
+            is_comparable,
+            ..self.constant_here(&item.ident, &item.ty, &item.expr)
+        });
+        self.visit_expr(&item.expr);
+    }
+
+    /// One that nothing can change or find by its symbol is as good as a constant.
+    pub(super) fn static_item(&mut self, item: &'a syn::ItemStatic) {
+        self.read(&item.attrs);
+        self.visit_type(&item.ty);
+        let is_inert = |attribute: &Attribute| {
+            let names = ["doc", "cfg", "allow", "expect"];
+            names.iter().any(|name| attribute.path().is_ident(name))
+                || pretty(attribute.path()) == "rustfmt::skip"
+        };
+        if matches!(item.mutability, syn::StaticMutability::None)
+            && is_plain_data(&item.ty)
+            && item.attrs.iter().all(is_inert)
         {
-            let (text, value) = (self.source.text, expr_range(&item.expr));
-            let varies = |word: &str| {
-                ["test", "line", "column"].contains(&word)
-                    || text.matches(&format!("const {word}:")).count() > 1
-            };
-            // An edit of a table nearly always changes it, and what lies behind a reference is not compared.
-            let is_comparable = item.ident != "_"
-                && matches!(*item.ty, syn::Type::Path(_))
-                && !words(&text[value.clone()]).any(varies);
-            self.here().constant = Some(self.survey.constants.len());
-            self.survey.constants.push(Constant {
-                name: item.ident.to_string(),
-                bytes: self.item.clone(),
-                users: Vec::new(),
-                known_mentions: 0,
-                ty: item.ty.bytes(),
-                value,
-                module: self.place.module_names(),
-                is_comparable,
+            self.record_constant(Constant {
+                is_static: true,
+                ..self.constant_here(&item.ident, &item.ty, &item.expr)
             });
         }
         self.visit_expr(&item.expr);
+    }
+
+    fn constant_here(&self, name: &syn::Ident, ty: &Type, value: &syn::Expr) -> Constant {
+        Constant {
+            name: name.to_string(),
+            bytes: self.item.clone(),
+            ty: ty.bytes(),
+            value: expr_range(value),
+            module: self.place.module_names(),
+            ..Constant::default()
+        }
+    }
+
+    /// Only if it is an item of a module.
+    fn record_constant(&mut self, constant: Constant) {
+        if self.place.function.is_none() && self.place.constant.is_none() && !self.place.is_in_macro
+        {
+            self.here().constant = Some(self.survey.constants.len());
+            self.survey.constants.push(constant);
+        }
     }
 
     pub(super) fn impl_block(&mut self, item: &'a syn::ItemImpl) {
@@ -252,4 +283,18 @@ fn item_type(signature: &Signature, body: &str) -> Option<Range<usize>> {
         && !words(&pretty(item)).any(|word| word == "impl")
         && !words(body).any(|word| word == "return");
     is_plain.then(|| item.bytes())
+}
+
+/// Made of numbers and text alone, and so of nothing with a cell in it.
+fn is_plain_data(ty: &Type) -> bool {
+    const PRIMITIVES: &str =
+        "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+    match ty {
+        Type::Array(syn::TypeArray { elem, .. })
+        | Type::Slice(syn::TypeSlice { elem, .. })
+        | Type::Reference(syn::TypeReference { elem, .. }) => is_plain_data(elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
+        Type::Path(name) => PRIMITIVES.split(' ').any(|it| name.path.is_ident(it)),
+        _ => false,
+    }
 }

@@ -220,6 +220,7 @@ impl<'a> Visit<'a> for Walk<'a> {
         self.within_item(item, |walk| match item {
             Item::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, Owner::Module),
             Item::Const(constant) => walk.constant(constant),
+            Item::Static(item) => walk.static_item(item),
             Item::Impl(block) => walk.impl_block(block),
             Item::Trait(definition) => walk.trait_definition(definition),
             Item::Mod(module) => walk.module(module),
