@@ -58,12 +58,12 @@ pub fn bench(criterion: &mut Criterion) {
     let folder = scratch.path();
     let as_runtime = mutants_runtime::FLAGS;
     compile(folder, RUNTIME, mutants_runtime::SOURCE, &as_runtime);
-    let forms = [
-        ("plain", HOT.to_owned()),
-        ("woven", woven(HOT, Preset::Default)),
-    ];
     let mut group = criterion.benchmark_group("inactive switches");
     for (profile, level) in [("debug", "-Copt-level=0"), ("release", "-Copt-level=3")] {
+        let forms = [
+            ("plain", HOT.to_owned()),
+            ("woven", woven(HOT, Preset::Default, profile == "release")),
+        ];
         for (form, function) in &forms {
             let source = format!("{function}{DRIVER}");
             compile(folder, form, &source, &[level, "--extern", RUNTIME]);

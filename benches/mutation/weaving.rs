@@ -8,7 +8,7 @@ use mutants_engine::{Edition, Source, Survey};
 const SAMPLE: &str = "runner/src/weaving/ladder.rs";
 
 /// The text with every mutant behind its narrowest switch.
-pub fn woven(text: &str, preset: Preset) -> String {
+pub fn woven(text: &str, preset: Preset, is_optimised: bool) -> String {
     let survey = Survey::of(&Source::parse(text, Edition::E2024).unwrap(), preset, &[]);
     let functions = survey.functions.len();
     let placements = survey.mutants.iter().enumerate();
@@ -25,6 +25,7 @@ pub fn woven(text: &str, preset: Preset) -> String {
     let plan = Plan {
         frames: (0..functions).zip(0..).collect(),
         switches: placements.collect(),
+        is_optimised,
         ..Plan::default()
     };
     render(text, &weave(text, &survey, &plan))
@@ -40,7 +41,7 @@ pub fn bench(criterion: &mut Criterion) {
         ("all", Preset::All),
     ] {
         group.bench_function(BenchmarkId::from_parameter(name), |bencher| {
-            bencher.iter(|| woven(&text, preset));
+            bencher.iter(|| woven(&text, preset, false));
         });
     }
 }

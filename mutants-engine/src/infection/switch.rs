@@ -30,6 +30,12 @@ pub fn switches(text: &str, survey: &Survey, mutant: &Mutant, number: u32) -> Ve
     let function = mutant
         .function
         .filter(|_| survey.rung(mutant, Rung::Body).is_some());
-    let body = function.map(|it| around(&survey.functions[it].content, ["", ""], ["", ""]));
+    let body = function.map(|it| {
+        around(
+            &survey.functions[it].body_around(mutant),
+            ["", ""],
+            ["", ""],
+        )
+    });
     narrow.into_iter().chain(body).map(Part::of).collect()
 }

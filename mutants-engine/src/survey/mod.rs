@@ -85,6 +85,8 @@ pub struct Function {
     pub is_fragment: bool,
     /// If not, it must stay as it is written.
     pub is_weavable: bool,
+    /// Where its statements begin that come after the items at its top.
+    pub(crate) after_items: Option<usize>,
     /// Its content is not between braces of its own.
     pub(crate) lacks_braces: bool,
     pub(crate) returns_opaque: bool,
@@ -230,7 +232,9 @@ impl Survey {
                 (!function.returns_opaque || function.item_type.is_some()).then_some(Rung::Body)
             }
             (Some(anchor), Rung::Narrow) if self.can_copy(&anchor.bytes) => Some(Rung::Narrow),
-            _ => self.can_copy(&function.content).then_some(Rung::Body),
+            _ => self
+                .can_copy(&function.body_around(mutant))
+                .then_some(Rung::Body),
         }
     }
 
@@ -238,7 +242,7 @@ impl Survey {
     pub fn enclosed(&self, mutant: &Mutant, function: usize, rung: Rung) -> Range<usize> {
         match (mutant.anchor(), rung) {
             (Some(anchor), Rung::Narrow) => anchor.bytes.clone(),
-            _ => self.functions[function].content.clone(),
+            _ => self.functions[function].body_around(mutant),
         }
     }
 
@@ -322,6 +326,13 @@ impl Survey {
 }
 
 impl Function {
+    /// What a switch around the body encloses. The items at its top stay out, as an `impl` cannot be copied.
+    pub(crate) fn body_around(&self, mutant: &Mutant) -> Range<usize> {
+        let rest = self.after_items.map(|start| start..self.content.end);
+        let is_enough = |rest: &Range<usize>| !mutant.replaces_body && holds(rest, &mutant.bytes);
+        rest.filter(is_enough).unwrap_or(self.content.clone())
+    }
+
     /// Whether it may be run by the compiler, which no switch can be.
     pub fn may_be_evaluated(&self) -> bool {
         self.is_const || self.is_fragment

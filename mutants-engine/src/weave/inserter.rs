@@ -119,7 +119,7 @@ impl Inserter<'_> {
         match (self.mutant(switch).anchor(), switch.rung) {
             (Some(anchor), Rung::Narrow) => anchor.clone(),
             _ => Anchor {
-                bytes: self.survey.functions[switch.function].content.clone(),
+                bytes: self.survey.functions[switch.function].body_around(self.mutant(switch)),
                 form: Form::Statements,
                 depth: 0,
                 is_in_closure: false,

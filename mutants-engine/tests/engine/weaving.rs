@@ -395,3 +395,17 @@ fn a_body_that_logs_much_is_copied_for_few_mutants() {
     assert_eq!(copies("println"), 50);
     assert!((1..10).contains(&copies("trace")));
 }
+
+#[test]
+fn a_body_is_copied_without_the_items_at_its_top() {
+    let rung = |body: &str| {
+        let found = survey(All, &function(body));
+        let deletion =
+            (found.mutants.iter()).find(|it| it.description.starts_with("delete c.push"));
+        found.rung(deletion.unwrap(), Rung::Body)
+    };
+    let (items, pushes) = ("struct S; impl S {}", "let mut c = Vec::new(); c.push(a);");
+    assert_eq!(rung(&format!("{items} {pushes} g()")), Some(Rung::Body));
+    assert_eq!(rung(&format!("{pushes} {items} g()")), None);
+    assert_eq!(rung(&format!("{items} {pushes} struct T; g()")), None);
+}

@@ -10,7 +10,7 @@ use super::policy::{Purpose, Run};
 use super::session::{Mode, Session};
 use super::switched::{Request, Runner};
 use crate::cache::Unseen;
-use crate::suite::{LIBRARY_PATH, Temporary};
+use crate::suite::{LIBRARY_PATH, Temporary, is_library};
 
 /// Where the loader searches.
 #[derive(PartialEq, Eq)]
@@ -32,8 +32,7 @@ impl Runner for (&Session<'_>, &mut Lane) {
         if request.attempt.purpose == Purpose::First && baselines().all(|it| it.needs_no_library) {
             let run = start(session, lane, request, Libraries::OfTheSystem)?;
             let is_new_library = |file: &PathBuf| {
-                file.to_string_lossy().contains(".so")
-                    && !baselines().any(|it| it.trace.files.contains(file))
+                is_library(file) && !baselines().any(|it| it.trace.files.contains(file))
             };
             let trace = &run.trace;
             if run.passed

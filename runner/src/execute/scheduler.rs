@@ -180,6 +180,8 @@ impl Scheduler {
                 && tests[test].libtest_name().is_some()
                 && needs_shared(test) == needs_shared(first)
                 && !(baselines[test].needs_own_process || self.is_flaky(test))
+                // One that sleeps takes no CPU time, and would hold up an earlier failure.
+                && baselines[test].cost.is_cheap()
                 && time + baselines[test].cost.cpu <= BATCH_TIME
                 && batch.len() < BATCH_SIZE;
             if fits {

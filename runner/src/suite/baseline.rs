@@ -167,15 +167,16 @@ impl Baseline {
             .iter()
             .any(|access| !access.written.is_empty());
         let searched = searched_for_libraries(job);
-        let is_library =
-            |path: &PathBuf| *path != job.program && searched.iter().any(|it| path.starts_with(it));
+        // The project's programs lie in those folders too.
+        let is_from_there =
+            |path: &PathBuf| is_library(path) && searched.iter().any(|it| path.starts_with(it));
         let folder = dunce::canonicalize(std::env::temp_dir()).ok();
         let temporary = (finished.access.as_ref().zip(folder))
             .map(|(access, folder)| Temporary::of(access, &trace.files, [&folder, build]));
         Self {
             cost: Cost::from(finished),
             temporary: temporary.unwrap_or_default(),
-            needs_no_library: finished.access.is_some() && !trace.files.iter().any(is_library),
+            needs_no_library: finished.access.is_some() && !trace.files.iter().any(is_from_there),
             needs_own_process: writes
                 || finished.has_written
                 || finished.access.iter().any(|it| it.network),
@@ -231,6 +232,10 @@ pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
             Unseen::Nothing
         },
     }
+}
+
+pub fn is_library(path: &Path) -> bool {
+    (path.file_name()).is_some_and(|name| name.to_string_lossy().contains(".so"))
 }
 
 fn searched_for_libraries(job: &Job) -> Vec<PathBuf> {

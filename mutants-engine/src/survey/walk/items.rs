@@ -116,7 +116,14 @@ impl<'a> Walk<'a> {
         } else {
             self.balanced(content_range(body))
         };
+        let is_item = |stmt: &&syn::Stmt| matches!(stmt, syn::Stmt::Item(_));
+        let items = body.stmts.iter().take_while(is_item).count();
+        // An item further down may be named by one at the top, and so must stay in its scope.
+        let (_, rest) = body.stmts.split_at(items);
+        let is_apart =
+            items > 0 && self.place.rule.is_none() && !rest.iter().any(|it| is_item(&it));
         self.survey.functions.push(Function {
+            after_items: rest.first().filter(|_| is_apart).map(|it| it.bytes().start),
             is_const: signature.constness.is_some(),
             is_async: signature.asyncness.is_some(),
             output: pretty(&signature.output),
