@@ -21,13 +21,20 @@ const fn count_step() -> u64 {
 
 #[inline]
 pub const fn enter(function_slot: u32) -> u64 {
-    let steps = count_step();
+    let mask = resume(function_slot);
+    // SAFETY: `steps` always points at a `u64`, and no reference to `ENTERED` is made.
+    unsafe { ENTERED[function_slot as usize % PLACES] = *BOARD.steps };
+    mask
+}
+
+#[inline]
+pub const fn resume(function_slot: u32) -> u64 {
+    count_step();
     if !on_board(function_slot) {
         return 0;
     }
-    // SAFETY: the slot is within both arrays, and no reference to `ENTERED` is made.
+    // SAFETY: the slot is within both arrays.
     unsafe {
-        ENTERED[function_slot as usize % PLACES] = steps;
         *BOARD.seen.add(function_slot as usize) = 1;
         *BOARD.masks.add(function_slot as usize)
     }

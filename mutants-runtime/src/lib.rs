@@ -85,7 +85,7 @@ pub const COVERAGE_SOURCE: &str = concat!(
 /// What stands in the place of [`SOURCE`] in a build that searches for inputs. It needs `std`.
 #[cfg(not(woven))]
 pub const SEARCH_SOURCE: &str = concat!(
-    "pub use {items::{Items, stand_in}, search::{any, enter, on, reach, step}};\n",
+    "pub use {items::{Items, stand_in}, search::{any, enter, enter as resume, on, reach, step}};\n",
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
     concat!("pub mod search {\n", include_str!("search.rs"), "}\n"),
 );
@@ -190,6 +190,12 @@ const fn on_board(slot: u32) -> bool {
 #[inline(never)]
 pub const fn enter(function_slot: u32) -> u64 {
     inlined::enter(function_slot)
+}
+
+/// The same in the middle of a call, where the mask is not at hand.
+#[inline(never)]
+pub const fn resume(function_slot: u32) -> u64 {
+    inlined::resume(function_slot)
 }
 
 /// Counts a step: one turn of a loop in that function.

@@ -73,7 +73,14 @@ fn only_a_program_that_links_it_has_the_mark() {
 #[test]
 fn a_switch_cannot_run_at_compile_time() {
     let folder = Folder::with_runtime();
-    let calls = ["enter(0)", "step(0)", "on(0)", "any(&[0])", "reach(&[0])"];
+    let calls = [
+        "enter(0)",
+        "resume(0)",
+        "step(0)",
+        "on(0)",
+        "any(&[0])",
+        "reach(&[0])",
+    ];
     let mut source = String::new();
     for (number, call) in calls.iter().enumerate() {
         source += &format!(

@@ -168,7 +168,7 @@ impl LimitConfig {
         );
         // An endless loop shows long before a test of many short calls has used up its steps.
         let call_steps = (usual.call_steps.saturating_mul(WORK_FACTOR.into()))
-            .max(usual.steps.saturating_mul(LEAST_FACTOR.into()))
+            .max(usual.steps.saturating_mul(FACTOR_WHEN_VAST))
             .max(MIN_STEPS);
         let steps = if usual.has_threads {
             MIN_STEPS_WITH_THREADS
@@ -220,7 +220,7 @@ mod tests {
     }
 
     #[test]
-    fn one_call_gets_a_multiple_of_the_longest_and_twice_the_whole_test() {
+    fn one_call_gets_a_multiple_of_the_longest_and_of_the_whole_test() {
         let budget = |(call_steps, steps, has_threads)| {
             let usual = Cost {
                 steps,
@@ -233,10 +233,15 @@ mod tests {
         let usual = [
             (10, 1_000, false),
             (10, 50_000_000, false),
-            (5_000_000, 50_000_000, false),
+            (20_000_000, 50_000_000, false),
             (10, 1_000, true),
         ];
-        let allowed = [Some(2_000_000), Some(100_000_000), Some(500_000_000), None];
+        let allowed = [
+            Some(2_000_000),
+            Some(500_000_000),
+            Some(2_000_000_000),
+            None,
+        ];
         assert_eq!(usual.map(budget), allowed);
     }
 

@@ -311,10 +311,7 @@ impl Survey {
             for (index, count) in mentions {
                 let constant = &mut self.constants[index];
                 let is_led_by = |lead| body.contains(&format!("{lead}{}", constant.name));
-                // Each user's copy of a static has an address of its own.
-                let is_about_addresses = |word: &str| word.contains("ptr") || word == "const";
                 if function.module == constant.module
-                    && !(constant.is_static && words(body).any(is_about_addresses))
                     && !["::", "const ", "static "].into_iter().any(is_led_by)
                 {
                     constant.users.push(user);

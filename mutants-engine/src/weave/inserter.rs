@@ -225,7 +225,7 @@ impl Inserter<'_> {
     fn all_off(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) -> String {
         let frame = self.plan.frames[&function];
         let armed = if !keeps_mask(&self.survey.functions[function]) || anchor.is_in_closure {
-            self.counting("enter", function)
+            self.counting("resume", function)
         } else {
             "__on".to_owned()
         };

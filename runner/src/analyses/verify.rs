@@ -142,7 +142,7 @@ impl<'a> Checker<'a> {
             self.usual.insert(packages.clone(), cost);
         }
         match self.rebuilder.build(file, mutant, &[])? {
-            Ok(_) => {}
+            Ok(_) | Err(Unbuilt::Unreached) => {}
             Err(Unbuilt::Unviable(_)) => return Ok(Verdict::Unviable),
             Err(Unbuilt::Runaway(_)) => return Ok(Verdict::Timeout),
         }

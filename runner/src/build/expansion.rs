@@ -3,22 +3,22 @@
 //! A macro's library holds the runtime, and finds the board when rustc loads it. So the macro is
 //! compiled once, and only its users are compiled again for each mutant.
 
-use std::collections::HashMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
 use anyhow::Result;
 use filetime::FileTime;
 use mutants_os::{End, Limits};
 
 use super::cargo::Build;
-use super::instrument::Instrumented;
+use super::instrument::WovenTexts;
 use super::invocation::Invocation;
 use super::rebuilder::{Rebuilder, Rebuilt};
+use super::switch::Switch;
 use super::units::is_own_macro;
-use super::weave::Switch;
 use crate::limits::Cost;
 
-/// The sources as they are in the woven build.
-pub type WovenTexts = HashMap<usize, Instrumented>;
+/// Large folders of cargo's with no library in them.
+const UNLINKED: [&str; 2] = ["incremental", ".fingerprint"];
 
 /// What the project's macros do with no mutant on.
 pub struct Expansion {
@@ -45,7 +45,7 @@ impl Rebuilder<'_> {
     /// None if no macro answered from inside the compiler, or if anything failed.
     pub fn record_expansion(&mut self, woven: &WovenTexts) -> Result<Option<Expansion>> {
         let first = self.dir.build_with(woven, &[], Limits::default())?;
-        outdate_users(&first)?;
+        self.outdate_users(&first)?;
         self.dir.board().record();
         let build = self.dir.build_with(woven, &[], Limits::default())?;
         let by_build = self.dir.board().seen();
@@ -75,8 +75,8 @@ impl Rebuilder<'_> {
     ) -> Result<Option<Rebuilt>> {
         let limits = &self.dir.context.project.config.limits;
         let limits = limits.build(Cost::from(&usual.build.finished));
-        outdate_users(&usual.build)?;
-        (switches.iter()).for_each(|it| self.dir.board().arm(it.frame, it.slot));
+        self.outdate_users(&usual.build)?;
+        Switch::set(switches, self.dir.board());
         let build = self.dir.build_with(woven, &[], limits)?;
         let seen = self.dir.board().seen();
         self.dir.board().reset();
@@ -84,16 +84,31 @@ impl Rebuilder<'_> {
             return Ok(None);
         }
         self.renew_lane(switches)?;
-        let control = |this: &mut Self| this.dir.build_with(woven, &[], Limits::default());
-        self.result(build, control).map(Some)
+        let control = |this: &mut Self| {
+            this.outdate_users(&usual.build)?;
+            this.dir.build_with(woven, &[], Limits::default())
+        };
+        // The copies of other mutants may trip lints that would stop a build.
+        self.result(build, &usual.build.warnings, control).map(Some)
     }
-}
 
-/// Cargo compiles a crate again if a library that it uses is newer.
-fn outdate_users(build: &Build) -> std::io::Result<()> {
-    let macros = build.artifacts.iter().filter(|it| is_own_macro(it));
-    let mut libraries = macros.flat_map(|it| &it.filenames);
-    libraries.try_for_each(|file| filetime::set_file_mtime(file, FileTime::now()))
+    /// Cargo compiles a crate again if a library that it uses is newer. A test may have had a cargo
+    /// of its own build the macros too, as trybuild does.
+    fn outdate_users(&self, build: &Build) -> std::io::Result<()> {
+        let macros = build.artifacts.iter().filter(|it| is_own_macro(it));
+        let names = macros.map(|it| format!("{DLL_PREFIX}{}-", it.target.name.replace('-', "_")));
+        let names = Vec::from_iter(names);
+        let entries = walkdir::WalkDir::new(self.dir.target()).into_iter();
+        let entries =
+            entries.filter_entry(|it| !UNLINKED.iter().any(|name| it.file_name() == *name));
+        for entry in entries.flatten() {
+            let file = entry.file_name().to_string_lossy();
+            if file.ends_with(DLL_SUFFIX) && names.iter().any(|name| file.starts_with(name)) {
+                filetime::set_file_mtime(entry.path(), FileTime::now())?;
+            }
+        }
+        Ok(())
+    }
 }
 
 fn holds_any(slots: &[u32], switches: &[Switch]) -> bool {

@@ -17,6 +17,9 @@ pub enum Instrumented {
     Plan(String),
 }
 
+/// By the index of each source.
+pub type WovenTexts = HashMap<usize, Instrumented>;
+
 /// Puts switches, probes or counters into the sources, and does without those that rustc refuses.
 pub trait Instrumenter {
     /// By the index of each source that is changed.

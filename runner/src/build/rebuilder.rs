@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{Insertion, render};
 use mutants_os::{End, Lane, Limits};
 use mutants_report::Mutant;
@@ -14,7 +15,7 @@ use super::context::Context;
 use super::diagnostics;
 use super::dir::BuildDir;
 use super::instrument::Instrumented;
-use super::weave::Switch;
+use super::switch::Switch;
 use crate::cache::Unbuilt;
 use crate::discover::SourceFile;
 use crate::files;
@@ -83,13 +84,14 @@ impl<'a> Rebuilder<'a> {
         let padded = mutant.replacement.clone() + &"\n".repeat(self.counters.map_or(0, |_| lost));
         let edit = (mutant.bytes.clone(), &*padded);
         let build = self.build_edit(file, edit, targets, limits)?;
-        self.result(build, |this| this.build_unmutated(file))
+        self.result(build, &[], |this| this.build_unmutated(file))
     }
 
-    /// `control` builds the same with no mutant.
+    /// `control` builds the same with no mutant, which gives the `usual` warnings.
     pub(super) fn result(
         &mut self,
         build: Build,
+        usual: &[Diagnostic],
         control: impl FnOnce(&mut Self) -> Result<Build>,
     ) -> Result<Rebuilt> {
         if let End::Exceeded(limit) = build.finished.end {
@@ -98,8 +100,8 @@ impl<'a> Rebuilder<'a> {
 
         let denied = build
             .denied(&self.dir.context.toolchain)?
-            .first()
-            .copied()
+            .into_iter()
+            .find(|warning| !usual.contains(warning))
             .or(build.errors.first())
             .map(diagnostics::text);
         Ok(match denied {
@@ -180,7 +182,7 @@ impl<'a> Rebuilder<'a> {
     pub(super) fn renew_lane(&mut self, switches: &[Switch]) -> Result<()> {
         let slots = self.counters.map_or(0, |counters| counters.slots);
         self.lane = self.dir.lanes(1, slots)?.remove(0);
-        (switches.iter()).for_each(|it| self.lane.board().arm(it.frame, it.slot));
+        Switch::set(switches, self.lane.board());
         Ok(())
     }
 }

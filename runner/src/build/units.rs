@@ -27,7 +27,8 @@ struct Unit {
     cfgs: Option<Vec<Cfg>>,
     /// It is a procedural macro of the project, or is used by one.
     is_in_macro: bool,
-    /// The same for all else that a build runs: build scripts, and other people's macros.
+    /// The same for all else that a build runs: build scripts, other people's macros, and macros
+    /// that are expanded in a macro.
     is_in_tool: bool,
 }
 
@@ -61,8 +62,15 @@ impl Units {
         let paths = context.sources.iter().map(|file| file.path.as_path());
         let by_path: HashMap<&Path, usize> = paths.zip(0..).collect();
         let in_macros = linked_by(build, &calls, is_own_macro);
+        let is_linked_by_a_macro = |artifact: &Artifact| {
+            let mut users = calls.iter().filter(|it| in_macros.contains(&*it.stem));
+            Compilation::of(artifact, &calls)
+                .is_some_and(|call| users.any(|user| user.externs.contains(&call.stem)))
+        };
         let in_others = linked_by(build, &calls, |it| {
-            it.target.is_custom_build() || it.target.is_proc_macro() && !is_local(&it.package_id)
+            it.target.is_custom_build()
+                || it.target.is_proc_macro()
+                    && (!is_local(&it.package_id) || is_linked_by_a_macro(it))
         });
         let mut compile_time = Some(Duration::ZERO);
         let (mut units, mut unseen) = (Vec::new(), BTreeSet::new());

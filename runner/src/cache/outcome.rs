@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Outcome {
     Passed,
-    /// It was not run, since neither it nor its build gets to the mutant.
-    Unreached,
     /// It called `exit(0)`.
     Exited,
     Killed(Box<Kill>),
@@ -32,6 +30,8 @@ pub enum Unbuilt {
     /// With the error.
     Unviable(String),
     Runaway(Limit),
+    /// It is in a procedural macro, where neither the build nor a test gets to it.
+    Unreached,
 }
 
 /// How far a test's failures can be believed. It only ever goes down.

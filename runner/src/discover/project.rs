@@ -224,8 +224,8 @@ impl Project {
         }
     }
 
-    /// The members that the manifests show to run inside the compiler or a build script, where no
-    /// switch can be set. Only a build shows them all.
+    /// The members that the manifests show to run inside the compiler or a build script.
+    /// Only a build shows them all.
     pub fn run_at_build_time(&self) -> BTreeSet<Member> {
         let dependencies = |member: Member, kind: DependencyKind| {
             let local = self

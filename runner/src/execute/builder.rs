@@ -6,6 +6,7 @@ use mutants_report::Mutant;
 use super::session::Session;
 use super::target::Target;
 use crate::build::{Expansion, Rebuilder, Rebuilt, Switch, WovenTexts};
+use crate::cache::Unbuilt;
 
 pub struct Builder<'a> {
     pub rebuilder: Rebuilder<'a>,
@@ -19,30 +20,30 @@ impl<'a> Builder<'a> {
         Self { rebuilder, macros }
     }
 
-    /// Whether a mutant of a macro can change neither the build nor what the target does.
-    pub fn is_unreached(
+    /// None if the mutant must be made as an edit after all. `judges` are the targets that have a say.
+    pub fn switch(
         &mut self,
         session: &Session,
-        target: &Target,
         switches: &[Switch],
-    ) -> Result<bool> {
-        self.record(session)?;
-        let Some((_, Some(usual))) = &self.macros else {
-            return Ok(false);
+        judges: &[&Target],
+    ) -> Result<Option<Rebuilt>> {
+        if self.macros.is_none() {
+            let woven = session.weaver.texts();
+            let usual = self.rebuilder.record_expansion(&woven)?;
+            self.macros = Some((woven, usual));
+        }
+        let Some((woven, Some(usual))) = &self.macros else {
+            return Ok(None);
         };
         let tests = session.scheduler.reaching(switches);
-        Ok(!usual.build_reaches(switches)
-            && !usual.doctests_reach(target.invocation, switches)
-            && !target.tests.iter().any(|test| tests.contains(test)))
-    }
-
-    /// None if the mutant must be made as an edit after all.
-    pub fn switch(&mut self, session: &Session, switches: &[Switch]) -> Result<Option<Rebuilt>> {
-        self.record(session)?;
-        match &self.macros {
-            Some((woven, Some(usual))) => self.rebuilder.build_switched(woven, usual, switches),
-            _ => Ok(None),
+        let reaches = |target: &&Target| {
+            usual.doctests_reach(target.invocation, switches)
+                || target.tests.iter().any(|test| tests.contains(test))
+        };
+        if !usual.build_reaches(switches) && !judges.iter().any(reaches) {
+            return Ok(Some(Err(Unbuilt::Unreached)));
         }
+        self.rebuilder.build_switched(woven, usual, switches)
     }
 
     /// `targets` are cargo's flags that select some; with none, all are built.
@@ -52,19 +53,12 @@ impl<'a> Builder<'a> {
         (file, mutant): (usize, &Mutant),
         targets: &[&str],
     ) -> Result<Rebuilt> {
+        // The macros will have to be compiled again, which the usual build has no time for.
+        self.macros.take_if(|(_, usual)| usual.is_some());
         let source = &self.rebuilder.dir.context.sources[file];
         if session.units().runs_at_build_time(file) {
             self.rebuilder.at_build_time.insert(&source.name);
         }
         self.rebuilder.build(source, mutant, targets)
-    }
-
-    fn record(&mut self, session: &Session) -> Result<()> {
-        if self.macros.is_none() {
-            let woven = session.weaver.texts();
-            let usual = self.rebuilder.record_expansion(&woven)?;
-            self.macros = Some((woven, usual));
-        }
-        Ok(())
     }
 }

@@ -9,8 +9,9 @@ use mutants_os::{End, Lane};
 use super::policy::{Purpose, Run};
 use super::session::{Mode, Session};
 use super::switched::{Request, Runner};
+use crate::build::Switch;
 use crate::cache::Unseen;
-use crate::suite::{LIBRARY_PATH, Temporary, is_library};
+use crate::suite::{LIBRARY_PATH, Temporary};
 
 /// Where the loader searches.
 #[derive(PartialEq, Eq)]
@@ -32,7 +33,8 @@ impl Runner for (&Session<'_>, &mut Lane) {
         if request.attempt.purpose == Purpose::First && baselines().all(|it| it.needs_no_library) {
             let run = start(session, lane, request, Libraries::OfTheSystem)?;
             let is_new_library = |file: &PathBuf| {
-                is_library(file) && !baselines().any(|it| it.trace.files.contains(file))
+                file.to_string_lossy().contains(".so")
+                    && !baselines().any(|it| it.trace.files.contains(file))
             };
             let trace = &run.trace;
             if run.passed
@@ -72,10 +74,7 @@ fn start(
     if libraries == Libraries::OfTheSystem {
         job.env.push((LIBRARY_PATH.into(), None));
     }
-    lane.board().reset();
-    for switch in request.switches {
-        lane.board().arm(switch.frame, switch.slot);
-    }
+    Switch::set(request.switches, lane.board());
     let has_handshake = Cell::new(false);
     let run = session.start(
         lane,

@@ -103,36 +103,20 @@ impl<'a> RebuiltCase<'a> {
         control_lane: &Mutex<Lane>,
     ) -> Result<Decision> {
         let scheduler = &session.scheduler;
-        let (mut cached, mut untried) = match self.recall(scheduler) {
+        let (mut cached, untried) = match self.recall(scheduler) {
             Recalled::All(decision) => return Ok(decision),
             Recalled::Part(cached, untried) => (cached, untried),
         };
         // An earlier outcome shows that the other targets compile.
         let selection =
             Target::selection(session, &untried).filter(|_| !cached.outcomes.is_empty());
-        let mut built = None;
-        if let Some(switches) = &self.switches {
-            let mut reached = Vec::new();
-            for target in untried {
-                if builder.is_unreached(session, target, switches)? {
-                    (cached.outcomes).push((target.key, TestName::default(), Outcome::Unreached));
-                } else {
-                    reached.push(target);
-                }
-            }
-            if reached.is_empty() && !cached.outcomes.is_empty() {
-                return self.save(scheduler, cached);
-            }
-            (untried, built) = (reached, builder.switch(session, switches)?);
-        }
-        let edit = || {
-            builder.edit(
-                session,
-                (self.file, &self.mutant),
-                &selection.unwrap_or_default(),
-            )
+        let (edit, mut invocations) = ((self.file, &self.mutant), Vec::new());
+        let switched =
+            (self.switches.as_ref()).map(|it| builder.switch(session, it, &self.targets));
+        let built = match switched.transpose()?.flatten() {
+            Some(built) => built,
+            None => builder.edit(session, edit, &selection.unwrap_or_default())?,
         };
-        let (built, mut invocations) = (built.map_or_else(edit, Ok)?, Vec::new());
         let rebuilder = &mut builder.rebuilder;
         match built {
             Ok(build) => invocations = build.invocations,
@@ -175,10 +159,6 @@ impl<'a> RebuiltCase<'a> {
                 cached.outcomes.push((key, name, outcome));
             }
         }
-        self.save(scheduler, cached)
-    }
-
-    fn save(&self, scheduler: &Scheduler, cached: CachedMutant) -> Result<Decision> {
         let decision = self.decision(scheduler, &cached);
         scheduler.save(&self.subject, cached).map(|()| decision)
     }
@@ -194,14 +174,6 @@ impl<'a> RebuiltCase<'a> {
     fn decision(&self, scheduler: &Scheduler, cached: &CachedMutant) -> Decision {
         if let Some((_, unbuilt)) = &cached.unbuilt {
             return Decision::unbuilt(unbuilt.clone());
-        }
-        if let [_, ..] = cached.outcomes[..]
-            && (cached.outcomes.iter()).all(|(.., outcome)| *outcome == Outcome::Unreached)
-        {
-            return Decision::unrun(
-                Verdict::Uncovered,
-                "no use of the macro and no test gets here",
-            );
         }
         let (mut outcomes, mut rests_on) = (Vec::new(), Vec::new());
         for (key, name, outcome) in cached.outcomes.iter().cloned() {

@@ -40,6 +40,10 @@ impl Decision {
     pub fn unbuilt(unbuilt: Unbuilt) -> Self {
         match unbuilt {
             Unbuilt::Unviable(error) => Self::unviable(error),
+            Unbuilt::Unreached => Self::unrun(
+                Verdict::Uncovered,
+                "no use of the macro and no test gets here",
+            ),
             Unbuilt::Runaway(limit) => Self {
                 via: Some(Via::Rebuild),
                 ..Self::unrun(Verdict::Timeout, &format!("the build {limit}"))

@@ -167,9 +167,10 @@ impl Baseline {
             .iter()
             .any(|access| !access.written.is_empty());
         let searched = searched_for_libraries(job);
-        // The project's programs lie in those folders too.
-        let is_from_there =
-            |path: &PathBuf| is_library(path) && searched.iter().any(|it| path.starts_with(it));
+        // The project's programs lie in those folders too, and have no extension.
+        let is_from_there = |path: &PathBuf| {
+            path.extension().is_some() && searched.iter().any(|it| path.starts_with(it))
+        };
         let folder = dunce::canonicalize(std::env::temp_dir()).ok();
         let temporary = (finished.access.as_ref().zip(folder))
             .map(|(access, folder)| Temporary::of(access, &trace.files, [&folder, build]));
@@ -232,10 +233,6 @@ pub fn trace(job: &Job, finished: &Finished, slots: Vec<u32>) -> Trace {
             Unseen::Nothing
         },
     }
-}
-
-pub fn is_library(path: &Path) -> bool {
-    (path.file_name()).is_some_and(|name| name.to_string_lossy().contains(".so"))
 }
 
 fn searched_for_libraries(job: &Job) -> Vec<PathBuf> {

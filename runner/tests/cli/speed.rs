@@ -139,6 +139,7 @@ const MACRO: &str = r#"
         #[allow(dead_code)] fn helper(a: u8) -> u8 { a + 2 } // expect: + to * caught
         --- src/lib.rs
         pub const VALUES: [u8; 3] = [maker::checked!(), maker::unchecked!(), maker::counted!()];
+        pub fn overflows_if_mutated() -> u8 { 2 + 5 } // expect: + to - unviable
         pub const SEVEN: [u8; 7] = [0; maker::length!()];
         /// ```
         /// assert_eq!(maker::documented!(), 7);
@@ -164,6 +165,16 @@ fn a_mutant_of_a_procedural_macro_is_switched_on_in_the_compiler() {
         );
         let runaway = judged.mutant("with / in counted").note.as_deref();
         assert_eq!(runaway, Some("the build ran past its step budget"));
+    }
+    let first_use = "pub fn never_called() -> u8 { maker::unused!() }";
+    for body in ["pub fn never_called() -> u8 { 0 }", first_use] {
+        let library = project.read("src/lib.rs");
+        let (kept, _) = library.split_once("pub fn never").unwrap_or((&library, ""));
+        project.write("src/lib.rs", [kept, body].concat());
+        let judged =
+            project.judge(&mut project.run("--workspace --test-workspace -F 'with - in unused'"));
+        let is_uncovered = judged.mutant("with - in unused").verdict == Verdict::Uncovered;
+        assert_eq!(is_uncovered, body != first_use);
     }
 }
 
@@ -195,12 +206,12 @@ fn a_static_is_switched_only_if_it_is_plain_data_whose_address_does_not_count() 
         static COUNT: AtomicU8 = AtomicU8::new(5 + 2); // expect: + to - missed
         pub fn entry(at: usize) -> &'static u8 { &TABLE[at].0 }
         pub fn place() -> &'static u8 { &PLACED[0] }
-        pub fn is_placed(it: &u8) -> bool { std::ptr::eq(it, &PLACED[0]) }
+        pub fn same_place() -> &'static u8 { &PLACED[0] }
         pub fn count() -> u8 { COUNT.fetch_add(1, Relaxed) }
         pub fn counted() -> u8 { COUNT.load(Relaxed) }
         #[test] fn all() {
             assert_eq!(*entry(0), 7);
-            assert!(is_placed(place()));
+            assert!(std::ptr::eq(place(), same_place()));
             assert_eq!(count() + 1, counted());
         }
         "#,
@@ -211,4 +222,38 @@ fn a_static_is_switched_only_if_it_is_plain_data_whose_address_does_not_count() 
         Vec::from_iter(ways),
         [Via::Switch, Via::Rebuild, Via::Rebuild].map(Some)
     );
+}
+
+#[test]
+fn a_macro_that_is_expanded_in_another_is_judged_by_that_ones_users() {
+    let project = tree(
+        r#"
+        --- Cargo.toml
+        package user
+        [dependencies]
+        outer.path = "outer"
+        [workspace]
+        --- src/lib.rs
+        #[test] fn seven() { assert_eq!(outer::seven!(), 7) }
+        --- outer/Cargo.toml
+        package outer
+        [lib]
+        proc-macro = true
+        [dependencies]
+        inner.path = "../inner"
+        --- outer/src/lib.rs
+        use proc_macro::TokenStream;
+        #[proc_macro] pub fn seven(_: TokenStream) -> TokenStream { inner::seven!().to_string().parse().unwrap() }
+        --- inner/Cargo.toml
+        package inner
+        [lib]
+        proc-macro = true
+        --- inner/src/lib.rs
+        use proc_macro::TokenStream;
+        #[proc_macro] pub fn seven(_: TokenStream) -> TokenStream {
+            (5 + 2).to_string().parse().unwrap() // expect: + to - caught
+        }
+        "#,
+    );
+    project.holds("--workspace --test-workspace -F 'with -'");
 }

@@ -168,6 +168,8 @@ impl<'a> Walk<'a> {
         if matches!(item.mutability, syn::StaticMutability::None)
             && is_plain_data(&item.ty)
             && item.attrs.iter().all(is_inert)
+            // A constant inside it is recorded in its own right.
+            && !words(&self.source.text[expr_range(&item.expr)]).any(|word| word == "const")
         {
             self.record_constant(Constant {
                 is_static: true,

@@ -33,7 +33,7 @@ const SHAPES: &[&str] = &[
     "let mut n: i64 = a; while n < b { turn!(); n += 2; } n",
     "let mut n: i64 = a; if { for _ in 0..b { turn!(); n += c; } n > 3 } { note(n); } n",
     "const N: i64 = 3; fn inner(mut n: i64) -> i64 { while n > 0 { turn!(); n -= 2; } n } inner(a + N)",
-    "struct Twice(i64); impl Twice { const BY: i64 = 2; } let mut all = vec![a]; all.push(a); all.push(b + c); all.push(Twice(a).0 * Twice::BY); all.iter().sum::<i64>()",
+    "struct Twice; impl Twice { fn of(n: i64) -> i64 { n * 2 } } let mut n: i64 = a; n += Twice::of(b); note(n) - c",
     "(0..a).rev().skip(1).take(4).filter(|&n| n % 2 != b).sum()",
 ];
 

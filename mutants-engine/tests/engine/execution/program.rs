@@ -45,6 +45,8 @@ mod runtime {
         }
     }
 
+    pub use enter as resume;
+
     pub fn step(_: u32) {
         STEPS.set(STEPS.get() + 1);
     }

@@ -10,5 +10,4 @@ mod placements;
 mod slots;
 mod weaver;
 
-pub use slots::Switch;
 pub use weaver::{Binaries, BuildResult, Weaver};

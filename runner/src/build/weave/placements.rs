@@ -9,8 +9,8 @@ use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
 use super::mentions::Mentions;
-use super::slots::{SlotRanges, Slots, Switch};
-use crate::build::{Context, Instrumented, StepCounters};
+use super::slots::{SlotRanges, Slots};
+use crate::build::{Context, Instrumented, StepCounters, Switch};
 use crate::discover::{Catalog, FunctionAt, MutantAt, SourceFile};
 use crate::ids::Digest;
 
@@ -263,7 +263,7 @@ impl<'a> Placements<'a> {
         }
     }
 
-    /// Also those that run during the build, where no switch is set: one build then shows which of
+    /// Also those that run in a build script, where no switch is set: one build then shows which of
     /// their mutants compile.
     fn functions_to_weave(&self) -> BTreeSet<FunctionAt> {
         let (context, sources) = (self.context, &self.context.sources);
@@ -286,7 +286,16 @@ impl<'a> Placements<'a> {
             return self.switched(mutant, Rung::Narrow);
         };
         let are_users_woven = (mutant.users(sources)).all(|user| self.framed.contains(&user));
-        if are_users_woven && mentions.of(&constant.name) <= constant.known_mentions {
+        // Each user's copy of a static has an address of its own.
+        let may_be_told_apart = constant.is_static
+            && constant.users.len() > 1
+            && ["ptr", "*const", ":p}"]
+                .iter()
+                .any(|word| self.context.mentions(word));
+        if are_users_woven
+            && !may_be_told_apart
+            && mentions.of(&constant.name) <= constant.known_mentions
+        {
             Placement::AtUses
         } else {
             Placement::Probed

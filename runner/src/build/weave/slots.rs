@@ -8,20 +8,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::build::Context;
+use crate::build::{Context, Switch};
 use crate::discover::{FunctionAt, MutantAt};
 use crate::ids::Digest;
 
 /// By the key of each function. Its own slot comes first.
 #[derive(Default, Serialize, Deserialize)]
 pub struct SlotRanges(Vec<(Digest, Range<u32>)>);
-
-/// What turns one copy of a mutant on.
-#[derive(Clone, Copy, Debug)]
-pub struct Switch {
-    pub frame: u32,
-    pub slot: u32,
-}
 
 #[derive(Default)]
 pub struct Slots {

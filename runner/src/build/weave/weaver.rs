@@ -9,11 +9,10 @@ use mutants_engine::weave::Rung;
 use super::bisect::{Bisection, Culprits};
 use super::origin::Locator;
 use super::placements::{Placement, Placements, Start};
-use super::slots::Switch;
 use crate::build::cargo::Build;
 use crate::build::dir::{BuildDir, WOVEN};
 use crate::build::{
-    Context, StepCounters, Units, Unsupported, WovenTexts, diagnostics, instrumented,
+    Context, StepCounters, Switch, Units, Unsupported, WovenTexts, diagnostics, instrumented,
 };
 use crate::config::Strategy;
 use crate::discover::{Catalog, FunctionAt, MutantAt};
