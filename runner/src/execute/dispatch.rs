@@ -33,7 +33,8 @@ impl Session<'_> {
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
         // While switched mutants keep every core busy, a second folder only adds its build.
-        let per_folder = REBUILDS_PER_FOLDER.max(switched.len() / jobs / SWITCHED_PER_REBUILD);
+        let reached = switched.iter().filter(|it| !it.tests.is_empty()).count();
+        let per_folder = REBUILDS_PER_FOLDER.max(reached / jobs / SWITCHED_PER_REBUILD);
         let folders = jobs.min(rebuilt.len().div_ceil(per_folder));
         let cores = std::thread::available_parallelism().map_or(jobs, usize::from);
         let open = |number| {

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use mutants_engine::weave::RUNTIME;
-use mutants_os::{End, Job};
+use mutants_os::End;
 
 use super::test::{Doctest, Test};
 use super::{baseline::Symptoms, transcript};
@@ -15,13 +14,9 @@ use crate::discover::Project;
 use crate::files;
 use crate::limits::Cost;
 
-const INCLUDING: &[&str] = &["include!", "include_str!", "include_bytes!", "doctest"];
-
 #[derive(Default)]
 pub struct Listing {
     pub tests: Vec<Test>,
-    /// What rustdoc read of the project besides its sources, such as an included README.
-    pub documents: Vec<PathBuf>,
     pub doctest_build: Cost,
     /// The doctest targets that do not compile because they evaluate a switch.
     pub broken: Vec<(Test, Symptoms)>,
@@ -128,24 +123,8 @@ fn doctests(
     ]);
     job.env
         .push((shim::RECORDS.into(), Some(folder.clone().into())));
-
-    // Watching rustdoc slows it down by half, and it reads no document unless a source asks for one.
-    let record_access = INCLUDING.iter().any(|sign| dir.context.mentions(sign));
-    let (finished, printed) = dir.run_tool(Job {
-        record_access,
-        ..job
-    })?;
+    let (finished, printed) = dir.run_tool(job)?;
     listing.doctest_build = listing.doctest_build.and(Cost::from(&finished));
-    let read = finished.access.into_iter().flat_map(|access| access.read);
-    let is_document = |path: &PathBuf| {
-        path.is_file()
-            && dunce::canonicalize(path).is_ok_and(|real| real.starts_with(&dir.shadow.base))
-            && dir.source_at(path).is_none()
-    };
-    listing.documents.extend(
-        read.filter(|path| path.starts_with(&dir.shadow.base))
-            .filter(is_document),
-    );
     listing.broken.extend(broken_by_weaving(index, &printed));
     let token = |output: &str| Some(output.split_once(shim::TOKEN)?.1.lines().next()?.to_owned());
     let mut names: HashMap<String, &str> = transcript::failures(&printed)

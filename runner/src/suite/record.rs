@@ -30,6 +30,14 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const THREAD_WORDS: [&str; 8] = [
     "thread", "spawn", "rayon", "tokio", "async", "Atomic", "Mutex", "channel",
 ];
+const INCLUDING: [&str; 6] = [
+    "include!",
+    "include_str!",
+    "include_bytes!",
+    "doctest!",
+    "doctest)",
+    "doctest,",
+];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Suite {
@@ -169,6 +177,8 @@ impl Suite {
         // With no tracer nobody counts a test's threads, so the sources must tell.
         let may_have_threads =
             !mutants_os::has_tracer() && THREAD_WORDS.iter().any(|word| dir.context.mentions(word));
+        // Rustdoc takes twice as long if it is watched, so the sources must tell whether it reads a document.
+        let may_include = INCLUDING.iter().any(|sign| dir.context.mentions(sign));
         let reads_path = dir.context.mentions(LIBRARY_PATH);
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
             baseline.needs_no_library &= !reads_path;
@@ -179,11 +189,8 @@ impl Suite {
             {
                 (baseline.hides_the_switch, baseline.trace.unseen) = (true, Unseen::Everything);
             }
-            if invocations[test.invocation].is_rustdoc() {
-                baseline
-                    .trace
-                    .files
-                    .extend(listing.documents.iter().cloned());
+            if may_include && invocations[test.invocation].is_rustdoc() {
+                baseline.trace.unseen = baseline.trace.unseen.max(Unseen::Files);
             }
         }
         for (_, symptoms) in &red {
