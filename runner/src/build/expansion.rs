@@ -66,7 +66,7 @@ impl Rebuilder<'_> {
     }
 
     /// Builds the tests with these switches on, and leaves them on for the tests.
-    /// None if the compiler should have got to one of them and did not.
+    /// None if the compiler should have entered a function with one of them, and did not.
     pub fn build_switched(
         &mut self,
         woven: &WovenTexts,
@@ -80,7 +80,8 @@ impl Rebuilder<'_> {
         let build = self.dir.build_with(woven, &[], limits)?;
         let seen = self.dir.board().seen();
         self.dir.board().reset();
-        if build.succeeded() && usual.build_reaches(switches) && !holds_any(&seen, switches) {
+        let has_entered = (switches.iter()).any(|it| seen.binary_search(&it.frame).is_ok());
+        if build.succeeded() && usual.build_reaches(switches) && !has_entered {
             return Ok(None);
         }
         self.renew_lane(switches)?;

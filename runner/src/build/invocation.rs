@@ -10,6 +10,7 @@ use mutants_os::Job;
 use mutants_report::TargetKind;
 
 use super::dir::{BuildDir, INSTA_ROOT};
+use super::libraries::{self, LIBRARY_PATH};
 use super::shim::{self, Record};
 use crate::config::value_of;
 use crate::discover::Member;
@@ -32,6 +33,8 @@ pub struct Invocation {
     env: Vec<(OsString, Option<OsString>)>,
     /// Changes to `env` that take back what was set only for speed.
     verbatim_env: Vec<(OsString, Option<OsString>)>,
+    /// What its test programs need of cargo's [`LIBRARY_PATH`], if that is known.
+    libraries: Option<OsString>,
     runner: Vec<OsString>,
 }
 
@@ -71,6 +74,15 @@ impl Invocation {
             .and_then(|it| it.to_str());
         let threads = value_of(&project.config.cargo.test_args, "--test-threads").or(threads);
         let takes_run_tool = record.args.iter().any(|arg| arg == "--test-runtool");
+        let path = recorded.get(OsStr::new(LIBRARY_PATH));
+        let is_plain = !dir.context.mentions(LIBRARY_PATH)
+            && !dir.context.may_start_cargo()
+            && !dir.context.toolchain.has_runner()
+            && (record.is_rustdoc || !libraries::has_shared_standard_library(&program));
+        let libraries = (path.filter(|_| is_plain))
+            .and_then(|path| libraries::narrowed(path, &dir.target(), artifacts));
+        let mut verbatim_env = verbatim_env(dir);
+        verbatim_env.push((LIBRARY_PATH.into(), path.cloned()));
         let args = if record.is_rustdoc {
             // Linking the standard library's debug information takes as long as the rest of a doctest.
             let strip = (!dir.has_debug_info).then(|| "-Cstrip=debuginfo".into());
@@ -93,7 +105,8 @@ impl Invocation {
             args,
             cwd: record.cwd,
             env,
-            verbatim_env: verbatim_env(dir),
+            verbatim_env,
+            libraries,
             runner: dir.context.toolchain.runner.clone(),
         })
     }
@@ -188,7 +201,10 @@ impl Invocation {
     /// A test program, in this invocation's folder and environment.
     pub fn job(&self, program: &Path, args: Vec<OsString>) -> Job {
         let mut words = (self.runner.iter().cloned().chain([program.into()])).chain(args);
-        self.bare_job(words.next().unwrap_or_default().into(), words.collect())
+        let mut job = self.bare_job(words.next().unwrap_or_default().into(), words.collect());
+        let value = |path: OsString| (LIBRARY_PATH.into(), Some(path).filter(|it| !it.is_empty()));
+        job.env.extend(self.libraries.clone().map(value));
+        job
     }
 
     fn bare_job(&self, program: PathBuf, args: Vec<OsString>) -> Job {

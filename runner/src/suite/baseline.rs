@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::temporary::Temporary;
 use super::test::Test;
-use crate::build::Invocation;
+use crate::build::{Invocation, LIBRARY_PATH};
 use crate::cache::{Trace, Unseen};
 use crate::limits::Cost;
 
@@ -17,7 +17,6 @@ use crate::limits::Cost;
 const ATTEMPTS: usize = 4;
 const SPARE_FOR_TRIAL: Duration = Duration::from_secs(1);
 const KILL: i32 = 9;
-pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -33,8 +32,6 @@ pub struct Baseline {
     /// It was seen to write files or to use the network, so it gets a process of its own.
     pub needs_own_process: bool,
     pub temporary: Temporary,
-    /// It was seen to load nothing from the folders in [`LIBRARY_PATH`].
-    pub needs_no_library: bool,
     /// The runtime answered from one of its processes.
     pub has_handshake: bool,
     /// It did not, though it should have: nothing is known of what this test reaches.
@@ -166,18 +163,12 @@ impl Baseline {
             .access
             .iter()
             .any(|access| !access.written.is_empty());
-        let searched = searched_for_libraries(job);
-        // The project's programs lie in those folders too, and have no extension.
-        let is_from_there = |path: &PathBuf| {
-            path.extension().is_some() && searched.iter().any(|it| path.starts_with(it))
-        };
         let folder = dunce::canonicalize(std::env::temp_dir()).ok();
         let temporary = (finished.access.as_ref().zip(folder))
             .map(|(access, folder)| Temporary::of(access, &trace.files, [&folder, build]));
         Self {
             cost: Cost::from(finished),
             temporary: temporary.unwrap_or_default(),
-            needs_no_library: finished.access.is_some() && !trace.files.iter().any(is_from_there),
             needs_own_process: writes
                 || finished.has_written
                 || finished.access.iter().any(|it| it.network),
@@ -239,7 +230,8 @@ fn searched_for_libraries(job: &Job) -> Vec<PathBuf> {
     let values = job
         .env
         .iter()
-        .filter(|(name, _)| name == LIBRARY_PATH)
+        .rfind(|(name, _)| name == LIBRARY_PATH)
+        .into_iter()
         .flat_map(|(_, value)| value);
     let folders = values.flat_map(std::env::split_paths);
     folders.filter(|folder| folder.is_absolute()).collect()

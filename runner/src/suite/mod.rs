@@ -10,7 +10,7 @@ mod text_checks;
 pub mod transcript;
 mod work;
 
-pub use baseline::{Baseline, LIBRARY_PATH, trace};
+pub use baseline::{Baseline, trace};
 pub use list::list;
 pub use record::{Red, Suite};
 pub use temporary::Temporary;

@@ -9,7 +9,7 @@ use mutants_os::Lane;
 use mutants_report::{TestName, abridged, count, some_of};
 use serde::{Deserialize, Serialize};
 
-use super::baseline::{Baseline, LIBRARY_PATH, Symptoms};
+use super::baseline::{Baseline, Symptoms};
 use super::list::{list, name};
 use super::temporary::Temporary;
 use super::test::Test;
@@ -179,9 +179,7 @@ impl Suite {
             !mutants_os::has_tracer() && THREAD_WORDS.iter().any(|word| dir.context.mentions(word));
         // Rustdoc takes twice as long if it is watched, so the sources must tell whether it reads a document.
         let may_include = INCLUDING.iter().any(|sign| dir.context.mentions(sign));
-        let reads_path = dir.context.mentions(LIBRARY_PATH);
         for (test, baseline) in suite.tests.iter().zip(&mut suite.baselines) {
-            baseline.needs_no_library &= !reads_path;
             baseline.cost.has_threads |= may_have_threads;
             let holds = holds_runtime.entry(test.program(invocations));
             if !baseline.has_handshake
