@@ -42,9 +42,11 @@ ORDINARY = (
     Published("log", "0.4.27"),
 )
 WITH_SLOW_TESTS = (Published("fastrand", "2.3.0"), Published("ryu", "1.0.20"))
+WITH_MACROS = (Published("bitflags", "2.9.4"), Published("num-traits", "0.2.19"))
 
 MUTANTS_SHARDS = 20
-OUR_VIABLE = ("caught", "timeout", "missed", "uncovered")
+OUR_TESTED = ("caught", "timeout", "missed")
+OUR_VIABLE = (*OUR_TESTED, "uncovered")
 GAMMA_VIABLE = ("Killed", "Timeout", "Survived", "NoCoverage", "RuntimeError")
 
 STATEMENT = "\n    core::hint::black_box(NUMBER);"
@@ -93,6 +95,8 @@ class Line:
 
 
 def seconds(time: float) -> str:
+    if time < 0.2:
+        return f"{1000 * time:.0f} ms"
     return f"{time:.2f} s" if time < 10 else f"{time:,.1f} s"
 
 
@@ -194,6 +198,17 @@ def projects(bench: Bench) -> Iterator[Line]:
 
 def slow_tests(bench: Bench) -> Iterator[Line]:
     return (cold_default(bench, crate, target=20)[1] for crate in WITH_SLOW_TESTS)
+
+
+def macros(bench: Bench) -> Iterator[Line]:
+    for crate in WITH_MACROS:
+        basic, whole = (
+            bench.copy(crate).mutate("cold", "default", f"--mutant-set={name}") for name in ("basic", "extended")
+        )
+        others, tested = (sum(run.verdicts[verdict] for verdict in OUR_TESTED) for run in (basic, whole))
+        each = (whole.cost.seconds - basic.cost.seconds) / (tested - others)
+        work = f"Each of the {tested - others} tested mutants that macros add: {crate}"
+        yield slower(work, each, f"each of the {others} without them", basic.cost.seconds / others, 2)
 
 
 def since(bench: Bench) -> Iterator[Line]:
@@ -301,7 +316,7 @@ def more_tests(bench: Bench) -> Iterator[Line]:
 ROWS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     row.__name__.replace("_", "-"): row
     for row in (projects, slow_tests, cold, large, gamma, rerun, since, why, annotated, switches)
-    + (length, more_mutants, more_tests)
+    + (length, macros, more_mutants, more_tests)
 }
 
 

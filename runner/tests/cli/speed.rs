@@ -257,3 +257,31 @@ fn a_macro_that_is_expanded_in_another_is_judged_by_that_ones_users() {
     );
     project.holds("--workspace --test-workspace -F 'with -'");
 }
+
+/// Such a test has a cargo of its own, which no source of the project names, as with trybuild.
+#[test]
+fn what_a_test_has_built_with_one_switch_is_not_kept_for_the_next() {
+    let project = tree(
+        r#"
+        --- Cargo.toml
+        package maker
+        [lib]
+        proc-macro = true
+        --- src/lib.rs
+        use proc_macro::TokenStream;
+        fn number(a: u8) -> TokenStream { a.to_string().parse().unwrap() }
+        #[proc_macro] pub fn shown(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - caught
+        #[proc_macro] pub fn dropped(_: TokenStream) -> TokenStream { number(5 + 2) } // expect: + to - missed
+        --- examples/show.rs
+        fn main() { let _ = maker::dropped!(); print!("{}", maker::shown!()) }
+        --- tests/nested.rs
+        #[test] fn shows() {
+            let own = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests");
+            let mut run = std::process::Command::new(concat!("car", "go"));
+            run.args(["run", "--example=show", "--target-dir"]).arg(own);
+            assert_eq!(run.output().unwrap().stdout, b"7");
+        }
+        "#,
+    );
+    project.holds("-j1 -F 'with -'");
+}
