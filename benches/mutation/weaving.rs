@@ -5,7 +5,7 @@ use mutants_engine::operators::Preset;
 use mutants_engine::weave::{Plan, PlannedSwitch, Rung, render, weave};
 use mutants_engine::{Edition, Source, Survey};
 
-const SAMPLE: &str = "runner/src/weaving/ladder.rs";
+const SAMPLE: &str = include_str!("../../runner/src/build/weave/placements.rs");
 
 /// The text with every mutant behind its narrowest switch.
 pub fn woven(text: &str, preset: Preset, is_optimised: bool) -> String {
@@ -32,16 +32,15 @@ pub fn woven(text: &str, preset: Preset, is_optimised: bool) -> String {
 }
 
 pub fn bench(criterion: &mut Criterion) {
-    let text = std::fs::read_to_string(crate::repository().join(SAMPLE)).unwrap();
     let mut group = criterion.benchmark_group("weaving");
-    group.throughput(Throughput::Bytes(text.len() as u64));
+    group.throughput(Throughput::Bytes(SAMPLE.len() as u64));
     for (name, preset) in [
         ("compat", Preset::Compat),
         ("default", Preset::Default),
         ("all", Preset::All),
     ] {
         group.bench_function(BenchmarkId::from_parameter(name), |bencher| {
-            bencher.iter(|| woven(&text, preset, false));
+            bencher.iter(|| woven(SAMPLE, preset, false));
         });
     }
 }

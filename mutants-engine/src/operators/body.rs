@@ -17,8 +17,8 @@ use crate::site::{Edit, Node, Site, has_braces};
 const MAX_VALUES: usize = 4096;
 /// Below this many layers of a type, the only value is the default.
 const MAX_LAYERS: usize = 12;
-const UNSIGNED: &[&str] = &["u8", "u16", "u32", "u64", "u128", "usize"];
-const SIGNED: &[&str] = &["i8", "i16", "i32", "i64", "i128", "isize"];
+pub(crate) const UNSIGNED: &[&str] = &["u8", "u16", "u32", "u64", "u128", "usize"];
+pub(crate) const SIGNED: &[&str] = &["i8", "i16", "i32", "i64", "i128", "isize"];
 
 pub static BODY: Operator = Operator {
     name: "body",

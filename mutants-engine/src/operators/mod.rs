@@ -1,7 +1,7 @@
 //! What changes: one file for each family, and the registry.
 
 mod binary;
-mod body;
+pub(crate) mod body;
 mod boundary;
 mod condition;
 pub(crate) mod fitted;

@@ -147,10 +147,10 @@ pub struct Constant {
     pub bytes: Range<usize>,
     /// The functions that name it and could hold a local copy instead.
     pub users: Vec<usize>,
-    /// How often its name stands in its definition and in `users`. If the project has it no more
-    /// often than that, its mutants can be switched in those functions.
-    pub known_mentions: usize,
     pub is_static: bool,
+    /// Another crate, and so a doctest, may name it.
+    pub is_public: bool,
+    pub(crate) name_start: usize,
     pub(crate) ty: Range<usize>,
     pub(crate) value: Range<usize>,
     pub(crate) module: Vec<String>,
@@ -246,6 +246,14 @@ impl Survey {
         }
     }
 
+    /// Whether this offset is in a constant's definition or in one of its users. If its name stands
+    /// nowhere else in the project, its mutants can be switched in those.
+    pub fn accounts_for(&self, constant: &Constant, offset: usize) -> bool {
+        let mut users = constant.users.iter().map(|&user| &self.functions[user]);
+        (constant.name_start..constant.bytes.end).contains(&offset)
+            || users.any(|user| user.content.contains(&offset))
+    }
+
     fn can_copy(&self, bytes: &Range<usize>) -> bool {
         let before = |end: usize| self.uncopyable.partition_point(|&offset| offset < end);
         before(bytes.start) == before(bytes.end)
@@ -289,14 +297,8 @@ impl Survey {
         let mutated: BTreeSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for index in mutated {
-            let constant = &mut self.constants[index];
-            // A mention in its own docs is not known: it may be a doctest's use.
-            let after_name = words(&text[constant.ty.start..constant.bytes.end]);
-            constant.known_mentions = 1 + after_name.filter(|word| *word == constant.name).count();
-            by_name
-                .entry(constant.name.clone())
-                .or_default()
-                .push(index);
+            let name = self.constants[index].name.clone();
+            by_name.entry(name).or_default().push(index);
         }
         for (user, function) in self.functions.iter().enumerate() {
             let is_elsewhere = function.is_nested || function.is_in_macro;
@@ -304,18 +306,14 @@ impl Survey {
                 continue;
             }
             let body = &text[function.content.clone()];
-            let mut mentions: HashMap<usize, usize> = HashMap::new();
-            for &index in words(body).filter_map(|word| by_name.get(word)).flatten() {
-                *mentions.entry(index).or_default() += 1;
-            }
-            for (index, count) in mentions {
+            let named = words(body).filter_map(|word| by_name.get(word)).flatten();
+            for &index in BTreeSet::from_iter(named) {
                 let constant = &mut self.constants[index];
                 let is_led_by = |lead| body.contains(&format!("{lead}{}", constant.name));
                 if function.module == constant.module
                     && !["::", "const ", "static "].into_iter().any(is_led_by)
                 {
                     constant.users.push(user);
-                    constant.known_mentions += count;
                 }
             }
         }

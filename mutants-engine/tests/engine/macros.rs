@@ -313,6 +313,17 @@ fn the_arguments_of_deeply_nested_calls_are_not_copied() {
 }
 
 #[test]
+fn an_assertion_outside_functions_is_left_alone() {
+    let reasons = |text| Vec::from_iter(extended(text).mutants.iter().map(|it| it.left_alone));
+    for text in ["const_assert!(N > M);", "const _: () = assert!(N > M);"] {
+        let mut reasons = reasons(text);
+        reasons.dedup();
+        assert_eq!(reasons, [Some(Reason::StaticAssertion)], "{text}");
+    }
+    assert!(reasons("asserted!(N > M);").contains(&None));
+}
+
+#[test]
 fn a_table_of_calls_is_left_alone() {
     let table = |rows: usize| extended(&"row!(u8, 7);".repeat(rows));
     assert!(

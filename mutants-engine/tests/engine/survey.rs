@@ -195,11 +195,11 @@ fn a_comment_covers_its_line_or_what_follows() {
 #[test]
 fn a_constant_knows_the_functions_that_could_hold_a_copy() {
     let text = "const C: u8 = 7; fn a() { C + C } fn b() { self::C } mod m { fn c() { C } } fn d() { line!() + C } fn e() { CC } fn f() { C }";
-    let constant = &survey(Default, text).constants[0];
-    assert_eq!(
-        (&constant.users[..], constant.known_mentions),
-        (&[0, 5][..], 4)
-    );
+    let survey = survey(Default, text);
+    let constant = &survey.constants[0];
+    assert_eq!(constant.users, [0, 5]);
+    let known = (text.match_indices(" C")).map(|(at, _)| survey.accounts_for(constant, at + 1));
+    assert_eq!(Vec::from_iter(known), [true, true, true, false, false, false, true]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use mutants_report::{Mutant, MutantId, Report, Verdict, abridged, count, one_lin
 use serde::Serialize;
 
 use crate::build::{Context, Rebuilder};
-use crate::cache::{Trace, Unbuilt};
+use crate::cache::Trace;
 use crate::discover::{Member, SourceFile};
 use crate::execute::{Attempt, Run};
 use crate::exit::Failure;
@@ -141,10 +141,8 @@ impl<'a> Checker<'a> {
             }
             self.usual.insert(packages.clone(), cost);
         }
-        match self.rebuilder.build(file, mutant, &[])? {
-            Ok(_) | Err(Unbuilt::Unreached) => {}
-            Err(Unbuilt::Unviable(_)) => return Ok(Verdict::Unviable),
-            Err(Unbuilt::Runaway(_)) => return Ok(Verdict::Timeout),
+        if let Err(unbuilt) = self.rebuilder.build(file, mutant, &[])? {
+            return Ok(unbuilt.verdict());
         }
         job.limits = project.config.limits.rebuilt(self.usual[&packages]);
         Ok(match self.test(&job)?.0.end {

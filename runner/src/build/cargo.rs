@@ -10,6 +10,7 @@ use mutants_os::{End, Finished, Job, Limits};
 
 use super::dir::BuildDir;
 use super::invocation::Invocation;
+use super::libraries::Libraries;
 use super::toolchain::Toolchain;
 use super::{diagnostics, profile, shim};
 use crate::discover::{Member, cargo_metadata};
@@ -99,6 +100,14 @@ impl Build {
             denied.extend(toolchain.denies(lint)?.then_some(warning));
         }
         Ok(denied)
+    }
+
+    /// For a build with no mutant, which must succeed.
+    pub(super) fn or_failure(self, dir: &BuildDir) -> Result<Self> {
+        if !self.succeeded() {
+            bail!(self.failure(dir));
+        }
+        Ok(self)
     }
 
     /// The error to stop with if this was a build of the user's own text.
@@ -192,8 +201,9 @@ impl BuildDir<'_> {
             .filter(|script| script.package_id.repr.starts_with("path+"));
         let generated = scripts.map(|script| script.out_dir.clone());
         self.products = programs.chain(generated).map(Into::into).collect();
+        let mut libraries = Libraries::new(self, &build.artifacts);
         for record in records {
-            let invocation = Invocation::new(self, record, &build.artifacts)?;
+            let invocation = Invocation::new(self, record, &build.artifacts, &mut libraries)?;
             if !(invocation.is_rustdoc() && cargo.is_nextest()) {
                 build.invocations.push(invocation);
             }

@@ -44,6 +44,7 @@ impl Expansion {
 impl Rebuilder<'_> {
     /// None if no macro answered from inside the compiler, or if anything failed.
     pub fn record_expansion(&mut self, woven: &WovenTexts) -> Result<Option<Expansion>> {
+        self.dir.give_board(self.slots())?;
         let first = self.dir.build_with(woven, &[], Limits::default())?;
         self.outdate_users(&first)?;
         self.dir.board().record();
@@ -84,10 +85,13 @@ impl Rebuilder<'_> {
         if build.succeeded() && usual.build_reaches(switches) && !has_entered {
             return Ok(None);
         }
-        self.renew_lane(switches)?;
+        if build.succeeded() {
+            self.renew_lane(switches)?;
+        }
         let control = |this: &mut Self| {
             this.outdate_users(&usual.build)?;
-            this.dir.build_with(woven, &[], Limits::default())
+            let build = this.dir.build_with(woven, &[], Limits::default())?;
+            build.or_failure(&this.dir).map(drop)
         };
         // The copies of other mutants may trip lints that would stop a build.
         self.result(build, &usual.build.warnings, control).map(Some)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_os::Limits;
 
@@ -67,10 +67,6 @@ impl BuildDir<'_> {
 
     /// A build of the user's own text, which must succeed.
     pub fn build_originals(&mut self) -> Result<Build> {
-        let build = self.build_with(&HashMap::new(), &[], Limits::default())?;
-        if !build.succeeded() {
-            bail!(build.failure(self));
-        }
-        Ok(build)
+        (self.build_with(&HashMap::new(), &[], Limits::default())?).or_failure(self)
     }
 }

@@ -10,11 +10,14 @@ use mutants_os::Job;
 use mutants_report::TargetKind;
 
 use super::dir::{BuildDir, INSTA_ROOT};
-use super::libraries::{self, LIBRARY_PATH};
+use super::libraries::{LIBRARY_PATH, Libraries};
 use super::shim::{self, Record};
 use crate::config::value_of;
 use crate::discover::Member;
 use crate::ids::Digest;
+
+/// Lets a stable toolchain take unstable flags. A user who sets it has chosen for us.
+const UNSTABLE: &str = "RUSTC_BOOTSTRAP";
 
 #[derive(Clone, Debug)]
 pub struct Invocation {
@@ -39,7 +42,7 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(dir: &BuildDir, record: Record, artifacts: &[Artifact]) -> Result<Self> {
+    pub(super) fn new(dir: &BuildDir, record: Record, artifacts: &[Artifact], libraries: &mut Libraries) -> Result<Self> {
         let project = &dir.context.project;
         let recorded: HashMap<_, _> = record.env.into_iter().collect();
         let name = recorded
@@ -75,12 +78,8 @@ impl Invocation {
         let threads = value_of(&project.config.cargo.test_args, "--test-threads").or(threads);
         let takes_run_tool = record.args.iter().any(|arg| arg == "--test-runtool");
         let path = recorded.get(OsStr::new(LIBRARY_PATH));
-        let is_plain = !dir.context.mentions(LIBRARY_PATH)
-            && !dir.context.may_start_cargo()
-            && !dir.context.toolchain.has_runner()
-            && (record.is_rustdoc || !libraries::has_shared_standard_library(&program));
-        let libraries = (path.filter(|_| is_plain))
-            .and_then(|path| libraries::narrowed(path, &dir.target(), artifacts));
+        let tested = (!record.is_rustdoc).then_some(&*program);
+        let libraries = path.and_then(|path| libraries.needed(path, tested));
         let mut verbatim_env = verbatim_env(dir);
         verbatim_env.push((LIBRARY_PATH.into(), path.cloned()));
         let args = if record.is_rustdoc {
@@ -157,6 +156,21 @@ impl Invocation {
     /// Whether rustdoc can be asked for fewer doctests. A filter of the user's would add to ours.
     pub fn takes_doctest_filter(&self) -> bool {
         self.is_rustdoc() && !self.args.iter().any(|arg| arg == "--test-args")
+    }
+
+    /// Rustdoc told to compile its doctests as one program, which is several times as quick. It does
+    /// so unasked from edition 2024, and cannot in 2015. The flag is not stable, so a failure shows nothing.
+    pub fn merging(&self) -> Option<Self> {
+        let is_of = |edition: &str| self.args.iter().any(|arg| arg == edition);
+        let may = self.is_rustdoc()
+            && self.takes_run_tool
+            && (is_of("--edition=2018") || is_of("--edition=2021"))
+            && std::env::var_os(UNSTABLE).is_none()
+            && self.env.iter().all(|(name, _)| name != UNSTABLE);
+        let mut merging = may.then(|| self.clone())?;
+        (merging.args).extend(["-Zunstable-options".into(), "--merge-doctests=yes".into()]);
+        merging.env.push((UNSTABLE.into(), Some("1".into())));
+        Some(merging)
     }
 
     /// The doctest at this line, with any whose line ends in the same digits: rustdoc splits a

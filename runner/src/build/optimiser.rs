@@ -14,7 +14,7 @@ pub struct Optimiser {
     is_on: AtomicBool,
     /// The user has named a profile, or the tests have failed with optimisation.
     is_ruled_out: AtomicBool,
-    pub is_release: bool,
+    is_release: bool,
 }
 
 impl Optimiser {
@@ -33,6 +33,11 @@ impl Optimiser {
 
     pub fn is_on(&self) -> bool {
         self.is_on.load(Relaxed)
+    }
+
+    /// By us, or by `--release`.
+    pub fn is_optimised(&self) -> bool {
+        self.is_on() || self.is_release
     }
 
     pub fn may_turn_on(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{Insertion, render};
 use mutants_os::{End, Lane, Limits};
@@ -55,8 +55,7 @@ impl<'a> Rebuilder<'a> {
             "plain"
         };
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
-        let mut dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
-        dir.give_board(counters.map_or(0, |counters| counters.slots))?;
+        let dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
         // Nobody asks what these builds compiled.
         files::remove(&dir.target().join(compilation::FOLDER))?;
         Ok(Self {
@@ -84,15 +83,15 @@ impl<'a> Rebuilder<'a> {
         let padded = mutant.replacement.clone() + &"\n".repeat(self.counters.map_or(0, |_| lost));
         let edit = (mutant.bytes.clone(), &*padded);
         let build = self.build_edit(file, edit, targets, limits)?;
-        self.result(build, &[], |this| this.build_unmutated(file))
+        self.result(build, &[], |this| this.build_unmutated(file).map(drop))
     }
 
-    /// `control` builds the same with no mutant, which gives the `usual` warnings.
+    /// `control` fails unless the same builds with no mutant, which gives the `usual` warnings.
     pub(super) fn result(
         &mut self,
         build: Build,
         usual: &[Diagnostic],
-        control: impl FnOnce(&mut Self) -> Result<Build>,
+        control: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Rebuilt> {
         if let End::Exceeded(limit) = build.finished.end {
             return Ok(Err(Unbuilt::Runaway(limit)));
@@ -109,10 +108,7 @@ impl<'a> Rebuilder<'a> {
             None if build.succeeded() => Ok(Box::new(build)),
             // A build script failed, or rustc crashed. It must be the edit's doing.
             None => {
-                let control = control(self)?;
-                if !control.succeeded() {
-                    bail!(control.failure(&self.dir));
-                }
+                control(self)?;
                 let mut lines = build.finished.output.lines();
                 let reason = lines.find(|line| line.starts_with("error"));
                 Err(Unbuilt::Unviable(
@@ -127,10 +123,7 @@ impl<'a> Rebuilder<'a> {
         // The blank line makes cargo do all that it does for an edit.
         let edit = (file.text.len()..file.text.len(), "\n");
         let build = self.build_edit(file, edit, &[], Limits::default())?;
-        if !build.succeeded() {
-            bail!(build.failure(&self.dir));
-        }
-        Ok(build)
+        build.or_failure(&self.dir)
     }
 
     /// Only code that runs during the build can keep it from ending.
@@ -180,10 +173,13 @@ impl<'a> Rebuilder<'a> {
 
     /// A lane guards the products of one build.
     pub(super) fn renew_lane(&mut self, switches: &[Switch]) -> Result<()> {
-        let slots = self.counters.map_or(0, |counters| counters.slots);
-        self.lane = self.dir.lanes(1, slots)?.remove(0);
+        self.lane = self.dir.lanes(1, self.slots())?.remove(0);
         Switch::set(switches, self.lane.board());
         Ok(())
+    }
+
+    pub(super) fn slots(&self) -> usize {
+        self.counters.map_or(0, |counters| counters.slots)
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a test did under a mutant, and what is known of the test itself.
 
 use mutants_os::Limit;
+use mutants_report::Verdict;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +44,16 @@ pub enum Steadiness {
     Doubted,
     /// It has failed with no mutant.
     Flaky,
+}
+
+impl Unbuilt {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Unviable(_) => Verdict::Unviable,
+            Self::Runaway(_) => Verdict::Timeout,
+            Self::Unreached => Verdict::Uncovered,
+        }
+    }
 }
 
 impl Outcome {

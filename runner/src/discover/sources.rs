@@ -52,6 +52,11 @@ impl MutantAt {
         (users.into_iter().flatten()).map(move |&index| FunctionAt { file, index })
     }
 
+    /// The functions that may get a switch for it: its own, or those that use its constant.
+    pub fn hosts(self, sources: &[SourceFile]) -> impl Iterator<Item = FunctionAt> {
+        (self.function(sources).into_iter()).chain(self.users(sources))
+    }
+
     pub fn function(self, sources: &[SourceFile]) -> Option<FunctionAt> {
         Some(FunctionAt {
             file: self.file,
@@ -71,7 +76,7 @@ pub struct SourceFile {
     /// Empty if the file could not be parsed.
     pub survey: Survey,
     /// All of the text that means something to the compiler.
-    pub(super) tokens: Vec<Range<usize>>,
+    pub tokens: Vec<Range<usize>>,
     pub parse_error: Option<String>,
     /// The mutated packages whose library or binaries hold it. None for test code.
     pub owners: BTreeSet<Member>,

@@ -15,7 +15,7 @@ use crate::suite::transcript;
 const RUNS_BEFORE_TRUST: u32 = 16;
 /// A failure this quick is always tried again.
 const QUICK: Duration = Duration::from_millis(100);
-/// A cheap test's first kills, this many, must each repeat this often: little is known of it yet.
+/// A cheap test's first kills, this many, must each repeat this often if they are quick: little is known of it yet.
 const EARLY: u32 = 3;
 const REPEATS_IN_DOUBT: u32 = 2;
 /// How often a cheap test and a slow one are run with no mutant when they first come into doubt.
@@ -229,7 +229,7 @@ impl KillPolicy {
             (_, End::Exceeded(Limit::Wall)) => 0,
             // These take seconds to reach.
             (_, End::Exceeded(Limit::Cpu | Limit::Memory)) => (before.kills == 0).into(),
-            _ if self.traits.is_cheap && before.kills < EARLY => EARLY,
+            _ if self.traits.is_cheap && before.kills < EARLY && failure.wall < QUICK => EARLY,
             _ => (is_new || is_suspect || failure.wall < QUICK).into(),
         }
     }

@@ -25,6 +25,7 @@ pub struct WorkQueue<'a> {
 impl<'a> WorkQueue<'a> {
     pub fn new(session: &Session, catalog: &Catalog, targets: &'a [Target<'a>]) -> Self {
         let (sources, mut queue) = (&session.context.sources, Self::default());
+        let mut rebuilt = Vec::new();
         let mut exits = session.weaver.frames();
         exits.retain(|_, function| may_exit_with_success(sources, *function));
         let passes_an_exit = |&test: &usize| {
@@ -64,7 +65,7 @@ impl<'a> WorkQueue<'a> {
                         case.switches = is_heard.then_some(switches);
                     }
                     let Recalled::All(decision) = case.recall(&session.scheduler) else {
-                        queue.rebuilt.extend([(index, case)]);
+                        rebuilt.push((index, case));
                         continue;
                     };
                     decision
@@ -73,7 +74,6 @@ impl<'a> WorkQueue<'a> {
             queue.decided.push((index, decision));
         }
         // A build folder changes from woven text to plain text only once.
-        let mut rebuilt = Vec::from_iter(queue.rebuilt.0.into_iter().zip(queue.rebuilt.1));
         rebuilt.sort_by_key(|(_, case)| case.switches.is_none());
         queue.rebuilt = rebuilt.into_iter().unzip();
         queue

@@ -16,7 +16,10 @@ pub struct Target<'a> {
     /// In the woven build.
     pub invocation: &'a Invocation,
     pub tests: Vec<usize>,
+    /// Of all its tests, in the form in which the baseline ran them.
     pub cost: Cost,
+    /// It has doctests that we compile together, and cargo does not.
+    pub is_merged: bool,
     /// Changes with that of any of its tests.
     pub key: Digest,
     /// All that those keys cover.
@@ -36,13 +39,9 @@ impl<'a> Target<'a> {
                 (0..suite.tests.len()).filter(|&test| suite.tests[test].invocation == index);
             let (tests, mut trace, mut traits) =
                 (Vec::from_iter(tests), Trace::default(), Traits::default());
-            let mut cost = if invocation.is_rustdoc() {
-                suite.doctest_build
-            } else {
-                Cost::default()
-            };
+            let build = invocation.is_rustdoc().then_some(suite.doctest_build);
+            let cost = suite.cost(&tests).and(build.unwrap_or_default());
             for baseline in tests.iter().map(|&test| &suite.baselines[test]) {
-                cost = cost.and(baseline.cost);
                 trace.add(baseline.trace.clone());
                 traits.has_effects |= baseline.has_effects;
             }
@@ -57,9 +56,11 @@ impl<'a> Target<'a> {
                 keys,
                 scheduler.rules.is_matrix,
             ));
+            let is_merged = |&test: &usize| suite.tests[test].is_merged_by_us(session.invocations());
             let policy = KillPolicy::new(traits, Steadiness::Steady);
             Self {
                 invocation,
+                is_merged: tests.iter().any(is_merged),
                 tests,
                 cost,
                 key,
@@ -71,6 +72,16 @@ impl<'a> Target<'a> {
         let mut targets = Vec::from_iter(session.invocations().iter().enumerate().map(target));
         targets.sort_by_key(|target| (target.invocation.is_rustdoc(), target.cost.wall));
         targets
+    }
+
+    /// At most what its tests cost as cargo runs them: no doctest takes longer to compile than all do.
+    pub fn cost_apart(&self) -> Cost {
+        let times = if self.is_merged { self.tests.len() } else { 1 } as u32;
+        Cost {
+            wall: self.cost.wall * times,
+            cpu: self.cost.cpu * times,
+            ..self.cost
+        }
     }
 
     /// Cargo's flags to build just these. None if it has none for that, or if a test could then

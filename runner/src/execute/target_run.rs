@@ -1,6 +1,6 @@
 //! One test target of a rebuilt mutant, run as cargo runs it.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -19,7 +19,8 @@ use crate::suite::{Temporary, transcript};
 const PROMPT: Duration = Duration::from_secs(1);
 /// With fewer doctests than this, compiling them all costs little more than compiling one.
 const MANY_DOCTESTS: usize = 10;
-const LONE_DOCTESTS: usize = 2;
+/// How many are compiled before the rest: if those are compiled one by one, and if together.
+const LONE_DOCTESTS: [usize; 2] = [2, 1];
 
 #[derive(Default)]
 pub struct TargetResult {
@@ -50,6 +51,8 @@ pub struct TargetRun<'a> {
 enum Part<'a> {
     Test(usize),
     Batch(&'a [usize]),
+    /// All doctests, compiled together. Only a pass counts.
+    Merged,
     Whole,
 }
 
@@ -67,7 +70,7 @@ impl TargetRun<'_> {
         }
         let has_kill = self.one_by_one(&self.likeliest(has_names), false)?
             || has_names && self.quick_ones()?;
-        if !has_kill {
+        if !has_kill && !(self.target.is_merged && self.merged()?) {
             self.whole(has_names)?;
         }
         Ok(self.result)
@@ -125,10 +128,11 @@ impl TargetRun<'_> {
             .iter()
             .copied()
             .filter(|it| tests.contains(it));
+        let lone_doctests = LONE_DOCTESTS[usize::from(self.target.is_merged)];
         let mut likeliest = Vec::new();
         for test in above.into_iter().chain(chosen).chain(last) {
             let is_worth_it = match self.doctest_line(test) {
-                Some(_) => tests.len() >= MANY_DOCTESTS && likeliest.len() < LONE_DOCTESTS,
+                Some(_) => tests.len() >= MANY_DOCTESTS && likeliest.len() < lone_doctests,
                 None => has_names && suite.baselines[test].cost.is_cheap(),
             };
             likeliest.extend((is_worth_it && !likeliest.contains(&test)).then_some(test));
@@ -136,26 +140,43 @@ impl TargetRun<'_> {
         likeliest
     }
 
+    /// Tells whether that has decided the target.
+    fn merged(&mut self) -> Result<bool> {
+        let run = self.start(Part::Merged, Attempt::FIRST)?;
+        self.result.trace.add(run.trace.clone());
+        Ok(run.passed || self.finds_killer(&run, false)?)
+    }
+
+    /// After a failure of the whole target, tries by itself each test that may be the cause.
+    fn finds_killer(&mut self, run: &Run, has_names: bool) -> Result<bool> {
+        let (tests, target) = (&self.session.suite().tests, self.target);
+        let names = transcript::culprits(&run.output);
+        let mut suspects = self.named(&names);
+        // After a crash or a runaway libtest names nobody. Asking each is cheap unless a clock ran out.
+        if names.is_empty() && has_names && run.wall < target.cost.wall + PROMPT {
+            let done = HashSet::<_>::from_iter(transcript::lines(&run.output).map(|it| it.name));
+            let is_left = |&it: &usize| tests[it].libtest_name().is_some_and(|it| !done.contains(it));
+            suspects = target.tests.iter().copied().filter(is_left).collect();
+        }
+        suspects.retain(|&test| has_names || self.doctest_line(test).is_some());
+        let have_failed = !names.is_empty() && transcript::is_complete(&run.output);
+        self.one_by_one(&suspects, have_failed)
+    }
+
+    fn test_named(&self, name: Option<&str>) -> Option<usize> {
+        let mut tests = self.target.tests.iter().copied();
+        tests.find(|&test| self.session.suite().tests[test].bare_name.as_deref() == name)
+    }
+
+    fn named(&self, names: &[&str]) -> Vec<usize> {
+        (names.iter().filter_map(|name| self.test_named(Some(name)))).collect()
+    }
+
     fn whole(&mut self, has_names: bool) -> Result<()> {
         let (scheduler, target) = (&self.session.scheduler, self.target);
         let run = Attempt::FIRST.run(&mut |attempt| self.start(Part::Whole, attempt))?;
         self.result.trace.add(run.trace.clone());
-        let named = |name| {
-            let mut tests = target.tests.iter().copied();
-            tests.find(|&test| scheduler.suite.tests[test].bare_name.as_deref() == name)
-        };
-        let names = transcript::culprits(&run.output);
-        let culprits: Vec<usize> = names.iter().filter_map(|name| named(Some(name))).collect();
-        // After a crash or a runaway libtest names nobody. Asking each is cheap unless a clock ran out.
-        let asks_all = names.is_empty() && run.wall < target.cost.wall + PROMPT;
-        let mut suspects = if asks_all && has_names {
-            target.tests.clone()
-        } else {
-            culprits.clone()
-        };
-        suspects.retain(|&test| has_names || self.doctest_line(test).is_some());
-        let have_failed = !names.is_empty() && transcript::is_complete(&run.output);
-        if !run.passed && self.one_by_one(&suspects, have_failed)? {
+        if !run.passed && self.finds_killer(&run, has_names)? {
             return Ok(());
         }
         let has_exited = self.edited.0.is_libtest && !transcript::is_complete(&run.output);
@@ -168,7 +189,8 @@ impl TargetRun<'_> {
             Outcome::Flaky if has_names => return self.one_by_one(&target.tests, false).map(drop),
             other => other,
         };
-        let blamed = named(None).map_or(culprits, |unit| vec![unit]);
+        let names = transcript::culprits(&run.output);
+        let blamed = (self.test_named(None)).map_or(self.named(&names), |unit| vec![unit]);
         if blamed.is_empty() {
             let name = names.first().copied().unwrap_or(&target.invocation.target);
             self.result.outcomes.push((name.into(), outcome.clone()));
@@ -212,7 +234,7 @@ impl TargetRun<'_> {
         let is_control = attempt.purpose == Purpose::Control;
         let test = match part {
             Part::Test(test) => Some(test),
-            Part::Batch(_) | Part::Whole => None,
+            Part::Batch(_) | Part::Merged | Part::Whole => None,
         };
         let line = test.and_then(|test| self.doctest_line(test));
         let mut locked = is_control.then(|| self.control_lane.lock().expect("no holder panics"));
@@ -224,17 +246,24 @@ impl TargetRun<'_> {
         let named = match &part {
             Part::Test(test) if line.is_none() => Some(std::slice::from_ref(test)),
             Part::Batch(tests) => Some(*tests),
-            Part::Test(_) | Part::Whole => None,
+            Part::Test(_) | Part::Merged | Part::Whole => None,
         };
         let mut job = match (named, line) {
             (Some(tests), _) => {
                 invocation.named(tests.iter().flat_map(|&it| suite.tests[it].libtest_name()))
             }
             (None, Some(line)) => invocation.doctest_at(line),
+            (None, None) if let (Part::Merged, Some(merging)) = (part, invocation.merging()) => {
+                merging.whole()
+            }
             (None, None) if is_verbatim => invocation.verbatim(all),
             (None, None) => invocation.whole(),
         };
-        let usual = named.map_or(self.target.cost, |tests| suite.cost(tests));
+        let usual = match (named, part) {
+            (Some(tests), _) => suite.cost(tests),
+            (None, Part::Whole) => self.target.cost_apart(),
+            (None, _) => self.target.cost,
+        };
         let tests = named.unwrap_or(&self.target.tests);
         job.has_own_temporary = suite.temporary(tests) == Temporary::Scratch;
         job.limits = session.context.project.config.limits.rebuilt(usual);

@@ -38,15 +38,13 @@ impl Decision {
     }
 
     pub fn unbuilt(unbuilt: Unbuilt) -> Self {
+        let verdict = unbuilt.verdict();
         match unbuilt {
             Unbuilt::Unviable(error) => Self::unviable(error),
-            Unbuilt::Unreached => Self::unrun(
-                Verdict::Uncovered,
-                "no use of the macro and no test gets here",
-            ),
+            Unbuilt::Unreached => Self::unrun(verdict, "no use of the macro and no test gets here"),
             Unbuilt::Runaway(limit) => Self {
                 via: Some(Via::Rebuild),
-                ..Self::unrun(Verdict::Timeout, &format!("the build {limit}"))
+                ..Self::unrun(verdict, &format!("the build {limit}"))
             },
         }
     }

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 
 use anyhow::Result;
-use mutants_engine::weave::RUNTIME;
 use mutants_os::End;
 
-use super::test::{Doctest, Test};
-use super::{baseline::Symptoms, transcript};
-use crate::build::{BuildDir, Invocation, shim};
+use super::baseline::Symptoms;
+use super::doctests::{self, Merging};
+use super::test::Test;
+use crate::build::{BuildDir, Invocation};
 use crate::discover::Project;
 use crate::files;
 use crate::limits::Cost;
@@ -23,9 +23,9 @@ pub struct Listing {
 }
 
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
-pub fn list(dir: &mut BuildDir, invocations: &[Invocation]) -> Result<Listing> {
+pub fn list(dir: &mut BuildDir, invocations: &[Invocation], merging: Merging) -> Result<Listing> {
     let mut listing = Listing::default();
-    files::empty_folder(&dir.folder.join("doctests"))?;
+    files::empty_folder(&dir.folder.join(doctests::FOLDER))?;
     let project = &dir.context.project;
     if let Some(nextest) = project.nextest.as_ref().filter(|it| it.is_installed()) {
         for (index, name, test) in super::nextest::list(dir, nextest, invocations)? {
@@ -39,7 +39,10 @@ pub fn list(dir: &mut BuildDir, invocations: &[Invocation]) -> Result<Listing> {
     }
     for (index, invocation) in invocations.iter().enumerate() {
         let tests = if invocation.is_rustdoc() && invocation.takes_run_tool {
-            doctests(dir, index, invocation, &mut listing)?
+            let compiled = doctests::compile(dir, (index, invocation), merging)?;
+            listing.doctest_build = listing.doctest_build.and(compiled.cost);
+            listing.broken.extend(compiled.broken);
+            compiled.tests
         } else if invocation.is_libtest {
             libtests(dir, index, invocation)?
         } else {
@@ -107,67 +110,4 @@ fn libtests(
     }
     let test = |name: &String| Test::new(index, Some(name), None);
     Ok(Some(all.iter().map(test).collect()))
-}
-
-/// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.
-fn doctests(
-    dir: &mut BuildDir,
-    index: usize,
-    invocation: &Invocation,
-    listing: &mut Listing,
-) -> Result<Option<Vec<Test>>> {
-    let folder = dir.folder.join("doctests");
-    let mut job = invocation.rustdoc_through(&[
-        mutants_os::own_executable().into(),
-        shim::KEEP_DOCTEST.into(),
-    ]);
-    job.env
-        .push((shim::RECORDS.into(), Some(folder.clone().into())));
-    let (finished, printed) = dir.run_tool(job)?;
-    listing.doctest_build = listing.doctest_build.and(Cost::from(&finished));
-    listing.broken.extend(broken_by_weaving(index, &printed));
-    let token = |output: &str| Some(output.split_once(shim::TOKEN)?.1.lines().next()?.to_owned());
-    let mut names: HashMap<String, &str> = transcript::failures(&printed)
-        .filter_map(|(name, output)| Some((token(output)?, name)))
-        .collect();
-    let is_understood = transcript::culprits(&printed).len() == names.len()
-        && (finished.end == End::Exited(0) || !names.is_empty())
-        && (transcript::is_complete(&printed) || printed.trim().is_empty());
-    // To rustdoc, a `should_panic` doctest has passed.
-    let mut passed = transcript::lines(&printed)
-        .filter(|line| line.result == "ok" && !line.is_only_compiled)
-        .map(|line| line.name);
-    let mut tests = Vec::new();
-    for (token, record) in shim::read_records(&folder)? {
-        let failed = names.remove(&token);
-        let merged_index = record
-            .env
-            .into_iter()
-            .find(|(name, _)| name == shim::MERGED_INDEX)
-            .map(|(_, value)| value);
-        let doctest = Doctest {
-            program: record.program.into(),
-            cwd: record.cwd,
-            merged_index,
-            should_panic: failed.is_none(),
-        };
-        let Some(name) = failed.or_else(|| passed.next()) else {
-            return Ok(None);
-        };
-        tests.push(Test::new(index, Some(name), Some(doctest)));
-    }
-    tests.sort_by(|a, b| a.bare_name.cmp(&b.bare_name));
-    Ok((is_understood && passed.next().is_none()).then_some(tests))
-}
-
-/// Running such a target would compile all its doctests several times more, only to fail again.
-fn broken_by_weaving(invocation: usize, printed: &str) -> Option<(Test, Symptoms)> {
-    let failures = transcript::failures(printed).filter(|(_, errors)| errors.contains(RUNTIME));
-    let (names, output): (Vec<_>, String) = failures.unzip();
-    let test = Test {
-        name: (*names.first()?).into(),
-        ..Test::new(invocation, None, None)
-    };
-    let reached = Vec::new();
-    Some((test, Symptoms { output, reached }))
 }

@@ -1,6 +1,7 @@
 //! The third stage: the tests of a build, each with what it does when no mutant is on.
 
 mod baseline;
+mod doctests;
 mod list;
 mod nextest;
 mod record;
@@ -11,6 +12,7 @@ pub mod transcript;
 mod work;
 
 pub use baseline::{Baseline, trace};
+pub use doctests::Merging;
 pub use list::list;
 pub use record::{Red, Suite};
 pub use temporary::Temporary;

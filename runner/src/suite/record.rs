@@ -10,11 +10,12 @@ use mutants_report::{TestName, abridged, count, some_of};
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Symptoms};
+use super::doctests::Merging;
 use super::list::{list, name};
 use super::temporary::Temporary;
 use super::test::Test;
 use super::{text_checks, transcript};
-use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
+use crate::build::{Binaries, Build, BuildDir, Context, Invocation, Weaver};
 use crate::cache::{Inputs, Unseen};
 use crate::discover::Project;
 use crate::exit::Failure;
@@ -45,6 +46,7 @@ pub struct Suite {
     /// One for each test.
     pub baselines: Vec<Baseline>,
     pub doctest_build: Cost,
+    merging: Merging,
     /// The tests that are left out because they only check the text of the sources.
     pub text_checks: Vec<TestName>,
     /// Of the build and the inputs that the baselines were recorded with.
@@ -79,6 +81,12 @@ impl Suite {
             dir.context.cache.write(MEMORY, suite)?;
         }
         Ok(recorded)
+    }
+
+    /// As the last baseline found that it must be.
+    pub fn last_merging(context: &Context) -> Merging {
+        let suite = context.cache.read::<Self>(MEMORY);
+        suite.unwrap_or_default().merging
     }
 
     pub fn hiding_the_switch(&self) -> impl Iterator<Item = &Test> {
@@ -124,23 +132,38 @@ impl Suite {
         slots: usize,
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
-        let listing = list(dir, invocations)?;
+        Self::record_with(Merging::Allowed, dir, invocations, slots, stopwatch)
+    }
+
+    fn record_with(
+        merging: Merging,
+        dir: &mut BuildDir,
+        invocations: &[Invocation],
+        slots: usize,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Result<Self, Red>> {
+        let listing = list(dir, invocations, merging)?;
         stopwatch.lap("list tests, build doctests");
         if !listing.broken.is_empty() {
             return Ok(Err(Red(listing.broken)));
         }
         let mut suite = Self {
             doctest_build: listing.doctest_build,
+            merging,
             ..Self::default()
         };
         let project = &dir.context.project;
-        let lanes = &mut dir.lanes(project.config.limits.jobs, slots)?;
+        let mut lanes = dir.lanes(project.config.limits.jobs, slots)?;
         let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
         let limit = project.config.limits.with_no_mutant();
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
         let built = (invocations, &*dir.folder);
-        let mut red = suite.add(listing.tests, built, lanes, wall)?;
+        let mut red = suite.add(listing.tests, built, &mut lanes, wall)?;
+        if red.iter().any(|(test, _)| test.is_merged_by_us(invocations)) {
+            drop(lanes);
+            return Self::record_with(Merging::Never, dir, invocations, slots, stopwatch);
+        }
         let known = text_checks::known(dir.context);
         let is_text_check = |red: &mut _| {
             text_checks::suspect(dir.context, invocations, red)
@@ -161,7 +184,7 @@ impl Suite {
                     ..Test::new(invocation, None, None)
                 };
                 for (failed, _) in
-                    suite.add(targets.iter().map(unit).collect(), built, lanes, wall)?
+                    suite.add(targets.iter().map(unit).collect(), built, &mut lanes, wall)?
                 {
                     targets.remove(&failed.invocation);
                 }

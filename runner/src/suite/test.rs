@@ -55,6 +55,12 @@ impl Test {
         self.bare_name.as_deref().filter(|_| self.doctest.is_none())
     }
 
+    /// Whether it shares a program with other doctests, and would not under `cargo test`.
+    pub fn is_merged_by_us(&self, invocations: &[Invocation]) -> bool {
+        self.doctest.iter().any(|it| it.merged_index.is_some())
+            && invocations[self.invocation].merging().is_some()
+    }
+
     /// The two parts of a doctest's name.
     pub fn item_and_line(&self) -> Option<(&str, usize)> {
         let name = self.doctest.as_ref().and(self.bare_name.as_ref())?;

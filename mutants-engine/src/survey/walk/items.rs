@@ -9,6 +9,7 @@ use syn::{Attribute, Block, ReturnType, Signature, Type, TypeParamBound};
 
 use super::{Owner, Walk};
 use crate::extent::content_range;
+use crate::operators::body::{SIGNED, UNSIGNED};
 use crate::operators::fitted::associated;
 use crate::pretty::{DOLLAR_IN_NAMES, pretty};
 use crate::site::{Local, Node, has_braces, words};
@@ -151,7 +152,7 @@ impl<'a> Walk<'a> {
             && !words(&text[expr_range(&item.expr)]).any(varies);
         self.record_constant(Constant {
             is_comparable,
-            ..self.constant_here(&item.ident, &item.ty, &item.expr)
+            ..self.constant_here(&item.vis, &item.ident, &item.ty, &item.expr)
         });
         self.visit_expr(&item.expr);
     }
@@ -173,15 +174,17 @@ impl<'a> Walk<'a> {
         {
             self.record_constant(Constant {
                 is_static: true,
-                ..self.constant_here(&item.ident, &item.ty, &item.expr)
+                ..self.constant_here(&item.vis, &item.ident, &item.ty, &item.expr)
             });
         }
         self.visit_expr(&item.expr);
     }
 
-    fn constant_here(&self, name: &syn::Ident, ty: &Type, value: &syn::Expr) -> Constant {
+    fn constant_here(&self, visibility: &syn::Visibility, name: &syn::Ident, ty: &Type, value: &syn::Expr) -> Constant {
         Constant {
             name: name.to_string(),
+            name_start: name.bytes().start,
+            is_public: matches!(visibility, syn::Visibility::Public(_)),
             bytes: self.item.clone(),
             ty: ty.bytes(),
             value: expr_range(value),
@@ -296,14 +299,13 @@ fn item_type(signature: &Signature, body: &str) -> Option<Range<usize>> {
 
 /// Made of numbers and text alone, and so of nothing with a cell in it.
 fn is_plain_data(ty: &Type) -> bool {
-    const PRIMITIVES: &str =
-        "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+    let primitives = [UNSIGNED, SIGNED, &["bool", "char", "str", "f32", "f64"]].concat();
     match ty {
         Type::Array(syn::TypeArray { elem, .. })
         | Type::Slice(syn::TypeSlice { elem, .. })
         | Type::Reference(syn::TypeReference { elem, .. }) => is_plain_data(elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
-        Type::Path(name) => PRIMITIVES.split(' ').any(|it| name.path.is_ident(it)),
+        Type::Path(name) => primitives.iter().any(|it| name.path.is_ident(it)),
         _ => false,
     }
 }

@@ -15,7 +15,7 @@ use crate::macros::{self, Piece, Reading};
 use crate::pretty::pretty;
 use crate::site::Node;
 use crate::survey::{Function, MacroRule};
-use crate::{Extent, expr_range};
+use crate::{Extent, Reason, expr_range};
 
 impl<'a> Walk<'a> {
     /// A call in an expression or statement.
@@ -80,7 +80,12 @@ impl<'a> Walk<'a> {
             place.rule = Some(MacroRule { name, is_exported });
             namespace.clone_from(&place.namespace);
         } else if place.rule.is_none() {
-            namespace.push(format!("{}!", macros::name(call)));
+            let name = macros::name(call);
+            // Like a test, it says what should hold. A weaker one changes nothing that runs.
+            if place.function.is_none() && name.split('_').any(|word| word == "assert") {
+                place.left_alone = Some(Reason::StaticAssertion);
+            }
+            namespace.push(format!("{name}!"));
         }
         let name = namespace.join("::");
         self.read_macro(call, |walk, piece| {

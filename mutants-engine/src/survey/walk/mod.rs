@@ -72,7 +72,7 @@ pub fn walk(source: &Source, preset: Preset, choices: &Choices) -> Survey {
         .flatten()
         .flatten()
     {
-        walk.survey.mutants[mutant].left_alone = Some(Reason::MacroTable);
+        (walk.survey.mutants[mutant].left_alone).get_or_insert(Reason::MacroTable);
     }
     Survey {
         comments: comments::find(source, &walk.ends),
@@ -199,7 +199,7 @@ impl<'a> Walk<'a> {
                     .iter()
                     .any(|name| calls(expr, &[name]))
                 {
-                    self.here().is_in_skipped_call = true;
+                    self.here().left_alone = Some(Reason::SkippedCall);
                 }
                 if calls(expr, &["with_capacity"]) && !self.choices.mutates_capacities {
                     self.here().is_beyond_compat = true;

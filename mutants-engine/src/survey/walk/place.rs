@@ -7,6 +7,7 @@ use mutants_plan::Annotation;
 use syn::Attribute;
 
 use super::Walk;
+use crate::Reason;
 use crate::anchor::Marker;
 use crate::operators::{self, Operator, Preset};
 use crate::survey::attributes::{Meaning, meanings};
@@ -31,7 +32,8 @@ pub struct Place {
     /// `compat` has mutants in test code that is not excluded, such as that under `cfg(all(test, ..))`.
     pub is_test_code: bool,
     pub is_skipped: bool,
-    pub is_in_skipped_call: bool,
+    /// Why all of it is left alone.
+    pub left_alone: Option<Reason>,
     pub excluded_names: Arc<[String]>,
     pub is_beyond_compat: bool,
     pub is_under_foreign_macro: bool,

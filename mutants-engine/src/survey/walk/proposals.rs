@@ -115,7 +115,7 @@ impl Walk<'_> {
         let replaces_body = matches!(site.node(), Node::Body(..));
         let left_alone = match (place.is_left_to_tests(self.preset), is_compat) {
             (true, _) => Some(Reason::TestCode),
-            _ if place.is_in_skipped_call => Some(Reason::SkippedCall),
+            _ if place.left_alone.is_some() => place.left_alone,
             (false, true) => None,
             (false, false) if place.is_debug_output => Some(Reason::DebugOutput),
             // Among the operators that are asked for by name, the other mutant may be missing.

@@ -1,62 +1,88 @@
-//! How often the names of constants stand anywhere in the project.
+//! Where the names of constants stand in the project.
 
 use std::collections::HashMap;
 
-use mutants_engine::words;
+use mutants_engine::{Constant, words};
 use once_cell::unsync::OnceCell;
 
 use crate::build::{Context, project_entries};
 
 pub struct Mentions<'a> {
     context: &'a Context,
-    counts: OnceCell<HashMap<&'a str, usize>>,
+    by_name: OnceCell<HashMap<&'a str, Vec<Mention>>>,
+    addresses: OnceCell<bool>,
+}
+
+#[derive(Clone, Copy)]
+enum Mention {
+    /// A source, and the offset of a token in it.
+    Code(usize, usize),
+    /// In a doc comment or in Markdown, and so perhaps in a doctest.
+    Docs,
+    /// In a Rust file that is no source, which a macro may include.
+    Unread,
 }
 
 impl<'a> Mentions<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
-            counts: OnceCell::new(),
+            by_name: OnceCell::new(),
+            addresses: OnceCell::new(),
         }
     }
 
-    pub fn of(&self, constant: &str) -> usize {
-        self.counts
-            .get_or_init(|| self.count())
-            .get(constant)
-            .copied()
-            .unwrap_or(usize::MAX)
+    /// Whether nothing can use a constant of this source but its known users.
+    pub fn are_all_known(&self, file: usize, constant: &Constant) -> bool {
+        let survey = &self.context.sources[file].survey;
+        let is_known = |mention: &Mention| match *mention {
+            Mention::Code(source, at) => source == file && survey.accounts_for(constant, at),
+            Mention::Docs => !constant.is_public,
+            Mention::Unread => false,
+        };
+        let by_name = self.by_name.get_or_init(|| self.find());
+        by_name[&*constant.name].iter().all(is_known)
     }
 
-    /// Markdown may be included as doctests, and any Rust file by a macro.
-    fn count(&self) -> HashMap<&'a str, usize> {
-        let Context {
-            project,
-            sources,
-            cache,
-            ..
-        } = self.context;
+    /// Whether any code may look at where a value lies.
+    pub fn are_of_addresses(&self) -> bool {
+        let signs = ["ptr", "*const", ":p}"];
+        *(self.addresses).get_or_init(|| signs.iter().any(|sign| self.context.mentions(sign)))
+    }
+
+    fn find(&self) -> HashMap<&'a str, Vec<Mention>> {
+        let Context { project, sources, cache, .. } = self.context;
         let constants = sources.iter().flat_map(|source| &source.survey.constants);
-        let mut counts: HashMap<_, _> = constants
-            .map(|constant| (constant.name.as_str(), 0))
-            .collect();
-        let entries = project_entries(project, &project.root, &cache.folder);
-        let others = entries.map(walkdir::DirEntry::into_path).filter(|path| {
-            path.extension()
-                .is_some_and(|extension| extension == "rs" || extension == "md")
-                && !sources.iter().any(|source| source.path == *path)
-        });
-        let others: Vec<String> = others.flat_map(std::fs::read_to_string).collect();
-        for word in sources
-            .iter()
-            .map(|source| &source.text)
-            .chain(&others)
-            .flat_map(|text| words(text))
-        {
-            if let Some(count) = counts.get_mut(word) {
-                *count += 1;
+        let mut found = HashMap::from_iter(constants.map(|it| (&*it.name, Vec::new())));
+        let mut add = |text: &str, mention| {
+            let is_prose = |word: &str| {
+                matches!(mention, Mention::Docs)
+                    && text.matches(word).count() == text.matches(&format!("{word}`")).count()
+            };
+            for word in words(text) {
+                if let Some(mentions) = found.get_mut(word).filter(|_| !is_prose(word)) {
+                    mentions.push(mention);
+                }
+            }
+        };
+        for (file, source) in sources.iter().enumerate() {
+            for token in &source.tokens {
+                let text = &source.text[token.clone()];
+                let is_doc = source.parse_error.is_none() && text.starts_with('/');
+                // A macro may make a format string of a doc comment.
+                let is_doc = is_doc && !text.contains('{');
+                add(text, if is_doc { Mention::Docs } else { Mention::Code(file, token.start) });
             }
         }
-        counts
+        let entries = project_entries(project, &project.root, &cache.folder);
+        for path in entries.map(walkdir::DirEntry::into_path) {
+            let mention = match path.extension().and_then(|it| it.to_str()) {
+                Some("md") => Mention::Docs,
+                Some("rs") if sources.iter().all(|source| source.path != path) => Mention::Unread,
+                _ => continue,
+            };
+            add(&std::fs::read_to_string(path).unwrap_or_default(), mention);
+        }
+        found
     }
 }

@@ -222,7 +222,7 @@ impl<'a> Placements<'a> {
             .map(|function| (function.index, self.slots.frame(function)));
         let mut plan = Plan {
             frames: frames.collect(),
-            is_optimised: self.context.optimiser.is_on() || self.context.optimiser.is_release,
+            is_optimised: self.context.optimiser.is_optimised(),
             ..Plan::default()
         };
         for (&mutant, placement) in self.in_file(file) {
@@ -287,15 +287,9 @@ impl<'a> Placements<'a> {
         };
         let are_users_woven = (mutant.users(sources)).all(|user| self.framed.contains(&user));
         // Each user's copy of a static has an address of its own.
-        let may_be_told_apart = constant.is_static
-            && constant.users.len() > 1
-            && ["ptr", "*const", ":p}"]
-                .iter()
-                .any(|word| self.context.mentions(word));
-        if are_users_woven
-            && !may_be_told_apart
-            && mentions.of(&constant.name) <= constant.known_mentions
-        {
+        let may_be_told_apart =
+            constant.is_static && constant.users.len() > 1 && mentions.are_of_addresses();
+        if are_users_woven && !may_be_told_apart && mentions.are_all_known(mutant.file, constant) {
             Placement::AtUses
         } else {
             Placement::Probed
@@ -321,8 +315,7 @@ impl<'a> Placements<'a> {
     /// Besides the shape of the sources, a placement rests on this.
     fn basis(&self, mutant: MutantAt) -> Digest {
         let (prints, sources) = (&self.context.prints, &self.context.sources);
-        let hosts = (mutant.function(sources).into_iter()).chain(mutant.users(sources));
-        let texts = Digest::of_each(hosts.map(|host| prints.function(host)));
+        let texts = Digest::of_each(mutant.hosts(sources).map(|host| prints.function(host)));
         Digest::of((
             texts,
             prints.const_functions,

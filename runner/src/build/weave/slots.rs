@@ -85,7 +85,7 @@ fn hosted(context: &Context) -> BTreeMap<FunctionAt, Vec<MutantAt>> {
         let mutants = (0..source.survey.mutants.len()).map(|index| MutantAt { file, index });
         let sources = &context.sources;
         for mutant in mutants.filter(|it| it.get(sources).left_alone.is_none()) {
-            for host in (mutant.function(sources).into_iter()).chain(mutant.users(sources)) {
+            for host in mutant.hosts(sources) {
                 hosted.entry(host).or_default().push(mutant);
             }
         }

@@ -161,8 +161,7 @@ impl<'a> Weaver<'a> {
 
     /// The slots of the functions that hold a mutant or name its constant, where they have one.
     pub fn frames_of(&self, mutant: MutantAt) -> Vec<u32> {
-        let sources = &self.dir.context.sources;
-        let hosts = (mutant.function(sources).into_iter()).chain(mutant.users(sources));
+        let hosts = mutant.hosts(&self.dir.context.sources);
         let framed = hosts.filter(|host| self.placements.framed.contains(host));
         framed.map(|it| self.placements.slots.frame(it)).collect()
     }
