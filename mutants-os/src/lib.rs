@@ -14,6 +14,7 @@ mod lane;
 mod snapshot;
 mod supervisor;
 mod sys;
+mod temporary;
 mod untraced;
 mod wire;
 

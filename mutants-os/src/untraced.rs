@@ -4,15 +4,13 @@
 //! only if they still are when the job ends: nothing is put back while any job runs, so then the
 //! job has met no change. Otherwise it runs again alone, between two restorations.
 
-use crate::error::while_trying;
 use crate::job::{End, Finished, Guard, Job};
-use crate::snapshot::{self, Snapshot};
-use crate::sys;
+use crate::snapshot::Snapshot;
+use crate::temporary::Temporary;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
-use std::{fs, io};
-use tempfile::TempDir;
 
 /// Shared by running jobs, or held by one that runs alone. Ports belong to no one guard.
 static FLOOR: RwLock<()> = RwLock::new(());
@@ -42,19 +40,16 @@ impl Shared {
 /// One lane's part of a guard.
 pub struct Untraced {
     shared: Arc<Shared>,
-    /// Takes the place of the system's temporary folder, and is empty when a job starts.
-    temporary: TempDir,
+    temporary: Temporary,
     /// The last job, if it failed beside others.
     last_failure: Option<u64>,
 }
 
 impl Untraced {
     pub fn new(shared: Arc<Shared>) -> io::Result<Untraced> {
-        // A short name leaves room for that of a socket.
-        let temporary = TempDir::with_prefix("m");
         Ok(Untraced {
             shared,
-            temporary: temporary.map_err(while_trying("write in", &std::env::temp_dir()))?,
+            temporary: Temporary::new()?,
             last_failure: None,
         })
     }
@@ -75,11 +70,7 @@ impl Untraced {
             .splice(..0, names.map(|name| (name.into(), Some(temporary.into()))));
         let mut attempt = |job: &Job| {
             let finished = attempt(job);
-            if !fs::read_dir(temporary).is_ok_and(|mut entries| entries.next().is_none()) {
-                snapshot::remove(temporary).map_err(while_trying("empty", temporary))?;
-                sys::create_private_dir(temporary)?;
-            }
-            finished
+            self.temporary.empty().and(finished)
         };
         let passed = |finished: &io::Result<Finished>| matches!(finished, Ok(it) if it.end == End::Exited(0));
         let had_failed = self.last_failure.take() == Some(key);

@@ -22,7 +22,7 @@ const LEAST_FACTOR: u32 = 2;
 const SPARE_CPU: Duration = Duration::from_secs(3);
 const WALL_FACTOR: u32 = 20;
 const SPARE_WALL: Duration = Duration::from_secs(10);
-const BRIEF_DISCOUNT: u64 = 25;
+const BRIEF_FACTOR: u64 = 4;
 const CLOCK_DISCOUNT: u32 = 10;
 const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
@@ -148,12 +148,12 @@ impl LimitConfig {
 
     /// For a run whose failure decides nothing, and so may come early.
     pub fn brief(&self, usual: Cost) -> Limits {
-        let steps = usual.steps / BRIEF_DISCOUNT;
-        let mut limits = self.counted(Cost { steps, ..usual });
-        if let Some((_, cpu)) = &mut limits.slow_steps {
-            *cpu = usual.cpu * LEAST_FACTOR;
+        let limits = self.counted(usual);
+        let steps = usual.steps.saturating_mul(BRIEF_FACTOR).max(MIN_SLOW_STEPS);
+        Limits {
+            steps: limits.steps.filter(|_| usual.has_threads).or(Some(steps)),
+            ..limits
         }
-        limits
     }
 
     /// With steps counted, whatever the clock.

@@ -14,17 +14,30 @@ pub fn map<W: Send, T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
+    map_by_those(workers, |_, _| Ok(true), items, work)
+}
+
+/// The same, with the workers for which `takes_part` holds, which must be one at least. It may wait,
+/// and can ask how many items nobody has taken.
+pub fn map_by_those<W: Send, T: Sync, R: Send>(
+    workers: &mut [W],
+    takes_part: impl Fn(&mut W, &dyn Fn() -> usize) -> Result<bool> + Sync,
+    items: &[T],
+    work: impl Fn(&mut W, &T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
     let drain = |worker: &mut W| -> Result<Vec<(usize, R)>> {
         let mut done = Vec::new();
-        while !failed.load(Ordering::Relaxed) {
+        let fail = |_: &anyhow::Error| failed.store(true, Ordering::Relaxed);
+        let left = || items.len().saturating_sub(next.load(Ordering::Relaxed));
+        let takes_part = takes_part(worker, &left).inspect_err(fail)?;
+        while takes_part && !failed.load(Ordering::Relaxed) {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
             if mutants_os::interrupted() {
                 bail!(Failure::Interrupted);
             }
-            let result = work(worker, item).inspect_err(|_| failed.store(true, Ordering::Relaxed));
-            done.push((index, result?));
+            done.push((index, work(worker, item).inspect_err(fail)?));
         }
         Ok(done)
     };

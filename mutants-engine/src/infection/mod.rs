@@ -164,7 +164,8 @@ impl<'a> Probed<'a> {
                 probes.retain(|probe| probe.wraps.iter().all(is_whole));
                 add(Some(index), Purpose::Probe(number), probes);
             }
-            let switches = (subject.is_tried).then(|| switch::switches(text, survey, mutant, number));
+            let switches =
+                (subject.is_tried).then(|| switch::switches(text, survey, mutant, number));
             if let Some(switches) = switches.filter(|switches| !switches.is_empty()) {
                 add(Some(index), Purpose::Switch(number), switches);
                 tried.entry(index).or_default().push(number);

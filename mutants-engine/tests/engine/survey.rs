@@ -199,7 +199,10 @@ fn a_constant_knows_the_functions_that_could_hold_a_copy() {
     let constant = &survey.constants[0];
     assert_eq!(constant.users, [0, 5]);
     let known = (text.match_indices(" C")).map(|(at, _)| survey.accounts_for(constant, at + 1));
-    assert_eq!(Vec::from_iter(known), [true, true, true, false, false, false, true]);
+    assert_eq!(
+        Vec::from_iter(known),
+        [true, true, true, false, false, false, true]
+    );
 }
 
 #[test]

@@ -9,13 +9,14 @@ mod output;
 use crate::board::Board;
 use crate::interrupt;
 use crate::job::{End, Finished, Guard, Job};
-use crate::sys::{self, ProcessTree, SharedMemory, Tracer};
+use crate::sys::{self, ProcessTree, SharedMemory, Trace, Tracer};
+use crate::temporary::Temporary;
 use crate::wire;
 use attempt::Supervisor;
+use once_cell::unsync::OnceCell;
 use serde::{Deserialize, Serialize};
 use std::io::{self, PipeReader};
 use std::process::{Command, Stdio};
-use tempfile::TempDir;
 
 const FLAG: &str = "--supervise-lane";
 
@@ -54,11 +55,18 @@ fn serve() -> io::Result<()> {
         Err(error) => return reply::<()>(Err(error)),
     };
     reply(Ok(()))?;
+    let temporary = OnceCell::new();
     while let Ok(mut job) = wire::receive::<Job>(&mut supervisor.requests) {
         let tracer = (tracer.as_ref()).filter(|_| setup.guard.is_some() || job.record_access);
-        let result = give_temporary(&mut job).and_then(|_folder| match tracer {
-            Some(tracer) => tracer.run(&job, |trace| supervisor.attempt(&job, Some(trace))),
-            None => supervisor.attempt(&job, None),
+        let result = give_temporary(&mut job, &temporary).and_then(|temporary| {
+            let mut attempt = |trace: Option<&mut Trace>| {
+                let finished = supervisor.attempt(&job, trace);
+                temporary.map_or(Ok(()), Temporary::empty).and(finished)
+            };
+            match tracer {
+                Some(tracer) => tracer.run(&job, |trace| attempt(Some(trace))),
+                None => attempt(None),
+            }
         });
         match result {
             Ok(Finished {
@@ -71,11 +79,15 @@ fn serve() -> io::Result<()> {
     Ok(())
 }
 
-fn give_temporary(job: &mut Job) -> io::Result<Option<TempDir>> {
-    if !job.has_own_temporary || job.env.iter().any(|(name, _)| name == "TMPDIR") {
+fn give_temporary<'a>(
+    job: &mut Job,
+    own: &'a OnceCell<Temporary>,
+) -> io::Result<Option<&'a Temporary>> {
+    job.has_own_temporary &= job.env.iter().all(|(name, _)| name != "TMPDIR");
+    if !job.has_own_temporary {
         return Ok(None);
     }
-    let folder = TempDir::new()?;
+    let folder = own.get_or_try_init(Temporary::new)?;
     job.env.push(("TMPDIR".into(), Some(folder.path().into())));
     Ok(Some(folder))
 }

@@ -31,7 +31,12 @@ pub fn debug(session: &Session, entry: &Entry, debugger: &str) -> Result<Exit> {
         bail!(refuse("the edit does not build"));
     };
     let target = &session.invocations()[test.invocation];
-    let rebuilt = suite::list(&mut rebuilder.dir, &build.invocations, suite::Merging::Never)?.tests;
+    let rebuilt = suite::list(
+        &mut rebuilder.dir,
+        &build.invocations,
+        suite::Merging::Never,
+    )?
+    .tests;
     let is_same = |other: &&suite::Test| {
         other.bare_name == test.bare_name
             && build.invocations[other.invocation].is_same_target(target)

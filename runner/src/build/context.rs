@@ -1,5 +1,6 @@
 //! The project, its sources and its cache.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
@@ -24,6 +25,8 @@ pub struct Context {
     pub untested: Untested,
     pub(super) takes_users_dependencies: AtomicBool,
     pub(super) first_shadow: OnceCell<Shadow>,
+    /// The first build folder of this run that has the switches' runtime.
+    pub(super) first_runtime: OnceCell<PathBuf>,
 }
 
 impl Context {
@@ -40,6 +43,7 @@ impl Context {
             untested: Untested::default(),
             takes_users_dependencies: true.into(),
             first_shadow: OnceCell::new(),
+            first_runtime: OnceCell::new(),
         })
     }
 

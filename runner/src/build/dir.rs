@@ -17,8 +17,8 @@ use super::{compilation, runtime, seal, shim};
 use crate::cache::Trace;
 use crate::discover::SourceFile;
 use crate::exit::Failure;
-use crate::files;
 use crate::ids::Digest;
+use crate::{files, parallel};
 
 /// The one whose dependencies a new one starts with.
 pub const WOVEN: &str = "woven";
@@ -91,17 +91,14 @@ impl<'a> BuildDir<'a> {
         {
             remove_shadow(&dir.folder)?;
             files::empty_folder(&dir.folder)?;
-            if name != WOVEN {
-                let woven = context.cache.folder.join(WOVEN).join("target");
-                files::copy_built(&woven, &woven, &dir.target())?;
-            }
-            runtime.map_or(Ok(()), |source| {
-                runtime::compile(&dir.folder, &context.toolchain, source)
-            })?;
+            dir.fill(name, runtime)?;
             fs::write(dir.folder.join(SETUP), setup)?;
         } else if state == seal::State::Open {
             // The last run was killed, perhaps while a mutant had its way with the copy.
             remove_shadow(&dir.folder)?;
+        }
+        if dir.judges {
+            context.first_runtime.get_or_init(|| dir.folder.clone());
         }
         shim::install(&dir.folder)?;
         dir.may_take_users = name == WOVEN
@@ -116,6 +113,29 @@ impl<'a> BuildDir<'a> {
                 .sync(&context.project, &context.sources, &dir.target(), model)?;
         dir.is_sealable = true;
         Ok(dir)
+    }
+
+    /// Gives an empty folder its runtime and its dependencies.
+    fn fill(&self, name: &str, runtime: Option<&str>) -> Result<()> {
+        let (context, folder) = (self.context, &self.folder);
+        let provide = || match (runtime, context.first_runtime.get()) {
+            (Some(_), Some(first)) if self.judges => {
+                files::copy_built(&first.join(runtime::FOLDER), first, folder)
+            }
+            (Some(source), _) => runtime::compile(folder, &context.toolchain, source),
+            (None, _) => Ok(()),
+        };
+        if name == WOVEN {
+            return provide();
+        }
+        let (woven, target) = (
+            context.cache.folder.join(WOVEN).join("target"),
+            self.target(),
+        );
+        std::thread::scope(|scope| {
+            let copying = scope.spawn(|| files::copy_built(&woven, &woven, &target));
+            provide().and(parallel::join(copying))
+        })
     }
 
     /// Puts `text` in the place of a file. `plan` is what `#[mutate]` is to weave into the text.

@@ -42,7 +42,12 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(dir: &BuildDir, record: Record, artifacts: &[Artifact], libraries: &mut Libraries) -> Result<Self> {
+    pub(super) fn new(
+        dir: &BuildDir,
+        record: Record,
+        artifacts: &[Artifact],
+        libraries: &mut Libraries,
+    ) -> Result<Self> {
         let project = &dir.context.project;
         let recorded: HashMap<_, _> = record.env.into_iter().collect();
         let name = recorded

@@ -49,7 +49,10 @@ impl<'a> Libraries<'a> {
             return None;
         }
         let narrow = || narrowed(path, &self.target, self.artifacts);
-        self.narrowed.entry(path.into()).or_insert_with(narrow).clone()
+        self.narrowed
+            .entry(path.into())
+            .or_insert_with(narrow)
+            .clone()
     }
 }
 

@@ -9,6 +9,7 @@ use mutants_engine::weave::RUNTIME;
 use super::toolchain::Toolchain;
 use crate::exit::Failure;
 
+pub const FOLDER: &str = "runtime";
 pub const FOR_HOST: &str = "runtime/host";
 /// Searched when rustc is given `--target`.
 pub const FOR_TARGET: &str = "runtime/target";
@@ -26,7 +27,7 @@ pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
         dir.join(FOR_HOST),
         dir.join(FOR_TARGET),
     );
-    crate::files::empty_folder(&dir.join("runtime"))?;
+    crate::files::empty_folder(&dir.join(FOLDER))?;
     fs::write(&file, source)?;
     let compile_for = |triple: &str, folder: &Path| {
         let fixed = ["--edition=2021", "--cap-lints=allow"];

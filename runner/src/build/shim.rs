@@ -135,7 +135,7 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         }
         None => Command::new(rustc),
     };
-    command.args(args);
+    command.args(args).envs(huge_pages());
     let words = compilation::arguments(args);
     if value_of(&words, "--crate-name").is_none() {
         return become_program(&mut command);
@@ -179,6 +179,14 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         .code()
         .with_context(|| format!("rustc ended with {status}"))?;
     Ok(ExitCode::from(code as u8))
+}
+
+/// For rustc's allocator. Page faults are a large part of a short compilation, above all in a
+/// virtual machine. This saves half of them, for a quarter more memory.
+fn huge_pages() -> Option<(&'static str, &'static str)> {
+    const VARIABLE: &str = "MALLOC_CONF";
+    (cfg!(target_os = "linux") && env::var_os(VARIABLE).is_none())
+        .then_some((VARIABLE, "thp:always"))
 }
 
 fn caps_lints(words: &[String]) -> bool {
@@ -242,7 +250,7 @@ fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
     if runs_doctests && env::var_os(RECORDS).is_some() {
         return record(true, program, &args).map(|_| ExitCode::SUCCESS);
     }
-    become_program(Command::new(program).args(args))
+    become_program(Command::new(program).args(args).envs(huge_pages()))
 }
 
 fn keep_doctest(doctest: &Path) -> Result<ExitCode> {

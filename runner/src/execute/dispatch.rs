@@ -1,12 +1,10 @@
 //! Hands the work queue to lanes and rebuilders, and enters the verdicts.
 
-use std::sync::Mutex;
-
 use anyhow::Result;
 use mutants_os::Lane;
 use mutants_report::{Verdict, count};
 
-use super::builder::Builder;
+use super::folders::{Folder, Folders};
 use super::queue::{WorkQueue, switched_case};
 use super::rebuilt::RebuiltCase;
 use super::session::Session;
@@ -14,16 +12,10 @@ use super::settle::until_settled;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use crate::build::Rebuilder;
 use crate::discover::{Catalog, Entry};
 use crate::parallel;
 use crate::terminal::{self, Progress};
 use crate::timings::Stopwatch;
-
-/// A further build folder starts with a cold build, which fewer mutants than this do not repay.
-const REBUILDS_PER_FOLDER: usize = 4;
-/// A lane judges about this many switched mutants in the time of one rebuild.
-const SWITCHED_PER_REBUILD: usize = 60;
 
 impl Session<'_> {
     /// Gives each open mutant its verdict. After an interrupt, some stay pending.
@@ -32,26 +24,16 @@ impl Session<'_> {
         let queue = WorkQueue::new(self, catalog, &targets);
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
-        // While switched mutants keep every core busy, a second folder only adds its build.
-        let reached = switched.iter().filter(|it| !it.tests.is_empty()).count();
-        let per_folder = REBUILDS_PER_FOLDER.max(reached / jobs / SWITCHED_PER_REBUILD);
-        let folders = jobs.min(rebuilt.len().div_ceil(per_folder));
-        let cores = std::thread::available_parallelism().map_or(jobs, usize::from);
-        let open = |number| {
-            let mut rebuilder = Rebuilder::open(self.context, number, counters.as_ref())?;
-            // With no more than its share, a build that fails has started less in vain.
-            rebuilder.dir.compilers = (folders > 1).then(|| cores.div_ceil(folders));
-            Ok(Builder::new(rebuilder))
-        };
-        let mut builders = (0..folders).map(open).collect::<Result<Vec<_>>>()?;
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
-        let control_lane = Mutex::new(lanes.remove(0));
+        let folders = Folders::new(self.context, counters.as_ref(), lanes.remove(0));
+        let mut builders = folders.for_mutants(rebuilt.len())?;
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
         let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
-        let judge =
-            |builder: &mut Builder, case: &RebuiltCase| case.decide(self, builder, &control_lane);
+        let judge = |folder: &mut Folder, case: &RebuiltCase| {
+            case.decide(self, folder.builder(), &folders.control_lane)
+        };
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
             until_settled(
@@ -64,9 +46,11 @@ impl Session<'_> {
             )
         };
         std::thread::scope(|scope| {
+            let cores = folders.keep_the_cores();
             // A build leaves cores idle much of the time.
             let background = (jobs > 1).then(|| scope.spawn(&mut rebuild));
             let switched = switch();
+            drop(cores);
             stopwatch.lap("switched mutants");
             switched.and(background.map_or(Ok(()), parallel::join))
         })?;
@@ -77,10 +61,7 @@ impl Session<'_> {
         }
         stopwatch.lap("rebuilt mutants");
 
-        catalog.run.builds += builders
-            .iter()
-            .map(|it| it.rebuilder.dir.builds)
-            .sum::<u32>();
+        catalog.run.builds += builders.iter().map(Folder::builds).sum::<u32>();
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));

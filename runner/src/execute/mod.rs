@@ -5,6 +5,7 @@
 mod absent;
 mod builder;
 mod dispatch;
+mod folders;
 mod keys;
 mod lanes;
 mod policy;
@@ -23,5 +24,5 @@ mod verdict;
 
 pub use policy::{Attempt, KillPolicy, Purpose, Run, Traits};
 pub use session::{Mode, Session};
-pub use settle::until_settled;
+pub use settle::{Worker, until_settled};
 pub use verdict::Decision;

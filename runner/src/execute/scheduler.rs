@@ -14,8 +14,9 @@ use crate::cache::{CacheKeys, CachedMutant, Outcome, Steadiness, VerdictCache};
 use crate::ids::Digest;
 use crate::suite::{Baseline, Suite, Temporary};
 
-/// Libtest cannot stop at the first failure, so a batch holds only this much work.
-const BATCH_TIME: Duration = Duration::from_millis(60);
+/// Libtest cannot stop at the first failure, so a batch holds no more work than has been done on
+/// its mutant already, within these bounds.
+const BATCH_TIME: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(100)];
 const BATCH_SIZE: usize = 200;
 
 #[derive(Clone, Copy)]
@@ -41,6 +42,8 @@ pub struct Scheduler {
     cache: VerdictCache,
     /// The key and the policy of each test.
     tests: Vec<(Digest, KillPolicy)>,
+    /// The CPU time of each test, without that of starting its program.
+    work: Vec<Duration>,
     /// The tests that reached each slot.
     reach: HashMap<u32, Vec<usize>>,
     experience: Mutex<Experience>,
@@ -79,6 +82,7 @@ impl Scheduler {
             tests.push((key, KillPolicy::new(traits(baseline), steadiness)));
         }
         Self {
+            work: work(&suite),
             suite,
             rules,
             keys,
@@ -169,8 +173,13 @@ impl Scheduler {
         });
     }
 
+    pub fn work(&self, test: usize) -> Duration {
+        self.work[test]
+    }
+
     /// Takes from the queue the tests that can share a process with `first`.
-    pub fn batch(&self, first: usize, queue: &mut VecDeque<usize>) -> Vec<usize> {
+    pub fn batch(&self, first: usize, queue: &mut VecDeque<usize>, spent: Duration) -> Vec<usize> {
+        let most = spent.clamp(BATCH_TIME[0], BATCH_TIME[1]);
         let (tests, baselines) = (&self.suite.tests, &self.suite.baselines);
         let target = tests[first].invocation;
         let (mut batch, mut time) = (Vec::new(), Duration::ZERO);
@@ -182,10 +191,10 @@ impl Scheduler {
                 && !(baselines[test].needs_own_process || self.is_flaky(test))
                 // One that sleeps takes no CPU time, and would hold up an earlier failure.
                 && baselines[test].cost.is_cheap()
-                && time + baselines[test].cost.cpu <= BATCH_TIME
+                && (time + self.work[test] <= most || batch.is_empty())
                 && batch.len() < BATCH_SIZE;
             if fits {
-                time += baselines[test].cost.cpu;
+                time += self.work[test];
                 batch.push(test);
             }
             fits
@@ -226,6 +235,18 @@ impl Scheduler {
     fn experience(&self) -> MutexGuard<'_, Experience> {
         self.experience.lock().expect("no holder panics")
     }
+}
+
+/// The quickest test of a target stands for its start.
+fn work(suite: &Suite) -> Vec<Duration> {
+    let costs = (suite.tests.iter().zip(&suite.baselines))
+        .map(|(test, baseline)| (test.invocation, baseline.cost.cpu));
+    let mut starts = HashMap::new();
+    for (target, cpu) in costs.clone() {
+        let start = starts.entry(target).or_insert(cpu);
+        *start = cpu.min(*start);
+    }
+    costs.map(|(target, cpu)| cpu - starts[&target]).collect()
 }
 
 fn traits(baseline: &Baseline) -> Traits {

@@ -10,9 +10,18 @@ use crate::exit::unless_interrupted;
 use crate::parallel;
 use crate::terminal::Progress;
 
+pub trait Worker: Send {
+    /// Asked before it takes a case, and may wait. `left` counts those that nobody has taken.
+    fn takes_part(&mut self, _left: &dyn Fn() -> usize) -> Result<bool> {
+        Ok(true)
+    }
+}
+
+impl Worker for mutants_os::Lane {}
+
 /// Judges each case that has no result, or whose result no longer `stands`. After an interrupt,
 /// some still have none.
-pub fn until_settled<W: Send, C: Sync>(
+pub fn until_settled<W: Worker, C: Sync>(
     workers: &mut [W],
     cases: &[C],
     results: &mut Vec<Option<Decision>>,
@@ -34,7 +43,7 @@ pub fn until_settled<W: Send, C: Sync>(
             return Ok(());
         }
         let results = Mutex::new(&mut *results);
-        let judged = parallel::map(workers, &open, |worker, &index| {
+        let judged = parallel::map_by_those(workers, W::takes_part, &open, |worker, &index| {
             let started = Instant::now();
             let mut result = judge(worker, &cases[index])?;
             result.time = started.elapsed();

@@ -25,7 +25,7 @@ pub struct Request<'a> {
     /// Empty for a control.
     pub switches: &'a [Switch],
     pub attempt: Attempt,
-    /// On a small step budget. For a batch, whose tests are tried one by one if it fails.
+    /// On a small step budget. For a batch, which decides nothing by passing it.
     pub is_brief: bool,
 }
 
@@ -101,13 +101,16 @@ impl<R: Runner> SwitchedRun<'_, R> {
         let mut queue = VecDeque::from(tests);
         while let Some(test) = queue.pop_front().filter(|_| self.goes_on()) {
             // The likeliest killer gets a process of its own.
-            let batch = match self.outcomes[known..] {
+            let batch = match &self.outcomes[known..] {
                 [] => vec![test],
-                _ => scheduler.batch(test, &mut queue),
+                done => {
+                    let spent = done.iter().map(|&(test, _)| scheduler.work(test)).sum();
+                    scheduler.batch(test, &mut queue, spent)
+                }
             };
             match batch[..] {
                 [test] => self.alone(test, false)?,
-                _ => self.together(&batch)?,
+                _ => self.together(&batch, true)?,
             }
         }
         scheduler.learn(&case.switches, &self.outcomes[known..])?;
@@ -134,22 +137,37 @@ impl<R: Runner> SwitchedRun<'_, R> {
         Ok(())
     }
 
-    fn together(&mut self, batch: &[usize]) -> Result<()> {
+    fn together(&mut self, batch: &[usize], is_brief: bool) -> Result<()> {
         let (suite, run) = (
             &self.scheduler.suite,
-            self.start(batch, Attempt::FIRST, true)?,
+            self.start(batch, Attempt::FIRST, is_brief)?,
         );
         let is_among = |test: &usize, names: &[&str]| {
             (suite.tests[*test].libtest_name()).is_some_and(|name| names.contains(&name))
         };
         let is_green = run.end == End::Exited(0) && transcript::is_complete(&run.output);
+        let culprits = transcript::culprits(&run.output);
+        if is_brief && matches!(run.end, End::Exceeded(_)) {
+            // The test that was running gets its whole budget. If that is enough, so does the batch.
+            for &test in batch.iter().filter(|test| is_among(test, &culprits)) {
+                if self.goes_on() {
+                    self.alone(test, false)?;
+                }
+            }
+            return if self.goes_on() {
+                self.together(batch, false)
+            } else {
+                Ok(())
+            };
+        }
+        let is_new = |test: &usize| self.outcomes.iter().all(|(judged, _)| judged != test);
+        let new = Vec::from_iter(batch.iter().copied().filter(is_new));
         let passed = transcript::lines(&run.output).filter(|line| line.result == "ok");
         let passed: Vec<&str> = passed.map(|line| line.name).collect();
-        let (passed, mut rest): (Vec<_>, Vec<_>) = batch
-            .iter()
+        let (passed, mut rest): (Vec<_>, Vec<_>) = new
+            .into_iter()
             .partition(|test| is_green || is_among(test, &passed));
         (self.outcomes).extend(passed.into_iter().map(|test| (test, Outcome::Passed)));
-        let (culprits, before) = (transcript::culprits(&run.output), self.outcomes.len());
         rest.sort_by_key(|test| !is_among(test, &culprits));
         for &test in &rest {
             if self.goes_on() {
@@ -159,11 +177,8 @@ impl<R: Runner> SwitchedRun<'_, R> {
                 )?;
             }
         }
-        if is_green
-            || self.outcomes[before..]
-                .iter()
-                .any(|(_, outcome)| *outcome != Outcome::Passed)
-        {
+        let explains = |(test, outcome): &_| batch.contains(test) && *outcome != Outcome::Passed;
+        if is_green || self.outcomes.iter().any(explains) {
             return Ok(());
         }
         // They may fail only in one process, which is how `cargo test` runs them.

@@ -56,7 +56,8 @@ impl<'a> Target<'a> {
                 keys,
                 scheduler.rules.is_matrix,
             ));
-            let is_merged = |&test: &usize| suite.tests[test].is_merged_by_us(session.invocations());
+            let is_merged =
+                |&test: &usize| suite.tests[test].is_merged_by_us(session.invocations());
             let policy = KillPolicy::new(traits, Steadiness::Steady);
             Self {
                 invocation,

@@ -86,7 +86,7 @@ impl TargetRun<'_> {
             return Ok(false);
         }
         while let Some(first) = queue.pop_front() {
-            let mut suspects = scheduler.batch(first, &mut queue);
+            let mut suspects = scheduler.batch(first, &mut queue, Duration::MAX);
             if suspects.len() > 1 {
                 let run = self.start(Part::Batch(&suspects), Attempt::FIRST)?;
                 let (tests, names) = (&scheduler.suite.tests, transcript::culprits(&run.output));
@@ -132,7 +132,10 @@ impl TargetRun<'_> {
         let mut likeliest = Vec::new();
         for test in above.into_iter().chain(chosen).chain(last) {
             let is_worth_it = match self.doctest_line(test) {
-                Some(_) => tests.len() >= MANY_DOCTESTS && likeliest.len() < lone_doctests,
+                Some(_) if tests.len() < MANY_DOCTESTS => {
+                    Some(test) == last && !self.target.is_merged
+                }
+                Some(_) => likeliest.len() < lone_doctests,
                 None => has_names && suite.baselines[test].cost.is_cheap(),
             };
             likeliest.extend((is_worth_it && !likeliest.contains(&test)).then_some(test));
@@ -155,7 +158,11 @@ impl TargetRun<'_> {
         // After a crash or a runaway libtest names nobody. Asking each is cheap unless a clock ran out.
         if names.is_empty() && has_names && run.wall < target.cost.wall + PROMPT {
             let done = HashSet::<_>::from_iter(transcript::lines(&run.output).map(|it| it.name));
-            let is_left = |&it: &usize| tests[it].libtest_name().is_some_and(|it| !done.contains(it));
+            let is_left = |&it: &usize| {
+                tests[it]
+                    .libtest_name()
+                    .is_some_and(|it| !done.contains(it))
+            };
             suspects = target.tests.iter().copied().filter(is_left).collect();
         }
         suspects.retain(|&test| has_names || self.doctest_line(test).is_some());

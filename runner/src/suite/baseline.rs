@@ -184,6 +184,7 @@ impl Baseline {
             self.trace.slots != other.trace.slots || self.cost.steps != other.cost.steps;
         self.is_flaky |= other.is_flaky;
         self.trace.add_slots(other.trace.slots);
+        self.cost.cpu = self.cost.cpu.min(other.cost.cpu);
         self.cost.steps = self.cost.steps.max(other.cost.steps);
         self.cost.call_steps = self.cost.call_steps.max(other.cost.call_steps);
         self

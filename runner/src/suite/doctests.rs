@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use mutants_engine::weave::RUNTIME;
+use mutants_engine::{weave::RUNTIME, words};
 use mutants_os::End;
 use serde::{Deserialize, Serialize};
 
@@ -50,13 +50,19 @@ pub fn compile(
     keep(dir, index, invocation)
 }
 
-/// The code blocks in the sources of a package.
+/// The blocks of Rust in the sources of a package.
 fn estimate(dir: &BuildDir, invocation: &Invocation) -> usize {
-    let manifest = &dir.context.project.package(invocation.package).manifest_path;
+    let manifest = &dir
+        .context
+        .project
+        .package(invocation.package)
+        .manifest_path;
     let folder = dunce::canonicalize(manifest.with_file_name("")).unwrap_or_default();
     let own = (dir.context.sources.iter()).filter(|file| file.path.starts_with(&folder));
-    let fences: usize = own.map(|file| file.text.matches("```").count()).sum();
-    fences / 2
+    let blocks = own.flat_map(|file| file.text.split("```").skip(1).step_by(2));
+    let tags = blocks.filter_map(|block| block.lines().next());
+    let is_run = |tag| ["rust", "should_panic", "no_run"].contains(&tag);
+    tags.filter(|tags| words(tags).all(is_run)).count()
 }
 
 /// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.

@@ -160,7 +160,10 @@ impl Suite {
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
         let built = (invocations, &*dir.folder);
         let mut red = suite.add(listing.tests, built, &mut lanes, wall)?;
-        if red.iter().any(|(test, _)| test.is_merged_by_us(invocations)) {
+        if red
+            .iter()
+            .any(|(test, _)| test.is_merged_by_us(invocations))
+        {
             drop(lanes);
             return Self::record_with(Merging::Never, dir, invocations, slots, stopwatch);
         }

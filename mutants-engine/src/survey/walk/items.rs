@@ -180,7 +180,13 @@ impl<'a> Walk<'a> {
         self.visit_expr(&item.expr);
     }
 
-    fn constant_here(&self, visibility: &syn::Visibility, name: &syn::Ident, ty: &Type, value: &syn::Expr) -> Constant {
+    fn constant_here(
+        &self,
+        visibility: &syn::Visibility,
+        name: &syn::Ident,
+        ty: &Type,
+        value: &syn::Expr,
+    ) -> Constant {
         Constant {
             name: name.to_string(),
             name_start: name.bytes().start,

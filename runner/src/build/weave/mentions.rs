@@ -51,7 +51,12 @@ impl<'a> Mentions<'a> {
     }
 
     fn find(&self) -> HashMap<&'a str, Vec<Mention>> {
-        let Context { project, sources, cache, .. } = self.context;
+        let Context {
+            project,
+            sources,
+            cache,
+            ..
+        } = self.context;
         let constants = sources.iter().flat_map(|source| &source.survey.constants);
         let mut found = HashMap::from_iter(constants.map(|it| (&*it.name, Vec::new())));
         let mut add = |text: &str, mention| {
@@ -71,7 +76,14 @@ impl<'a> Mentions<'a> {
                 let is_doc = source.parse_error.is_none() && text.starts_with('/');
                 // A macro may make a format string of a doc comment.
                 let is_doc = is_doc && !text.contains('{');
-                add(text, if is_doc { Mention::Docs } else { Mention::Code(file, token.start) });
+                add(
+                    text,
+                    if is_doc {
+                        Mention::Docs
+                    } else {
+                        Mention::Code(file, token.start)
+                    },
+                );
             }
         }
         let entries = project_entries(project, &project.root, &cache.folder);

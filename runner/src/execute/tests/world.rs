@@ -318,3 +318,5 @@ impl Write for Disk {
 pub fn verdicts(decisions: &[Decision]) -> Vec<Verdict> {
     decisions.iter().map(|decision| decision.verdict).collect()
 }
+
+impl<F: Send> crate::execute::Worker for Pretender<'_, F> {}

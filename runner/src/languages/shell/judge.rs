@@ -94,3 +94,5 @@ fn decide(
     decision.rests_on = vec![(0, outcome)];
     Ok(decision)
 }
+
+impl crate::execute::Worker for ScriptRunner<'_> {}

@@ -67,6 +67,8 @@ pub struct Observation<'a> {
     guarded: Option<Guarded<'a>>,
     access: Option<Access>,
     own_temporary: Option<PathBuf>,
+    /// No other job knows that folder, and the supervisor empties it.
+    is_private: bool,
     resolver: Resolver,
     alone: bool,
     pub sight: Sight,
@@ -108,6 +110,7 @@ impl<'a> Observation<'a> {
             sight,
             access: job.record_access.then(Access::default),
             own_temporary: tmpdir.and_then(|(_, value)| real(value.as_ref()?.as_ref())),
+            is_private: job.has_own_temporary,
             resolver: Resolver::default(),
             alone,
             blind: false,
@@ -159,6 +162,14 @@ impl<'a> Observation<'a> {
         let Some(resolved) = self.resolver.resolve(&target.path, target.follow) else {
             return Ok(None);
         };
+        let is_own = |path: &Path| self.own_temporary.iter().any(|own| path.starts_with(own));
+        let in_own_temporary = is_own(&resolved.path);
+        if in_own_temporary && self.is_private && resolved.links.iter().all(|link| is_own(link)) {
+            if act.writes() {
+                self.resolver.forget();
+            }
+            return Ok(Some(resolved));
+        }
         if let Some(guarded) = &mut self.guarded {
             // Only once it is claimed does it mean anything that a path exists.
             guarded.claim_way(&resolved, act)?;
@@ -174,8 +185,6 @@ impl<'a> Observation<'a> {
         if act.writes() {
             self.resolver.forget();
         }
-        let is_own = |path: &Path| self.own_temporary.iter().any(|own| path.starts_with(own));
-        let in_own_temporary = is_own(&resolved.path);
         // Entering a folder tells a job nothing of what is in it.
         let is_of_note = !(in_own_temporary || matches!(act, Act::Enter) && resolved.path.is_dir());
         if let Some(access) = self.access.as_mut().filter(|_| is_of_note) {
@@ -208,8 +217,14 @@ impl<'a> Observation<'a> {
         let ((Some(from), Some(to)), Some(guarded)) = (ends, &mut self.guarded) else {
             return Ok(());
         };
+        let private = self.own_temporary.as_ref().filter(|_| self.is_private);
+        let is_emptied = |path: &Path| private.is_some_and(|folder| path.starts_with(folder));
         // Both directions, because a rename can be an exchange.
         for (from, to) in [(&from.path, &to.path), (&to.path, &from.path)] {
+            // The journal brings back only what goes to a place that it undoes.
+            if is_emptied(to) && !is_emptied(from) {
+                guarded.journal.save(to)?;
+            }
             guarded.journal.save_move(from, to)?;
         }
         Ok(())
