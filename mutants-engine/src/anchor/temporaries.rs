@@ -101,6 +101,10 @@ impl Visit<'_> for Search {
                 return;
             }
             Expr::Macro(_) => self.found = true,
+            // Not even a constant is promoted here, so it must outlast what is made of the reference.
+            Expr::Reference(lent) if lent.mutability.is_some() => {
+                self.found = !is_place(&lent.expr)
+            }
             Expr::Path(name) => {
                 self.found = name
                     .path

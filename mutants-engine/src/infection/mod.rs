@@ -155,7 +155,8 @@ impl<'a> Probed<'a> {
                 close,
             );
             add(Some(index), Purpose::Import, vec![Part::of(import)]);
-            if let Some(node) = tree.site(mutant).filter(|_| !mutant.replaces_body()) {
+            let has_a_value = !mutant.replaces_body && !mutant.is_compile_time;
+            if let Some(node) = tree.site(mutant).filter(|_| has_a_value) {
                 let mut probes = prober.probes(node, mutant);
                 let templates = &source.readings.templates;
                 let is_whole = |Wrap { bytes, .. }: &Wrap| {

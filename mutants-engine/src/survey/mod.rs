@@ -137,6 +137,8 @@ pub struct Mutant {
     pub(crate) switching: Option<Switching>,
     pub(crate) marker: Option<Marker>,
     pub(crate) replaces_body: bool,
+    /// The compiler evaluates it, as it does the length of an array.
+    pub(crate) is_compile_time: bool,
     pub(crate) is_oversized: bool,
 }
 

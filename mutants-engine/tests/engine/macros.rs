@@ -315,7 +315,10 @@ fn the_arguments_of_deeply_nested_calls_are_not_copied() {
 #[test]
 fn an_assertion_outside_functions_is_left_alone() {
     let reasons = |text| Vec::from_iter(extended(text).mutants.iter().map(|it| it.left_alone));
-    for text in ["const_assert!(N > M);", "const _: () = assert!(N > M);"] {
+    for text in [
+        "const_assert!(N > M);",
+        "const _: () = { static_assert!(N > M); };",
+    ] {
         let mut reasons = reasons(text);
         reasons.dedup();
         assert_eq!(reasons, [Some(Reason::StaticAssertion)], "{text}");

@@ -264,8 +264,8 @@ fn syntax_tells_which_operands_leave_a_temporary() {
         enclosed.starts_with("match")
     };
     let always = "h().0; *h(); m!(); h()[a]; k(&h()); k(h() == b); k(b == h()); k(h().0 -= b); \
-        k(match h() { _ => b }); k(S { ..h() }); (1 << b).0; A(b).0; (S { x: b }).0";
-    let never = "(*m).0; k(|| h().0); k(h().0 && b); k(if h().0 { b } else { b }); A.k(); \
+        k(match h() { _ => b }); k(S { ..h() }); k(&mut [0]); (1 << b).0; A(b).0; (S { x: b }).0";
+    let never = "(*m).0; k(&mut b); k(&[0]); k(|| h().0); k(h().0 && b); k(if h().0 { b } else { b }); A.k(); \
         A(1).0; (1 << B).0; (-1).k(); (S { x: 1 }).0; k(h() - b); -h()";
     for (operands, expected) in [(always, true), (never, false)] {
         for operand in operands.split("; ") {

@@ -64,6 +64,28 @@ fn in_a_temporary_folder_only_new_paths_are_undone() {
 }
 
 #[test]
+fn a_temporary_folder_of_its_own_is_new_for_each_job_and_keeps_nothing_that_was_moved_there() {
+    let (world, mut lane) = (World::new(), None);
+    let before = world.state();
+    let is_new = r#"[ -z "$(ls -A $TMPDIR)" ] && ls -ld $TMPDIR | grep -q ^drwx"#;
+    for damage in [
+        "mkdir -p $TMPDIR/a/b; chmod 0 $TMPDIR/a",
+        "chmod 500 $TMPDIR",
+        "rmdir $TMPDIR",
+        "mv a src $TMPDIR",
+        "ln -s $PWD $TMPDIR/way; echo x > $TMPDIR/way/a",
+        "true",
+    ] {
+        let job = Job {
+            has_own_temporary: true,
+            ..world.script(&format!("{is_new} || exit 1; {damage}"))
+        };
+        passes(lane.get_or_insert_with(|| world.lane()), &job);
+        assert_eq!(world.state(), before, "{damage}");
+    }
+}
+
+#[test]
 fn what_somebody_else_wrote_meanwhile_stays() {
     let world = World::new();
     let job =

@@ -23,6 +23,7 @@ fn the_steps_of_a_call_count_from_its_start() {
     let many = run("calls 50 100");
     assert_eq!((many.end, many.call_steps), (End::Exited(0), 100));
     assert_eq!(run("calls 1 101").end, End::Exceeded(Limit::Steps));
+    assert_eq!(run("resumes 51").end, End::Exceeded(Limit::Steps));
 }
 
 #[test]

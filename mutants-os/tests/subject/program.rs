@@ -29,6 +29,13 @@ fn main() {
             __mutants::enter(0);
             (0..turns.parse::<u64>().unwrap()).for_each(|_| __mutants::step(0));
         }),
+        ["resumes", turns] => {
+            __mutants::enter(0);
+            for _ in 0..turns.parse::<u64>().unwrap() {
+                __mutants::resume(0);
+                __mutants::step(0);
+            }
+        }
         ["allocate"] => {
             let blocks: Vec<_> = (0..1024).map(|_| black_box(vec![1u8; 1 << 20])).collect();
             thread::park();

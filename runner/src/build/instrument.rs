@@ -40,6 +40,9 @@ pub fn instrumented(dir: &mut BuildDir, instrumenter: &mut impl Instrumenter) ->
     loop {
         let changed = instrumenter.instrument()?;
         let build = dir.build_with(&changed, &instrumenter.targets(), Limits::default())?;
+        for error in &build.errors {
+            tracing::debug!(error.rendered, "refused");
+        }
         if build.succeeded() || !instrumenter.blame(dir, &build.errors) {
             return Ok(build);
         }

@@ -1,10 +1,8 @@
 //! Hands the work queue to lanes and rebuilders, and enters the verdicts.
 
 use anyhow::Result;
-use mutants_os::Lane;
 use mutants_report::{Verdict, count};
 
-use super::folders::{Folder, Folders};
 use super::queue::{WorkQueue, switched_case};
 use super::rebuilt::RebuiltCase;
 use super::session::Session;
@@ -12,6 +10,7 @@ use super::settle::until_settled;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
+use super::workers::{Folder, SharedLane, Workers};
 use crate::discover::{Catalog, Entry};
 use crate::parallel;
 use crate::terminal::{self, Progress};
@@ -25,19 +24,19 @@ impl Session<'_> {
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
-        let folders = Folders::new(self.context, counters.as_ref(), lanes.remove(0));
-        let mut builders = folders.for_mutants(rebuilt.len())?;
+        let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
+        let (mut lanes, mut folders) = (workers.lanes(lanes), workers.folders(rebuilt.len())?);
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
         let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
         let judge = |folder: &mut Folder, case: &RebuiltCase| {
-            case.decide(self, folder.builder(), &folders.control_lane)
+            case.decide(self, folder.builder(), &workers.control_lane)
         };
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
             until_settled(
-                &mut builders,
+                &mut folders,
                 rebuilt,
                 &mut by_rebuild,
                 &progress,
@@ -46,11 +45,16 @@ impl Session<'_> {
             )
         };
         std::thread::scope(|scope| {
-            let cores = folders.keep_the_cores();
-            // A build leaves cores idle much of the time.
-            let background = (jobs > 1).then(|| scope.spawn(&mut rebuild));
+            let (switching, rebuilding) =
+                (workers.is_switching.begin(), workers.is_rebuilding.begin());
+            let background = (jobs > 1).then(|| {
+                scope.spawn(|| {
+                    let _rebuilding = rebuilding;
+                    rebuild()
+                })
+            });
             let switched = switch();
-            drop(cores);
+            drop(switching);
             stopwatch.lap("switched mutants");
             switched.and(background.map_or(Ok(()), parallel::join))
         })?;
@@ -61,7 +65,7 @@ impl Session<'_> {
         }
         stopwatch.lap("rebuilt mutants");
 
-        catalog.run.builds += builders.iter().map(Folder::builds).sum::<u32>();
+        catalog.run.builds += folders.iter().map(Folder::builds).sum::<u32>();
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
@@ -88,7 +92,8 @@ impl Session<'_> {
     pub fn execute_together(&self, groups: &[Vec<&Entry>]) -> Result<Vec<Verdict>> {
         let cases = Vec::from_iter(groups.iter().map(|group| switched_case(self, group)));
         let jobs = self.context.project.config.limits.jobs;
-        let mut lanes = self.weaver.dir.lanes(jobs, self.weaver.slots())?;
+        let lanes = self.weaver.dir.lanes(jobs, self.weaver.slots())?;
+        let mut lanes = Vec::from_iter(lanes.into_iter().map(SharedLane::from));
         let (mut decisions, progress) = (Vec::new(), Progress::start(cases.len()));
         self.switch(&mut lanes, &cases, &mut decisions, &progress)?;
         let verdict = |decision: Option<Decision>| decision.unwrap_or_default().verdict;
@@ -97,14 +102,15 @@ impl Session<'_> {
 
     fn switch(
         &self,
-        lanes: &mut [Lane],
+        lanes: &mut [SharedLane],
         cases: &[SwitchedCase],
         decisions: &mut Vec<Option<Decision>>,
         progress: &Progress,
     ) -> Result<()> {
         let scheduler = &self.scheduler;
-        let judge =
-            |lane: &mut Lane, case: &SwitchedCase| case.decide(scheduler, &mut (self, lane));
+        let judge = |shared: &mut SharedLane, case: &SwitchedCase| {
+            case.decide(scheduler, &mut (self, &mut shared.lane))
+        };
         let stands = |decision: &Decision| scheduler.upholds(decision);
         until_settled(lanes, cases, decisions, progress, judge, stands)
     }

@@ -5,7 +5,6 @@
 mod absent;
 mod builder;
 mod dispatch;
-mod folders;
 mod keys;
 mod lanes;
 mod policy;
@@ -21,6 +20,7 @@ mod target_run;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod workers;
 
 pub use policy::{Attempt, KillPolicy, Purpose, Run, Traits};
 pub use session::{Mode, Session};

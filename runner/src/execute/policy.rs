@@ -15,7 +15,7 @@ use crate::suite::transcript;
 const RUNS_BEFORE_TRUST: u32 = 16;
 /// A failure this quick is always tried again.
 const QUICK: Duration = Duration::from_millis(100);
-/// A cheap test's first kills, this many, must each repeat this often if they are quick: little is known of it yet.
+/// A cheap test's first kills, this many, must each repeat this often: little is known of it yet.
 const EARLY: u32 = 3;
 const REPEATS_IN_DOUBT: u32 = 2;
 /// How often a cheap test and a slow one are run with no mutant when they first come into doubt.
@@ -34,6 +34,8 @@ pub struct Run {
     pub wall: Duration,
     /// No other test can have had a part in it.
     pub is_isolated: bool,
+    /// It compiled the test too, as rustdoc does, so that no repeat is cheap.
+    pub has_compiled: bool,
     pub trace: Trace,
 }
 
@@ -88,6 +90,7 @@ impl Run {
             output: finished.output,
             wall,
             is_isolated,
+            has_compiled: false,
             trace,
         }
     }
@@ -229,7 +232,7 @@ impl KillPolicy {
             (_, End::Exceeded(Limit::Wall)) => 0,
             // These take seconds to reach.
             (_, End::Exceeded(Limit::Cpu | Limit::Memory)) => (before.kills == 0).into(),
-            _ if self.traits.is_cheap && before.kills < EARLY && failure.wall < QUICK => EARLY,
+            _ if self.traits.is_cheap && before.kills < EARLY && !failure.has_compiled => EARLY,
             _ => (is_new || is_suspect || failure.wall < QUICK).into(),
         }
     }

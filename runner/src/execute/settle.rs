@@ -17,8 +17,6 @@ pub trait Worker: Send {
     }
 }
 
-impl Worker for mutants_os::Lane {}
-
 /// Judges each case that has no result, or whose result no longer `stands`. After an interrupt,
 /// some still have none.
 pub fn until_settled<W: Worker, C: Sync>(

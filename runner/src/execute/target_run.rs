@@ -286,6 +286,9 @@ impl TargetRun<'_> {
             let mut lines = transcript::lines(&ran.output);
             ran.end == End::Exited(0) || lines.any(|it| Some(it.name) == name && it.result == "ok")
         };
-        session.start(lane, job, test, attempt, passed)
+        Ok(Run {
+            has_compiled: invocation.is_rustdoc(),
+            ..session.start(lane, job, test, attempt, passed)?
+        })
     }
 }

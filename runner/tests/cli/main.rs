@@ -3,6 +3,7 @@
 mod adoption;
 mod cases;
 mod coverage;
+mod doctests;
 mod evidence;
 mod fronts;
 mod kills;

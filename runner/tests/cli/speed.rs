@@ -190,9 +190,14 @@ fn behind_a_wrapper_of_rustc_a_mutant_of_a_macro_is_made_as_an_edit() {
 
 #[test]
 fn a_mutant_of_a_static_has_its_released_id() {
-    let project = tree("\n--- src/lib.rs\nstatic A: u8 = 5 + 2;");
-    let listed = project.mutate(&["--list", "--json", "--preset=compat", "-F", "with -$"]);
-    assert_eq!(listed.exits(0).json()[0]["id"], "1b3742f53767");
+    for (value, id) in [
+        ("5 + 2", "1b3742f53767"),
+        ("{ const B: u8 = 5 + 2; B }", "f165067c8197"),
+    ] {
+        let project = tree(&format!("\n--- src/lib.rs\nstatic A: u8 = {value};"));
+        let listed = project.mutate(&["--list", "--json", "--preset=compat", "-F", "with -$"]);
+        assert_eq!(listed.exits(0).json()[0]["id"], id);
+    }
 }
 
 #[test]
@@ -284,4 +289,46 @@ fn what_a_test_has_built_with_one_switch_is_not_kept_for_the_next() {
         "#,
     );
     project.holds("-j1 -F 'with -'");
+}
+
+#[test]
+fn a_constant_is_switched_unless_something_besides_its_users_may_name_it() {
+    let project = tree(
+        r#"
+        --- README.md
+        PRIVATE is private, and `QUOTED` is only quoted.
+        --- src/lib.rs
+        // PRIVATE and QUOTED are in a comment.
+        /// PRIVATE is beyond any doctest.
+        const PRIVATE: u8 = 5 + 2; // expect: + to - caught
+        /// [`QUOTED`] is a link.
+        pub const QUOTED: u8 = 5 + 2; // expect: + to - caught
+        /// ```
+        /// assert_eq!(sample::DOCUMENTED, 7);
+        /// ```
+        pub const DOCUMENTED: u8 = 5 + 2; // expect: + to - caught
+        const TESTED: u8 = 5 + 2; // expect: + to - caught
+        pub fn all() -> [u8; 4] { [PRIVATE, QUOTED, DOCUMENTED, TESTED] }
+        #[test] fn some() { assert_eq!([all()[0], all()[1], TESTED], [7; 3]) }
+        "#,
+    );
+    let judged = project.holds("-F 'with -$'");
+    let ways = judged.report.mutants.iter().map(|mutant| mutant.via);
+    let (switch, rebuild) = (Some(Via::Switch), Some(Via::Rebuild));
+    assert_eq!(Vec::from_iter(ways), [switch, switch, rebuild, rebuild]);
+}
+
+#[test]
+fn a_second_build_folder_is_opened_only_for_enough_mutants() {
+    for (constants, is_opened) in [(3, false), (8, true)] {
+        let constant =
+            |n| format!("pub const C{n}: &[u8] = &[0; 3 + 1]; pub const D{n}: &[u8] = C{n};");
+        let library = String::from_iter((0..constants).map(constant));
+        let project = tree(&format!(
+            "\n--- src/lib.rs\n{library}\n#[test] fn any() {{}}"
+        ));
+        let mut run = project.run("-j2 -F 'with -$'");
+        let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+        assert_eq!(judged.ran.stderr.contains("plain-1"), is_opened);
+    }
 }

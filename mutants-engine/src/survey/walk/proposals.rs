@@ -156,6 +156,7 @@ impl Walk<'_> {
             switching: switched_in.and_then(|index| self.switching(site, &edit, function(index))),
             marker: place.marker.filter(|_| !place.is_compile_time),
             replaces_body,
+            is_compile_time: place.is_compile_time,
             is_oversized: false,
             bytes: edit.bytes,
             replacement: edit.replacement,

@@ -96,8 +96,6 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
     }
     let mut has_moved = false;
     for (mutant, placement) in demotions {
-        let (site, from) = (mutant.get(sources), &placements.of[&mutant]);
-        tracing::debug!(site.description, ?from, to = ?placement, "moved down");
         has_moved |= placements.demote(mutant, placement);
     }
     unwoven.into_iter().fold(has_moved, |has_moved, function| {

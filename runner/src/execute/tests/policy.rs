@@ -36,6 +36,10 @@ fn play(policy: &KillPolicy, results: &str) -> (Outcome, String) {
                 is_isolated: false,
                 ..ended(End::Exited(101))
             },
+            "compiled" => Run {
+                has_compiled: true,
+                ..ended(End::Exited(101))
+            },
             "killed" => ended(End::Signalled(9)),
             "late" => ended(End::Exceeded(Limit::Wall)),
             other => panic!("{other}"),
@@ -91,6 +95,7 @@ fn a_cheap_test_must_fail_four_times_running_for_its_first_kills() {
         play(&steady(cheap), "fail fail fail fail pass").1,
         "F R R R C"
     );
+    assert_eq!(play(&steady(cheap), "compiled compiled pass").1, "F R C");
     assert_eq!(
         play(&steady(cheap), "fail fail fail pass fail").0,
         Outcome::Flaky

@@ -256,6 +256,7 @@ pub fn ended(end: End) -> Run {
         output: String::new(),
         wall: Duration::from_secs(1),
         is_isolated: true,
+        has_compiled: false,
         trace: Trace::default(),
     }
 }
