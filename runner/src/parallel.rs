@@ -14,14 +14,14 @@ pub fn map<W: Send, T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    map_by_those(workers, |_, _| Ok(true), items, work)
+    map_by_those(workers, |_, _| true, items, work)
 }
 
 /// The same, with the workers for which `takes_part` holds, which must be one at least. It may wait,
-/// and can ask how many items nobody has taken.
+/// and can ask how many items will still be taken.
 pub fn map_by_those<W: Send, T: Sync, R: Send>(
     workers: &mut [W],
-    takes_part: impl Fn(&mut W, &dyn Fn() -> usize) -> Result<bool> + Sync,
+    takes_part: impl Fn(&mut W, &dyn Fn() -> usize) -> bool + Sync,
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
@@ -29,8 +29,11 @@ pub fn map_by_those<W: Send, T: Sync, R: Send>(
     let drain = |worker: &mut W| -> Result<Vec<(usize, R)>> {
         let mut done = Vec::new();
         let fail = |_: &anyhow::Error| failed.store(true, Ordering::Relaxed);
-        let left = || items.len().saturating_sub(next.load(Ordering::Relaxed));
-        let takes_part = takes_part(worker, &left).inspect_err(fail)?;
+        let left = || match failed.load(Ordering::Relaxed) || mutants_os::interrupted() {
+            true => 0,
+            false => items.len().saturating_sub(next.load(Ordering::Relaxed)),
+        };
+        let takes_part = takes_part(worker, &left);
         while takes_part && !failed.load(Ordering::Relaxed) {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
@@ -53,4 +56,21 @@ pub fn map_by_those<W: Send, T: Sync, R: Send>(
 
 pub fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_an_error_no_item_is_left_to_wait_for() {
+        let takes_part = |waits: &mut bool, left: &dyn Fn() -> usize| {
+            while *waits && left() > 0 {
+                std::thread::yield_now();
+            }
+            true
+        };
+        let work = |_: &mut bool, _: &u8| -> Result<()> { bail!("no room") };
+        assert!(map_by_those(&mut [false, true], takes_part, &[0; 9], work).is_err());
+    }
 }

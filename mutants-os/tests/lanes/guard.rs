@@ -73,6 +73,7 @@ fn a_temporary_folder_of_its_own_is_new_for_each_job_and_keeps_nothing_that_was_
         "chmod 500 $TMPDIR",
         "rmdir $TMPDIR",
         "mv a src $TMPDIR",
+        "mkdir $TMPDIR/d; touch $TMPDIR/d/x $TMPDIR/y; mv $TMPDIR/y a; mv $TMPDIR/d/x $TMPDIR/d .",
         "ln -s $PWD $TMPDIR/way; echo x > $TMPDIR/way/a",
         "true",
     ] {

@@ -23,6 +23,9 @@ use crate::{files, parallel};
 /// The one whose dependencies a new one starts with.
 pub const WOVEN: &str = "woven";
 
+/// Where a build folder keeps compiled doctests.
+pub const DOCTESTS: &str = "doctests";
+
 const SETUP: &str = "setup";
 pub(super) const INSTA_ROOT: &str = "INSTA_WORKSPACE_ROOT";
 const PROPTEST_SEED: &str = "PROPTEST_RNG_SEED";
@@ -119,7 +122,7 @@ impl<'a> BuildDir<'a> {
     fn fill(&self, name: &str, runtime: Option<&str>) -> Result<()> {
         let (context, folder) = (self.context, &self.folder);
         let provide = || match (runtime, context.first_runtime.get()) {
-            (Some(_), Some(first)) if self.judges => {
+            (Some(_), Some(first)) if self.judges && first != folder => {
                 files::copy_built(&first.join(runtime::FOLDER), first, folder)
             }
             (Some(source), _) => runtime::compile(folder, &context.toolchain, source),
@@ -192,7 +195,7 @@ impl<'a> BuildDir<'a> {
     pub fn lanes(&self, count: usize, slots: usize) -> Result<Vec<Lane>> {
         let mut restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
         restored.extend(self.products.iter().cloned());
-        restored.push(self.folder.join("doctests"));
+        restored.push(self.folder.join(DOCTESTS));
         let guard = Guard {
             restored,
             locks: self.context.cache.folder.join("locks"),

@@ -169,11 +169,13 @@ impl Invocation {
         let is_of = |edition: &str| self.args.iter().any(|arg| arg == edition);
         let may = self.is_rustdoc()
             && self.takes_run_tool
+            // Behind one, they would all run in one process.
+            && self.runner.is_empty()
             && (is_of("--edition=2018") || is_of("--edition=2021"))
             && std::env::var_os(UNSTABLE).is_none()
             && self.env.iter().all(|(name, _)| name != UNSTABLE);
         let mut merging = may.then(|| self.clone())?;
-        (merging.args).extend(["-Zunstable-options".into(), "--merge-doctests=yes".into()]);
+        (merging.args).extend(["-Zunstable-options".into(), "--merge-doctests=auto".into()]);
         merging.env.push((UNSTABLE.into(), Some("1".into())));
         Some(merging)
     }
@@ -214,6 +216,8 @@ impl Invocation {
             .zip(tool)
             .map(|(flag, word)| [flag.into(), word.clone()]);
         job.args.extend(pairs.flatten());
+        let variable = |(name, value): (&str, &str)| (name.into(), Some(value.into()));
+        job.env.splice(..0, shim::huge_pages().map(variable));
         job
     }
 

@@ -28,7 +28,7 @@ mod weave;
 
 pub use cargo::Build;
 pub use context::Context;
-pub use dir::BuildDir;
+pub use dir::{BuildDir, DOCTESTS};
 pub use expansion::Expansion;
 pub use instrument::{Instrumented, Instrumenter, WovenTexts, instrumented};
 pub use invocation::{Invocation, target_flags};

@@ -49,8 +49,9 @@ impl<'a> Rebuilder<'a> {
         number: usize,
         counters: Option<&'a StepCounters>,
     ) -> Result<Self> {
+        let name = counters.map_or("plain", |_| "counting");
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
-        let dir = BuildDir::open(context, &name(number, counters), runtime)?;
+        let dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
         // Nobody asks what these builds compiled.
         files::remove(&dir.target().join(compilation::FOLDER))?;
         Ok(Self {
@@ -61,11 +62,6 @@ impl<'a> Rebuilder<'a> {
             limits: HashMap::new(),
             at_build_time: HashSet::new(),
         })
-    }
-
-    /// Whether an earlier run has left that folder.
-    pub fn exists(context: &Context, number: usize, counters: Option<&StepCounters>) -> bool {
-        context.cache.folder.join(name(number, counters)).exists()
     }
 
     /// `targets` are cargo's flags that select some; with none, all are built.
@@ -181,10 +177,6 @@ impl<'a> Rebuilder<'a> {
     pub(super) fn slots(&self) -> usize {
         self.counters.map_or(0, |counters| counters.slots)
     }
-}
-
-fn name(number: usize, counters: Option<&StepCounters>) -> String {
-    format!("{}-{number}", counters.map_or("plain", |_| "counting"))
 }
 
 /// What would be inserted within the edit is dropped.

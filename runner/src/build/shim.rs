@@ -183,7 +183,7 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
 
 /// For rustc's allocator. Page faults are a large part of a short compilation, above all in a
 /// virtual machine. This saves half of them, for a quarter more memory.
-fn huge_pages() -> Option<(&'static str, &'static str)> {
+pub fn huge_pages() -> Option<(&'static str, &'static str)> {
     const VARIABLE: &str = "MALLOC_CONF";
     (cfg!(target_os = "linux") && env::var_os(VARIABLE).is_none())
         .then_some((VARIABLE, "thp:always"))
@@ -250,7 +250,7 @@ fn rustdoc(args: &[OsString]) -> Result<ExitCode> {
     if runs_doctests && env::var_os(RECORDS).is_some() {
         return record(true, program, &args).map(|_| ExitCode::SUCCESS);
     }
-    become_program(Command::new(program).args(args).envs(huge_pages()))
+    become_program(Command::new(program).args(args))
 }
 
 fn keep_doctest(doctest: &Path) -> Result<ExitCode> {

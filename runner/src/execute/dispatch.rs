@@ -1,5 +1,7 @@
 //! Hands the work queue to lanes and rebuilders, and enters the verdicts.
 
+use std::sync::Mutex;
+
 use anyhow::Result;
 use mutants_report::{Verdict, count};
 
@@ -23,15 +25,17 @@ impl Session<'_> {
         let queue = WorkQueue::new(self, catalog, &targets);
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
+        let workers = Workers::default();
+        let mut folders = workers.folders(self.context, counters.as_ref(), rebuilt.len())?;
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
-        let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
-        let (mut lanes, mut folders) = (workers.lanes(lanes), workers.folders(rebuilt.len())?);
+        let control_lane = Mutex::new(lanes.remove(0));
+        let mut lanes = workers.lanes(lanes);
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
         let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
         let judge = |folder: &mut Folder, case: &RebuiltCase| {
-            case.decide(self, folder.builder(), &workers.control_lane)
+            case.decide(self, folder.builder(), &control_lane)
         };
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
@@ -45,8 +49,7 @@ impl Session<'_> {
             )
         };
         std::thread::scope(|scope| {
-            let (switching, rebuilding) =
-                (workers.is_switching.begin(), workers.is_rebuilding.begin());
+            let (switching, rebuilding) = (workers.switching.begin(), workers.rebuilding.begin());
             let background = (jobs > 1).then(|| {
                 scope.spawn(|| {
                     let _rebuilding = rebuilding;

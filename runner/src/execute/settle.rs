@@ -12,8 +12,8 @@ use crate::terminal::Progress;
 
 pub trait Worker: Send {
     /// Asked before it takes a case, and may wait. `left` counts those that nobody has taken.
-    fn takes_part(&mut self, _left: &dyn Fn() -> usize) -> Result<bool> {
-        Ok(true)
+    fn takes_part(&mut self, _left: &dyn Fn() -> usize) -> bool {
+        true
     }
 }
 

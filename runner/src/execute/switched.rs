@@ -182,7 +182,8 @@ impl<R: Runner> SwitchedRun<'_, R> {
             return Ok(());
         }
         // They may fail only in one process, which is how `cargo test` runs them.
-        let suspect = rest.first().copied().unwrap_or(batch[0]);
+        let culprit = batch.iter().find(|test| is_among(test, &culprits));
+        let suspect = *culprit.or(rest.first()).unwrap_or(&batch[0]);
         let policy = KillPolicy::new(Traits::default(), Steadiness::Doubted);
         match policy.judge(|attempt| self.start(batch, attempt, false))?.0 {
             Outcome::Flaky => self.scheduler.never_batch(suite.tests[suspect].invocation),

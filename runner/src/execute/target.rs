@@ -10,7 +10,7 @@ use crate::build::{Invocation, target_flags};
 use crate::cache::{Steadiness, Trace};
 use crate::ids::Digest;
 use crate::limits::Cost;
-use crate::suite::Temporary;
+use crate::suite::{Temporary, WORTH_MERGING};
 
 pub struct Target<'a> {
     /// In the woven build.
@@ -75,12 +75,17 @@ impl<'a> Target<'a> {
         targets
     }
 
-    /// At most what its tests cost as cargo runs them: no doctest takes longer to compile than all do.
+    /// About what its tests cost as cargo runs them.
     pub fn cost_apart(&self) -> Cost {
-        let times = if self.is_merged { self.tests.len() } else { 1 } as u32;
+        if !self.is_merged {
+            return self.cost;
+        }
+        let times = self.tests.len().div_ceil(WORTH_MERGING) as u32;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Cost {
             wall: self.cost.wall * times,
             cpu: self.cost.cpu * times,
+            memory: self.cost.memory * cores.min(self.tests.len()) as u64,
             ..self.cost
         }
     }

@@ -70,7 +70,8 @@ impl TargetRun<'_> {
         }
         let has_kill = self.one_by_one(&self.likeliest(has_names), false)?
             || has_names && self.quick_ones()?;
-        if !has_kill && !(self.target.is_merged && self.merged()?) {
+        let is_decided = has_kill || self.target.is_merged && self.merged()?;
+        if !is_decided {
             self.whole(has_names)?;
         }
         Ok(self.result)
@@ -156,13 +157,12 @@ impl TargetRun<'_> {
         let names = transcript::culprits(&run.output);
         let mut suspects = self.named(&names);
         // After a crash or a runaway libtest names nobody. Asking each is cheap unless a clock ran out.
-        if names.is_empty() && has_names && run.wall < target.cost.wall + PROMPT {
+        let is_prompt = has_names && run.wall < target.cost.wall + PROMPT;
+        // The whole target has a far longer limit than its merged form.
+        let has_overrun = target.is_merged && matches!(run.end, End::Exceeded(_));
+        if names.is_empty() && (is_prompt || has_overrun) {
             let done = HashSet::<_>::from_iter(transcript::lines(&run.output).map(|it| it.name));
-            let is_left = |&it: &usize| {
-                tests[it]
-                    .libtest_name()
-                    .is_some_and(|it| !done.contains(it))
-            };
+            let is_left = |&it: &usize| tests[it].bare_name.iter().any(|it| !done.contains(&**it));
             suspects = target.tests.iter().copied().filter(is_left).collect();
         }
         suspects.retain(|&test| has_names || self.doctest_line(test).is_some());

@@ -9,13 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::test::{Doctest, Test};
 use super::{baseline::Symptoms, transcript};
-use crate::build::{BuildDir, Invocation, shim};
+use crate::build::{BuildDir, DOCTESTS, Invocation, shim};
 use crate::limits::Cost;
 
-/// In a build folder.
-pub const FOLDER: &str = "doctests";
 /// One program with fewer doctests takes longer to compile than one for each.
-const WORTH_MERGING: usize = 5;
+pub const WORTH_MERGING: usize = 5;
 
 /// Whether doctests that `cargo test` compiles one by one may be compiled together.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +29,6 @@ pub struct Compiled {
     pub cost: Cost,
     /// If some do not compile because they evaluate a switch.
     pub broken: Option<(Test, Symptoms)>,
-    has_errors: bool,
 }
 
 /// `index` is that of the invocation.
@@ -43,7 +40,7 @@ pub fn compile(
     let is_wanted = merging == Merging::Allowed && estimate(dir, invocation) >= WORTH_MERGING;
     if let Some(merging) = invocation.merging().filter(|_| is_wanted) {
         let compiled = keep(dir, index, &merging)?;
-        if compiled.tests.is_some() && !compiled.has_errors {
+        if compiled.tests.is_some() {
             return Ok(compiled);
         }
     }
@@ -67,7 +64,7 @@ fn estimate(dir: &BuildDir, invocation: &Invocation) -> usize {
 
 /// Rustdoc hands each compiled doctest to us. We keep it and fail, so that rustdoc prints its name.
 fn keep(dir: &mut BuildDir, index: usize, invocation: &Invocation) -> Result<Compiled> {
-    let folder = dir.folder.join(FOLDER);
+    let folder = dir.folder.join(DOCTESTS);
     let mut job = invocation.rustdoc_through(&[
         mutants_os::own_executable().into(),
         shim::KEEP_DOCTEST.into(),
@@ -80,7 +77,6 @@ fn keep(dir: &mut BuildDir, index: usize, invocation: &Invocation) -> Result<Com
         tests: tests.filter(|tests| finished.end == End::Exited(0) || tests.iter().any(has_failed)),
         cost: Cost::from(&finished),
         broken: broken_by_weaving(index, &printed),
-        has_errors: finished.output.lines().any(|it| it.starts_with("error")),
     })
 }
 

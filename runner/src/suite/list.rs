@@ -9,7 +9,7 @@ use mutants_os::End;
 use super::baseline::Symptoms;
 use super::doctests::{self, Merging};
 use super::test::Test;
-use crate::build::{BuildDir, Invocation};
+use crate::build::{BuildDir, DOCTESTS, Invocation};
 use crate::discover::Project;
 use crate::files;
 use crate::limits::Cost;
@@ -25,7 +25,7 @@ pub struct Listing {
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
 pub fn list(dir: &mut BuildDir, invocations: &[Invocation], merging: Merging) -> Result<Listing> {
     let mut listing = Listing::default();
-    files::empty_folder(&dir.folder.join(doctests::FOLDER))?;
+    files::empty_folder(&dir.folder.join(DOCTESTS))?;
     let project = &dir.context.project;
     if let Some(nextest) = project.nextest.as_ref().filter(|it| it.is_installed()) {
         for (index, name, test) in super::nextest::list(dir, nextest, invocations)? {

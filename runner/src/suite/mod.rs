@@ -12,7 +12,7 @@ pub mod transcript;
 mod work;
 
 pub use baseline::{Baseline, trace};
-pub use doctests::Merging;
+pub use doctests::{Merging, WORTH_MERGING};
 pub use list::list;
 pub use record::{Red, Suite};
 pub use temporary::Temporary;

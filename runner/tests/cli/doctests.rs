@@ -2,8 +2,8 @@
 
 use crate::known::{Judged, tree};
 
-/// With one more doctest. Tells whether its tests ran as parts of one program.
-fn judge(doctest: &str) -> (Judged, bool) {
+/// With one more doctest and this configuration of cargo. Tells whether rebuilt mutants met them merged.
+fn judge(doctest: &str, config: &str) -> (Judged, bool) {
     let others = "/// ```\n/// assert!(sample::same(0) == 0);\n/// ```\n".repeat(4);
     let project = tree(&format!(
         r#"
@@ -12,6 +12,8 @@ fn judge(doctest: &str) -> (Judged, bool) {
         name = "sample"
         edition = "2021"
         [workspace]
+        --- .cargo/config.toml
+        {config}
         --- src/lib.rs
         /// ```
         /// assert_eq!((sample::next(1), sample::READ.len()), (2, 4));
@@ -44,7 +46,7 @@ fn judge(doctest: &str) -> (Judged, bool) {
 
 #[test]
 fn each_keeps_its_name_and_its_kills() {
-    let (judged, is_merged) = judge("assert!(true);");
+    let (judged, is_merged) = judge("assert!(true);", "");
     assert!(is_merged);
     assert_eq!(judged.report.tests.len(), 7);
     let killers = &judged.mutant("with - in next").killed_by;
@@ -57,8 +59,35 @@ fn they_stay_apart_if_one_would_fail_or_not_compile_among_the_others() {
         r#"assert_eq!(module_path!(), "rust_out");"#,
         "pub struct Top; fn main() { let _ = crate::Top; }",
     ] {
-        let (judged, is_merged) = judge(doctest);
+        let (judged, is_merged) = judge(doctest, "");
         assert!(!is_merged, "{doctest}");
         assert_eq!(judged.report.tests.len(), 7, "{doctest}");
     }
+}
+
+#[test]
+fn one_that_takes_in_a_source_file_judges_its_private_constants() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// mod table { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/table.rs")); }
+        /// fn main() { assert_eq!(table::LIMIT, 7); }
+        /// ```
+        pub mod table;
+        --- src/table.rs
+        pub(crate) const LIMIT: u8 = 5 + 2; // expect: + to - caught
+        "#,
+    );
+    project.holds("-F 'with -$'");
+}
+
+#[cfg(unix)]
+#[test]
+fn behind_a_runner_one_that_exits_hides_no_other() {
+    let (_, is_merged) = judge(
+        "std::process::exit(0);",
+        "target.'cfg(all())'.runner = 'env'",
+    );
+    assert!(!is_merged);
 }

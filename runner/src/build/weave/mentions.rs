@@ -9,8 +9,14 @@ use crate::build::{Context, project_entries};
 
 pub struct Mentions<'a> {
     context: &'a Context,
-    by_name: OnceCell<HashMap<&'a str, Vec<Mention>>>,
+    found: OnceCell<Found<'a>>,
     addresses: OnceCell<bool>,
+}
+
+struct Found<'a> {
+    by_name: HashMap<&'a str, Vec<Mention>>,
+    /// A doctest may take in a source file, and so name its private constants.
+    may_docs_include: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +33,7 @@ impl<'a> Mentions<'a> {
     pub fn new(context: &'a Context) -> Self {
         Self {
             context,
-            by_name: OnceCell::new(),
+            found: OnceCell::new(),
             addresses: OnceCell::new(),
         }
     }
@@ -35,13 +41,13 @@ impl<'a> Mentions<'a> {
     /// Whether nothing can use a constant of this source but its known users.
     pub fn are_all_known(&self, file: usize, constant: &Constant) -> bool {
         let survey = &self.context.sources[file].survey;
+        let found = self.found.get_or_init(|| self.find());
         let is_known = |mention: &Mention| match *mention {
             Mention::Code(source, at) => source == file && survey.accounts_for(constant, at),
-            Mention::Docs => !constant.is_public,
+            Mention::Docs => !constant.is_public && !found.may_docs_include,
             Mention::Unread => false,
         };
-        let by_name = self.by_name.get_or_init(|| self.find());
-        by_name[&*constant.name].iter().all(is_known)
+        found.by_name[&*constant.name].iter().all(is_known)
     }
 
     /// Whether any code may look at where a value lies.
@@ -50,7 +56,7 @@ impl<'a> Mentions<'a> {
         *(self.addresses).get_or_init(|| signs.iter().any(|sign| self.context.mentions(sign)))
     }
 
-    fn find(&self) -> HashMap<&'a str, Vec<Mention>> {
+    fn find(&self) -> Found<'a> {
         let Context {
             project,
             sources,
@@ -58,14 +64,19 @@ impl<'a> Mentions<'a> {
             ..
         } = self.context;
         let constants = sources.iter().flat_map(|source| &source.survey.constants);
-        let mut found = HashMap::from_iter(constants.map(|it| (&*it.name, Vec::new())));
+        let mut may_docs_include = false;
+        let mut by_name = HashMap::from_iter(constants.map(|it| (&*it.name, Vec::new())));
         let mut add = |text: &str, mention| {
             let is_prose = |word: &str| {
                 matches!(mention, Mention::Docs)
                     && text.matches(word).count() == text.matches(&format!("{word}`")).count()
             };
+            may_docs_include |= !matches!(mention, Mention::Unread)
+                && ["include!(", "#[path"]
+                    .iter()
+                    .any(|sign| text.contains(sign));
             for word in words(text) {
-                if let Some(mentions) = found.get_mut(word).filter(|_| !is_prose(word)) {
+                if let Some(mentions) = by_name.get_mut(word).filter(|_| !is_prose(word)) {
                     mentions.push(mention);
                 }
             }
@@ -95,6 +106,9 @@ impl<'a> Mentions<'a> {
             };
             add(&std::fs::read_to_string(path).unwrap_or_default(), mention);
         }
-        found
+        Found {
+            by_name,
+            may_docs_include,
+        }
     }
 }

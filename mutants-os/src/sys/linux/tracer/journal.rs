@@ -35,6 +35,8 @@ struct Stashed {
 
 pub struct Journal<'a> {
     stash: &'a File,
+    /// It was empty when the job began.
+    emptied: Option<PathBuf>,
     /// A folder sorts before what it holds.
     paths: BTreeMap<PathBuf, Before>,
     /// Folders that gained or lost entries. Cargo watches their times, and rebuilds if jobs that
@@ -43,9 +45,10 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    pub fn new(stash: &'a File) -> Journal<'a> {
+    pub fn new(stash: &'a File, emptied: Option<PathBuf>) -> Journal<'a> {
         Journal {
             stash,
+            emptied,
             paths: BTreeMap::new(),
             times: BTreeMap::new(),
         }
@@ -97,7 +100,21 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
+    /// Whether the path is in the folder that the supervisor empties after the job.
+    pub fn is_emptied(&self, path: &Path) -> bool {
+        self.emptied.iter().any(|folder| path.starts_with(folder))
+    }
+
     fn capture(&mut self, path: &Path) -> io::Result<Before> {
+        if self.is_emptied(path) {
+            // The folder itself must stay.
+            let is_folder = self.emptied.as_deref() == Some(path);
+            return Ok(if is_folder {
+                Before::Left
+            } else {
+                Before::Absent
+            });
+        }
         let metadata = match path.symlink_metadata() {
             Ok(metadata) => metadata,
             Err(error) if is_absence(&error) => return Ok(Before::Absent),

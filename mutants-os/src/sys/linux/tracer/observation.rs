@@ -90,16 +90,18 @@ impl<'a> Observation<'a> {
     /// Waits for the job's turn, and for the claims that earlier attempts collided over.
     pub fn begin(job: &Job, keeper: Option<&'a Keeper>, contested: &[Claim]) -> io::Result<Self> {
         let alone = job.alone || contested.len() >= MOST_COLLISIONS;
+        let tmpdir = job.env.iter().rfind(|(name, _)| name == "TMPDIR");
+        let own_temporary = tmpdir.and_then(|(_, value)| real(value.as_ref()?.as_ref()));
+        let private = own_temporary.as_ref().filter(|_| job.has_own_temporary);
         let guard = |keeper: &'a Keeper| {
             io::Result::Ok(Guarded {
                 keeper,
                 claims: keeper.locks.admit(alone, contested)?,
                 ways: HashSet::new(),
-                journal: Journal::new(&keeper.stash),
+                journal: Journal::new(&keeper.stash, private.cloned()),
                 entered: HashSet::new(),
             })
         };
-        let tmpdir = job.env.iter().rfind(|(name, _)| name == "TMPDIR");
         let mut guarded = keeper.map(guard).transpose()?;
         let sight = match &mut guarded {
             Some(guarded) if !job.record_access => guarded.least_sight()?,
@@ -109,7 +111,7 @@ impl<'a> Observation<'a> {
             guarded,
             sight,
             access: job.record_access.then(Access::default),
-            own_temporary: tmpdir.and_then(|(_, value)| real(value.as_ref()?.as_ref())),
+            own_temporary,
             is_private: job.has_own_temporary,
             resolver: Resolver::default(),
             alone,
@@ -217,14 +219,14 @@ impl<'a> Observation<'a> {
         let ((Some(from), Some(to)), Some(guarded)) = (ends, &mut self.guarded) else {
             return Ok(());
         };
-        let private = self.own_temporary.as_ref().filter(|_| self.is_private);
-        let is_emptied = |path: &Path| private.is_some_and(|folder| path.starts_with(folder));
+        // Nothing there has been saved, and the journal brings back only what goes to a place that it undoes.
+        for end in [&from.path, &to.path] {
+            if guarded.journal.is_emptied(end) {
+                guarded.journal.save(end)?;
+            }
+        }
         // Both directions, because a rename can be an exchange.
         for (from, to) in [(&from.path, &to.path), (&to.path, &from.path)] {
-            // The journal brings back only what goes to a place that it undoes.
-            if is_emptied(to) && !is_emptied(from) {
-                guarded.journal.save(to)?;
-            }
             guarded.journal.save_move(from, to)?;
         }
         Ok(())
