@@ -84,5 +84,9 @@ fn dependencies_that_do_not_work_as_copies_are_compiled_after_all() {
         "#,
     );
     let judged = project.judge(&mut built_by_the_user(&project, &["astray"]));
+    assert_eq!(
+        judged.mutant("with - in next").via,
+        Some(mutants_report::Via::Switch)
+    );
     judged.agrees_with(&project, "").ran.says("Copying");
 }
