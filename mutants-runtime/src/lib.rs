@@ -266,6 +266,21 @@ pub const unsafe fn has_same_bytes<T>(one: &T, other: &T) -> bool {
     offset == size_of::<T>()
 }
 
+/// A digest of a constant's bytes: FNV-1a.
+///
+/// # Safety
+/// As for [`has_same_bytes`].
+pub const unsafe fn digest_of<T>(value: &T) -> usize {
+    let (mut digest, mut offset) = (0xcbf2_9ce4_8422_2325_u64, 0);
+    while offset < size_of::<T>() {
+        // SAFETY: the offset is within the value, and the compiler checks each read.
+        let byte = unsafe { *(value as *const T).cast::<u8>().add(offset) };
+        digest = (digest ^ byte as u64).wrapping_mul(0x100_0000_01b3);
+        offset += 1;
+    }
+    digest as usize
+}
+
 /// The start of the trace area, or null with no board. It is page-aligned, [`TRACE_BYTES`] long,
 /// zero when a job starts and shared by all of the job's processes.
 #[inline(never)]

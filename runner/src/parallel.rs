@@ -7,6 +7,9 @@ use anyhow::{Result, bail};
 
 use crate::exit::Failure;
 
+/// Tells how many items will still be taken.
+pub type Left<'a> = &'a dyn Fn() -> usize;
+
 /// Calls `work` on each item, in order, with whichever worker is free. The first error ends all of
 /// it, and so does an interrupt.
 pub fn map<W: Send, T: Sync, R: Send>(
@@ -17,11 +20,10 @@ pub fn map<W: Send, T: Sync, R: Send>(
     map_by_those(workers, |_, _| true, items, work)
 }
 
-/// The same, with the workers for which `takes_part` holds, which must be one at least. It may wait,
-/// and can ask how many items will still be taken.
+/// The same, with the workers for which `takes_part` holds, which must be one at least. It may wait.
 pub fn map_by_those<W: Send, T: Sync, R: Send>(
     workers: &mut [W],
-    takes_part: impl Fn(&mut W, &dyn Fn() -> usize) -> bool + Sync,
+    takes_part: impl Fn(&mut W, Left) -> bool + Sync,
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
@@ -54,6 +56,11 @@ pub fn map_by_those<W: Send, T: Sync, R: Send>(
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
+/// How many threads the machine runs at once.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn join<T>(thread: ScopedJoinHandle<T>) -> T {
     (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
@@ -64,7 +71,7 @@ mod tests {
 
     #[test]
     fn after_an_error_no_item_is_left_to_wait_for() {
-        let takes_part = |waits: &mut bool, left: &dyn Fn() -> usize| {
+        let takes_part = |waits: &mut bool, left: Left| {
             while *waits && left() > 0 {
                 std::thread::yield_now();
             }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::copy::{escaped, flattened};
-use super::{EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
+use super::{CAPPED, EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
 use crate::anchor::{Anchor, Form, Marker};
 use crate::{Function, Mutant, Survey, spliced};
 
@@ -327,12 +327,16 @@ impl Inserter<'_> {
             return;
         };
         let value = escaped(&mutant.applied(self.text, constant.value.clone()));
+        // Rustc's warning of an index that is out of bounds shows the index.
+        let shown = format!(
+            "#[cfg({CAPPED})] fn __show() {{ const __DIGEST: usize = unsafe {{ {RUNTIME}::digest_of(&__VALUE) }}; [(); 0][__DIGEST] }}"
+        );
         let comparison = format!(
-            "{{ extern crate {RUNTIME}; [()][unsafe {{ {RUNTIME}::has_same_bytes(&__VALUE, &{}) }} as usize] }}",
+            "{{ extern crate {RUNTIME}; {shown} [()][unsafe {{ {RUNTIME}::has_same_bytes(&__VALUE, &{}) }} as usize] }}",
             constant.name
         );
         let probe = format!(
-            "#[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
+            "#[allow(unexpected_cfgs)] #[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
             flattened(&mutant.cfgs.join(", ")),
             flattened(&self.text[constant.ty.clone()]),
             Tag::Value(number).around(&format!("({value})")),

@@ -22,6 +22,9 @@ const DEFINITION: &str = "macro_rules! ";
 /// Stops a search backwards for [`TAG_PREFIX`].
 const END_OF_DEFINITION: &str = "/*__mutant_*/";
 
+/// The `cfg` of a build whose lints are capped, in which a probe may trip one that is denied.
+pub const CAPPED: &str = "__mutants_capped";
+
 /// Each frame in a macro names a variable that begins so. None is ever set, but rustc lists those
 /// that it looks up, which shows what was expanded.
 const EXPANSION_PREFIX: &str = "CARGO_MUTATE_EXPANDED_";
@@ -59,7 +62,7 @@ pub enum Tag {
     Switch(u32),
     /// The value of a mutated constant.
     Value(u32),
-    /// A check that fails if a mutated constant keeps its value.
+    /// A check that fails if a mutated constant keeps its value, and warns with a digest of that.
     SameValue(u32),
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
@@ -12,7 +13,7 @@ use super::dir::BuildDir;
 use super::invocation::Invocation;
 use super::libraries::Libraries;
 use super::toolchain::Toolchain;
-use super::{diagnostics, profile, shim};
+use super::{compilation, diagnostics, profile, shim};
 use crate::discover::{Member, cargo_metadata};
 use crate::exit::Failure;
 use crate::files;
@@ -80,8 +81,12 @@ impl Build {
         }
     }
 
-    /// The warnings that are errors in any build whose lints are not capped.
-    pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
+    /// Of the warnings that `count`, those that are errors in any build whose lints are not capped.
+    pub fn denied(
+        &self,
+        toolchain: &Toolchain,
+        counts: impl Fn(&Diagnostic) -> bool,
+    ) -> Result<Vec<&Diagnostic>> {
         let lints = self
             .warnings
             .iter()
@@ -96,7 +101,7 @@ impl Build {
             .filter(|(_, warning)| warning.children.iter().any(is_lowered));
         let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
         let mut denied = Vec::new();
-        for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {
+        for (lint, warning) in lints.filter(|(lint, it)| !lowered.contains(lint) && counts(it)) {
             denied.extend(toolchain.denies(lint)?.then_some(warning));
         }
         Ok(denied)
@@ -167,11 +172,13 @@ impl BuildDir<'_> {
     }
 
     fn build_once(&mut self, targets: &[&str], limits: Limits) -> Result<Build> {
-        let (job, cargo) = (
+        let (mut job, cargo) = (
             self.cargo_test(targets)?,
             &self.context.project.config.cargo,
         );
-        let ((finished, printed), records) =
+        (job.env).extend((!self.is_incremental).then(|| (shim::AT_ONCE.into(), Some("1".into()))));
+        (job.env).push((shim::SKIP.into(), Some(self.skipped.join("\n").into())));
+        let ((finished, printed), mut records) =
             self.recording(Job { limits, ..job }, Self::run_tool)?;
         let mut build = Build {
             finished,
@@ -191,6 +198,9 @@ impl BuildDir<'_> {
                 _ => {}
             }
         }
+        let is_built = |program: &Path| !self.skipped.contains(&compilation::stem_of(program));
+        (build.artifacts).retain(|it| it.executable.iter().all(|it| is_built(it.as_ref())));
+        records.retain(|record| is_built(record.program.as_ref()));
         let programs = build
             .artifacts
             .iter()
@@ -233,7 +243,8 @@ impl BuildDir<'_> {
             .push((shim::RECORDS.into(), Some(records.clone().into())));
 
         let result = run(self, job)?;
-        let mut only_for_now = vec![&*runner_variable, shim::RECORDS.as_ref()];
+        let mut only_for_now = vec![&*runner_variable];
+        only_for_now.extend([shim::RECORDS, shim::AT_ONCE, shim::SKIP].map(std::ffi::OsStr::new));
         only_for_now.extend(mutants_os::LANE_VARIABLES.map(std::ffi::OsStr::new));
         let cleaned = |(_, mut record): (String, shim::Record)| {
             (record.env).retain(|(name, _)| !only_for_now.contains(&&**name));

@@ -1,6 +1,7 @@
 //! One call of rustc, as its wrapper saw it. Cargo's messages tell neither its `cfg` nor where its
 //! files lie, and the layout of the target folder is cargo's own business.
 
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -104,6 +105,10 @@ impl Compilation {
         self.out_folder.join(format!("{}.d", self.stem))
     }
 
+    pub fn program(&self) -> PathBuf {
+        self.out_folder.join(format!("{}{EXE_SUFFIX}", self.stem))
+    }
+
     fn has_made(&self, file: &Path) -> bool {
         ["", "lib"].iter().any(|prefix| {
             let mut own = self.out_folder.join(format!("{prefix}{}", self.stem));
@@ -111,6 +116,12 @@ impl Compilation {
             own.exists() && files::stamp(&own) == files::stamp(file)
         })
     }
+}
+
+/// The stem of the call that made a test program.
+pub fn stem_of(program: &Path) -> String {
+    let stem = program.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
 }
 
 /// A call's arguments as text, with each `@file` replaced by its lines.

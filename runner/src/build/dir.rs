@@ -23,9 +23,6 @@ use crate::{files, parallel};
 /// The one whose dependencies a new one starts with.
 pub const WOVEN: &str = "woven";
 
-/// Where a build folder keeps compiled doctests.
-pub const DOCTESTS: &str = "doctests";
-
 const SETUP: &str = "setup";
 pub(super) const INSTA_ROOT: &str = "INSTA_WORKSPACE_ROOT";
 const PROPTEST_SEED: &str = "PROPTEST_RNG_SEED";
@@ -38,10 +35,15 @@ pub struct BuildDir<'a> {
     pub has_runtime: bool,
     /// Its tests judge mutants, and so are optimised if that repays.
     pub(super) judges: bool,
+    /// Whether rustc keeps what lets it do less after an edit, which makes a build half as long again.
+    /// A new folder does without: most of its builds fail and keep nothing, and no run may follow.
+    pub is_incremental: bool,
     /// How many calls of cargo had something to compile.
     pub builds: u32,
     /// How many compilers a build may run at once, if not as many as cargo likes.
     pub compilers: Option<usize>,
+    /// The test programs that a build leaves out, by their [stems](super::Invocation::stem).
+    pub skipped: Vec<String>,
     /// Has no guard, so that what a build writes stays.
     lane: Lane,
     /// What tests use of the last build: executables, and what build scripts wrote.
@@ -71,8 +73,10 @@ impl<'a> BuildDir<'a> {
             judges: runtime == Some(mutants_runtime::SOURCE),
             lane: Lane::start(0, None)?,
             products: Vec::new(),
+            is_incremental: true,
             builds: 0,
             compilers: None,
+            skipped: Vec::new(),
             other_files: Digest::default(),
             ids: OnceCell::new(),
             may_take_users: false,
@@ -95,6 +99,7 @@ impl<'a> BuildDir<'a> {
             remove_shadow(&dir.folder)?;
             files::empty_folder(&dir.folder)?;
             dir.fill(name, runtime)?;
+            dir.is_incremental = false;
             fs::write(dir.folder.join(SETUP), setup)?;
         } else if state == seal::State::Open {
             // The last run was killed, perhaps while a mutant had its way with the copy.
@@ -195,7 +200,7 @@ impl<'a> BuildDir<'a> {
     pub fn lanes(&self, count: usize, slots: usize) -> Result<Vec<Lane>> {
         let mut restored = vec![self.shadow.base.clone(), self.target().join("tmp")];
         restored.extend(self.products.iter().cloned());
-        restored.push(self.folder.join(DOCTESTS));
+        restored.push(self.folder.join(seal::DOCTESTS));
         let guard = Guard {
             restored,
             locks: self.context.cache.folder.join("locks"),

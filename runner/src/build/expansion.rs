@@ -3,6 +3,7 @@
 //! A macro's library holds the runtime, and finds the board when rustc loads it. So the macro is
 //! compiled once, and only its users are compiled again for each mutant.
 
+use std::collections::BTreeSet;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
 use anyhow::Result;
@@ -24,10 +25,13 @@ const UNLINKED: [&str; 2] = ["incremental", ".fingerprint"];
 pub struct Expansion {
     /// Its artifacts hold the macros' libraries.
     build: Build,
+    cost: Cost,
     /// The slots that the build reaches, in order.
     by_build: Vec<u32>,
-    /// The same for each call of rustdoc.
-    by_doctests: Vec<(Invocation, Vec<u32>)>,
+    /// The same for its libraries and programs, which any test may use.
+    by_shared: Vec<u32>,
+    /// The same for the compiling of each test program, and for each call of rustdoc.
+    by_target: Vec<(Invocation, Vec<u32>)>,
 }
 
 impl Expansion {
@@ -35,34 +39,56 @@ impl Expansion {
         holds_any(&self.by_build, switches)
     }
 
-    pub fn doctests_reach(&self, target: &Invocation, switches: &[Switch]) -> bool {
-        (self.by_doctests.iter())
-            .any(|(rustdoc, slots)| rustdoc.is_same_target(target) && holds_any(slots, switches))
+    /// Whether the switches may change what is compiled for a test target.
+    pub fn may_change(&self, target: &Invocation, switches: &[Switch]) -> bool {
+        let own = (self.by_target.iter()).find(|(it, _)| it.is_same_target(target));
+        holds_any(&self.by_shared, switches) || own.is_none_or(|(_, it)| holds_any(it, switches))
     }
 }
 
 impl Rebuilder<'_> {
     /// None if no macro answered from inside the compiler, or if anything failed.
-    pub fn record_expansion(&mut self, woven: &WovenTexts) -> Result<Option<Expansion>> {
+    /// `model` is the build of the same text in the woven folder.
+    pub fn record_expansion(
+        &mut self,
+        woven: &WovenTexts,
+        model: &Build,
+    ) -> Result<Option<Expansion>> {
         self.dir.give_board(self.slots())?;
-        let first = self.dir.build_with(woven, &[], Limits::default())?;
-        self.outdate_users(&first)?;
+        self.outdate_users(model)?;
         self.dir.board().record();
-        let build = self.dir.build_with(woven, &[], Limits::default())?;
-        let by_build = self.dir.board().seen();
-        let mut is_sound = first.succeeded() && build.succeeded() && build.finished.has_handshake;
-        let mut by_doctests = Vec::new();
+        let programs = Vec::from_iter(model.invocations.iter().filter(|it| !it.is_rustdoc()));
+        let (mut build, mut cost, mut reached) = (Build::default(), Cost::default(), Vec::new());
+        let (mut is_sound, mut has_handshake) = (true, false);
+        // Most of the work is on the macros themselves, which are compiled only this once.
+        self.dir.is_incremental = false;
+        // One more test program is let through each time, and the earlier ones stay current.
+        for done in 0..=programs.len() {
+            self.dir.skipped = programs[done..].iter().map(|it| it.stem()).collect();
+            build = self.dir.build_with(woven, &[], Limits::default())?;
+            is_sound &= build.succeeded();
+            has_handshake |= build.finished.has_handshake;
+            cost = cost.and(Cost::from(&build.finished));
+            reached.push(self.dir.board().seen());
+        }
+        self.dir.is_incremental = true;
+        let mut is_sound = is_sound && has_handshake;
+        let by_build = Vec::from_iter(BTreeSet::from_iter(reached.concat()));
+        let by_shared = reached.remove(0);
+        let mut by_target = Vec::from_iter(programs.into_iter().cloned().zip(reached));
         self.renew_lane(&[])?;
         self.lane.board().record();
         for rustdoc in build.invocations.iter().filter(|it| it.is_rustdoc()) {
             is_sound = is_sound && self.lane.run(&rustdoc.whole())?.end == End::Exited(0);
-            by_doctests.push((rustdoc.clone(), self.lane.board().seen()));
+            by_target.push((rustdoc.clone(), self.lane.board().seen()));
         }
         self.dir.board().reset();
         Ok(is_sound.then_some(Expansion {
             build,
+            cost,
             by_build,
-            by_doctests,
+            by_shared,
+            by_target,
         }))
     }
 
@@ -75,7 +101,7 @@ impl Rebuilder<'_> {
         switches: &[Switch],
     ) -> Result<Option<Rebuilt>> {
         let limits = &self.dir.context.project.config.limits;
-        let limits = limits.build(Cost::from(&usual.build.finished));
+        let limits = limits.build(usual.cost);
         self.outdate_users(&usual.build)?;
         Switch::set(switches, self.dir.board());
         let build = self.dir.build_with(woven, &[], limits)?;

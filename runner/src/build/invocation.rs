@@ -9,6 +9,7 @@ use cargo_metadata::{Artifact, Target};
 use mutants_os::Job;
 use mutants_report::TargetKind;
 
+use super::compilation;
 use super::dir::{BuildDir, INSTA_ROOT};
 use super::libraries::{LIBRARY_PATH, Libraries};
 use super::shim::{self, Record};
@@ -123,6 +124,11 @@ impl Invocation {
         ))
     }
 
+    /// The name of its program, which is the same in each build folder.
+    pub fn stem(&self) -> String {
+        compilation::stem_of(&self.program)
+    }
+
     pub fn is_rustdoc(&self) -> bool {
         self.kind == TargetKind::Doc
     }
@@ -163,18 +169,22 @@ impl Invocation {
         self.is_rustdoc() && !self.args.iter().any(|arg| arg == "--test-args")
     }
 
-    /// Rustdoc told to compile its doctests as one program, which is several times as quick. It does
-    /// so unasked from edition 2024, and cannot in 2015. The flag is not stable, so a failure shows nothing.
-    pub fn merging(&self) -> Option<Self> {
+    /// Whether rustdoc can be told to compile its doctests as one program, which is several times as
+    /// quick. It does so unasked from edition 2024, and cannot in 2015.
+    pub fn may_merge(&self) -> bool {
         let is_of = |edition: &str| self.args.iter().any(|arg| arg == edition);
-        let may = self.is_rustdoc()
+        self.is_rustdoc()
             && self.takes_run_tool
             // Behind one, they would all run in one process.
             && self.runner.is_empty()
             && (is_of("--edition=2018") || is_of("--edition=2021"))
             && std::env::var_os(UNSTABLE).is_none()
-            && self.env.iter().all(|(name, _)| name != UNSTABLE);
-        let mut merging = may.then(|| self.clone())?;
+            && self.env.iter().all(|(name, _)| name != UNSTABLE)
+    }
+
+    /// Rustdoc told so. The flag is not stable, so a failure shows nothing.
+    pub fn merging(&self) -> Option<Self> {
+        let mut merging = self.may_merge().then(|| self.clone())?;
         (merging.args).extend(["-Zunstable-options".into(), "--merge-doctests=auto".into()]);
         merging.env.push((UNSTABLE.into(), Some("1".into())));
         Some(merging)

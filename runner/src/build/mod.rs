@@ -28,13 +28,14 @@ mod weave;
 
 pub use cargo::Build;
 pub use context::Context;
-pub use dir::{BuildDir, DOCTESTS};
+pub use dir::BuildDir;
 pub use expansion::Expansion;
 pub use instrument::{Instrumented, Instrumenter, WovenTexts, instrumented};
 pub use invocation::{Invocation, target_flags};
 pub use libraries::LIBRARY_PATH;
 pub use rebuilder::{Rebuilder, Rebuilt, StepCounters};
 pub use runtime::Unsupported;
+pub use seal::DOCTESTS;
 pub use shadow::{project_entries, remove_shadow};
 pub use shim::serve as serve_as_tool;
 pub use switch::Switch;

@@ -51,7 +51,8 @@ impl<'a> Rebuilder<'a> {
     ) -> Result<Self> {
         let name = counters.map_or("plain", |_| "counting");
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
-        let dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        let mut dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        dir.is_incremental = true;
         // Nobody asks what these builds compiled.
         files::remove(&dir.target().join(compilation::FOLDER))?;
         Ok(Self {
@@ -94,9 +95,9 @@ impl<'a> Rebuilder<'a> {
         }
 
         let denied = build
-            .denied(&self.dir.context.toolchain)?
-            .into_iter()
-            .find(|warning| !usual.contains(warning))
+            .denied(&self.dir.context.toolchain, |it| !usual.contains(it))?
+            .first()
+            .copied()
             .or(build.errors.first())
             .map(diagnostics::text);
         Ok(match denied {

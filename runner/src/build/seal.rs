@@ -4,8 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::runtime;
 use crate::files;
 use crate::ids::Digest;
+
+/// Where a build folder keeps compiled doctests.
+pub const DOCTESTS: &str = "doctests";
 
 const FILE: &str = "seal";
 /// How much of each end of a file is read.
@@ -39,7 +43,7 @@ pub fn open(folder: &Path) -> io::Result<State> {
 }
 
 fn built(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let parts = ["target", "runtime", "doctests"].into_iter();
+    let parts = ["target", runtime::FOLDER, DOCTESTS].into_iter();
     let files = parts.flat_map(|name| files::under(&folder.join(name)));
     files.map(walkdir::DirEntry::into_path)
 }

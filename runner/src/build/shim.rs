@@ -13,6 +13,7 @@ use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use mutants_engine::weave::CAPPED;
 use serde::{Deserialize, Serialize};
 
 use super::compilation::{self, Compilation};
@@ -42,6 +43,10 @@ pub const RECORDS: &str = "CARGO_MUTATE_RECORDS";
 pub const REFUSE: &str = "CARGO_MUTATE_REFUSE";
 /// `true` or `false`: whether members get debug information, whatever their profile says.
 pub const DEBUG_INFO: &str = "CARGO_MUTATE_DEBUG_INFO";
+/// With this, members are compiled with no incremental state, which cargo does not notice.
+pub const AT_ONCE: &str = "CARGO_MUTATE_AT_ONCE";
+/// The test programs that are not to be compiled, a line each, by the stems of their files.
+pub const SKIP: &str = "CARGO_MUTATE_SKIP";
 pub const MERGED_INDEX: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 const MERGED_BINARY: &str = "CARGO_MUTATE_MERGED";
 /// Printed before a record's name, so that rustdoc shows it under the doctest's name.
@@ -135,8 +140,13 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         }
         None => Command::new(rustc),
     };
-    command.args(args).envs(huge_pages());
     let words = compilation::arguments(args);
+    let is_member = is_unit_of_member(&words);
+    match is_member && env::var_os(AT_ONCE).is_some() {
+        true => command.args(without_incremental(args)),
+        false => command.args(args),
+    };
+    command.envs(huge_pages());
     if value_of(&words, "--crate-name").is_none() {
         return become_program(&mut command);
     }
@@ -145,15 +155,23 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
     }
     command.args(runtime_flags(&words));
     let target = Path::new(&env::var_os(BUILD_DIR).unwrap_or_default()).join("target");
+    let (call, skipped) = (
+        Compilation::new(&words, &target),
+        env::var(SKIP).unwrap_or_default(),
+    );
+    if let Some(call) = (call.as_ref()).filter(|it| skipped.lines().any(|stem| stem == it.stem)) {
+        // With no program, cargo asks for it again next time.
+        files::remove(&call.program())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     // Only the build folders whose units are read have this folder.
-    let mut call =
-        Compilation::new(&words, &target).filter(|_| target.join(compilation::FOLDER).is_dir());
-    if !is_unit_of_member(&words) {
+    let mut call = call.filter(|_| target.join(compilation::FOLDER).is_dir());
+    if !is_member {
         call.map_or(Ok(()), |call| call.save(&target))?;
         return become_program(&mut command);
     }
     if !caps_lints(&words) {
-        command.args(["--cap-lints=warn", "-Aunused"]);
+        command.args(["--cap-lints=warn", "-Aunused", "--cfg", CAPPED]);
     }
     match env::var(DEBUG_INFO).map(|value| value == "true") {
         Ok(true) => _ = command.args(["-Cdebuginfo=2", "-Cstrip=none"]),
@@ -179,6 +197,16 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         .code()
         .with_context(|| format!("rustc ended with {status}"))?;
     Ok(ExitCode::from(code as u8))
+}
+
+fn without_incremental(args: &[OsString]) -> Vec<OsString> {
+    let is_option = |pair: &[OsString]| {
+        pair[0] == "-C" && pair[1].as_encoded_bytes().starts_with(b"incremental=")
+    };
+    match args.windows(2).position(is_option) {
+        Some(at) => [&args[..at], &args[at + 2..]].concat(),
+        None => args.to_vec(),
+    }
 }
 
 /// For rustc's allocator. Page faults are a large part of a short compilation, above all in a

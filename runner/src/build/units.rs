@@ -15,11 +15,14 @@ use super::compilation::Compilation;
 use super::context::Context;
 use super::dir::BuildDir;
 use crate::config::is_target_flag;
+use crate::discover::SourceFile;
 use crate::files;
 use crate::ids::Digest;
 
 /// One run of rustc on a local package.
 struct Unit {
+    /// The stem of its program, if it is compiled for its tests.
+    tested: Option<String>,
     /// Its first file and all its files, as indices into the sources.
     root: Option<usize>,
     sources: BTreeSet<usize>,
@@ -36,7 +39,7 @@ pub struct Units {
     units: Vec<Unit>,
     /// Of all that went into the build and is not among the sources.
     pub externals: Digest,
-    /// Changes whenever anything is compiled again.
+    /// Changes whenever anything but a test program is compiled again.
     pub stamp: Digest,
     /// Rust files in the mutated packages' products that no `mod` in plain sight leads to.
     pub unseen_files: usize,
@@ -114,6 +117,7 @@ impl Units {
             read.insert(artifact.manifest_path.clone().into());
             let cfgs = |text: &String| text.lines().flat_map(str::parse).collect();
             units.push(Unit {
+                tested: artifact.profile.test.then(|| call.stem.clone()),
                 root,
                 sources,
                 cfgs: call.cfgs.as_ref().map(cfgs),
@@ -137,12 +141,8 @@ impl Units {
             // The files' names hold a digest of the version, features and profile, and the manifest's
             // path holds the commit of a git dependency.
             told.insert(Digest::of((&artifact.manifest_path, &artifact.filenames)));
-            stamps.extend(
-                artifact
-                    .filenames
-                    .iter()
-                    .map(|file| (file, files::stamp(file.as_ref()))),
-            );
+            let shared = artifact.filenames.iter().filter(|_| !artifact.profile.test);
+            stamps.extend(shared.map(|file| (file, files::stamp(file.as_ref()))));
         }
         let contents = read.iter().map(|path| (path, files::content(path).ok()));
         Ok(Self {
@@ -197,6 +197,22 @@ impl Units {
             .iter()
             .filter(move |unit| unit.root == Some(root));
         units.filter_map(|unit| unit.cfgs.as_deref())
+    }
+
+    /// Whether a test program is compiled from the very code of a library or a program that is built too.
+    pub fn repeats_another(&self, sources: &[SourceFile], stem: &str) -> bool {
+        let names_test = |&source: &usize| {
+            let SourceFile { text, tokens, .. } = &sources[source];
+            (tokens.iter()).any(|token| &text[token.clone()] == "test")
+        };
+        let repeats = |own: &Unit| {
+            let mut plain = self.units.iter().filter(|it| it.tested.is_none());
+            own.root.is_some()
+                && plain.any(|it| it.root == own.root)
+                && !own.sources.iter().any(names_test)
+        };
+        let own = (self.units.iter()).find(|it| it.tested.as_deref() == Some(stem));
+        self.unseen_files == 0 && own.is_some_and(repeats)
     }
 
     pub fn runs_at_build_time(&self, source: usize) -> bool {

@@ -82,9 +82,10 @@ impl LimitArgs {
     }
 
     pub fn config(&self) -> LimitConfig {
-        let cores = || std::thread::available_parallelism().ok();
         LimitConfig {
-            jobs: self.jobs.or_else(cores).map_or(1, NonZeroUsize::get),
+            jobs: self
+                .jobs
+                .map_or_else(crate::parallel::cores, NonZeroUsize::get),
             timeout: self.timeout,
             memory_limit: self.memory_limit,
             clock: None,

@@ -1,20 +1,21 @@
 //! Hands the work queue to lanes and rebuilders, and enters the verdicts.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
+use mutants_os::Lane;
 use mutants_report::{Verdict, count};
 
 use super::queue::{WorkQueue, switched_case};
-use super::rebuilt::RebuiltCase;
 use super::session::Session;
 use super::settle::until_settled;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use super::workers::{Folder, SharedLane, Workers};
+use super::workers::{Folder, Workers};
 use crate::discover::{Catalog, Entry};
-use crate::parallel;
+use crate::parallel::{self, Left};
 use crate::terminal::{self, Progress};
 use crate::timings::Stopwatch;
 
@@ -25,26 +26,26 @@ impl Session<'_> {
         let queue = WorkQueue::new(self, catalog, &targets);
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
-        let workers = Workers::default();
-        let mut folders = workers.folders(self.context, counters.as_ref(), rebuilt.len())?;
         let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
-        let control_lane = Mutex::new(lanes.remove(0));
-        let mut lanes = workers.lanes(lanes);
+        let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
+        let mut folders = workers.folders(rebuilt.len())?;
+        let mut lanes = Vec::from_iter(lanes.into_iter().enumerate());
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
-        let mut switch = || self.switch(&mut lanes, switched, &mut by_switch, &progress);
-        let judge = |folder: &mut Folder, case: &RebuiltCase| {
-            case.decide(self, folder.builder(), &control_lane)
-        };
+        let wait = |lane, left: Left| workers.wait_for_job(lane, left);
+        let mut switch = || self.switch(&mut lanes, wait, switched, &mut by_switch, &progress);
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
             until_settled(
                 &mut folders,
+                |folder, left| workers.takes_part(folder, left),
                 rebuilt,
                 &mut by_rebuild,
                 &progress,
-                judge,
+                |folder, case| {
+                    workers.in_folder(folder, |it| case.decide(self, it, &workers.control_lane))
+                },
                 stands,
             )
         };
@@ -72,8 +73,16 @@ impl Session<'_> {
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
+        let mut decisions = BTreeMap::from_iter(judged.chain(queue.decided));
+        for (index, first) in queue.alike {
+            let shared = decisions.get(&first).map(|decision| Decision {
+                time: Duration::ZERO,
+                ..decision.clone()
+            });
+            decisions.extend(shared.map(|decision| (index, decision)));
+        }
         let mut dropped = 0;
-        for (index, mut decision) in judged.chain(queue.decided) {
+        for (index, mut decision) in decisions {
             let entry = &mut catalog.entries[index];
             let was_run = decision.via.is_some() && !decision.is_reused;
             dropped += usize::from(was_run && self.scheduler.remembers(&entry.mutant.id));
@@ -96,25 +105,31 @@ impl Session<'_> {
         let cases = Vec::from_iter(groups.iter().map(|group| switched_case(self, group)));
         let jobs = self.context.project.config.limits.jobs;
         let lanes = self.weaver.dir.lanes(jobs, self.weaver.slots())?;
-        let mut lanes = Vec::from_iter(lanes.into_iter().map(SharedLane::from));
+        let mut lanes = Vec::from_iter(lanes.into_iter().enumerate());
         let (mut decisions, progress) = (Vec::new(), Progress::start(cases.len()));
-        self.switch(&mut lanes, &cases, &mut decisions, &progress)?;
+        self.switch(&mut lanes, |_, _| (), &cases, &mut decisions, &progress)?;
         let verdict = |decision: Option<Decision>| decision.unwrap_or_default().verdict;
         Ok(decisions.into_iter().map(verdict).collect())
     }
 
+    /// Each lane has a number, with which it may `wait` before its first case.
     fn switch(
         &self,
-        lanes: &mut [SharedLane],
+        lanes: &mut [(usize, Lane)],
+        wait: impl Fn(usize, Left) + Sync,
         cases: &[SwitchedCase],
         decisions: &mut Vec<Option<Decision>>,
         progress: &Progress,
     ) -> Result<()> {
         let scheduler = &self.scheduler;
-        let judge = |shared: &mut SharedLane, case: &SwitchedCase| {
-            case.decide(scheduler, &mut (self, &mut shared.lane))
+        let takes_part = |(number, _): &mut (usize, Lane), left: Left| {
+            wait(*number, left);
+            true
+        };
+        let judge = |(_, lane): &mut (usize, Lane), case: &SwitchedCase| {
+            case.decide(scheduler, &mut (self, lane))
         };
         let stands = |decision: &Decision| scheduler.upholds(decision);
-        until_settled(lanes, cases, decisions, progress, judge, stands)
+        until_settled(lanes, takes_part, cases, decisions, progress, judge, stands)
     }
 }

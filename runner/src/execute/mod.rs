@@ -24,5 +24,5 @@ mod workers;
 
 pub use policy::{Attempt, KillPolicy, Purpose, Run, Traits};
 pub use session::{Mode, Session};
-pub use settle::{Worker, until_settled};
+pub use settle::until_settled;
 pub use verdict::Decision;

@@ -1,5 +1,7 @@
 //! The open mutants, sorted by what it takes to judge them.
 
+use std::collections::HashMap;
+
 use mutants_report::{MutantId, Verdict};
 
 use super::absent;
@@ -20,12 +22,14 @@ pub struct WorkQueue<'a> {
     pub decided: Vec<(usize, Decision)>,
     pub switched: (Vec<usize>, Vec<SwitchedCase>),
     pub rebuilt: (Vec<usize>, Vec<RebuiltCase<'a>>),
+    /// Each with the rebuilt mutant that makes the same program, and whose verdict it gets.
+    pub alike: Vec<(usize, usize)>,
 }
 
 impl<'a> WorkQueue<'a> {
     pub fn new(session: &Session, catalog: &Catalog, targets: &'a [Target<'a>]) -> Self {
         let (sources, mut queue) = (&session.context.sources, Self::default());
-        let mut rebuilt = Vec::new();
+        let (mut rebuilt, mut by_value) = (Vec::new(), HashMap::new());
         let mut exits = session.weaver.frames();
         exits.retain(|_, function| may_exit_with_success(sources, *function));
         let passes_an_exit = |&test: &usize| {
@@ -57,6 +61,12 @@ impl<'a> WorkQueue<'a> {
                     continue;
                 }
                 BuildResult::Switched(_) | BuildResult::InMacro(_) | BuildResult::Rebuild => {
+                    let value = session.binaries.values.of(sources, at);
+                    let first = value.map_or(index, |it| *by_value.entry(it).or_insert(index));
+                    if first != index {
+                        queue.alike.push((index, first));
+                        continue;
+                    }
                     let expansions = session.context.prints.expansions(sources, at);
                     case.subject.own = Digest::of((case.subject.own, expansions));
                     let mut case = RebuiltCase::new(session, entry, case.subject, targets);

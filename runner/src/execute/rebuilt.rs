@@ -115,7 +115,7 @@ impl<'a> RebuiltCase<'a> {
             (self.switches.as_ref()).map(|it| builder.switch(session, it, &self.targets));
         let built = match switched.transpose()?.flatten() {
             Some(built) => built,
-            None => builder.edit(session, edit, &selection.unwrap_or_default())?,
+            None => builder.edit(session, edit, &self.targets, &selection.unwrap_or_default())?,
         };
         let rebuilder = &mut builder.rebuilder;
         match built {
@@ -127,6 +127,10 @@ impl<'a> RebuiltCase<'a> {
             Err(unbuilt) => cached.unbuilt = Some((scheduler.key_of_everything(), unbuilt)),
         }
         for target in untried {
+            if builder.spared.contains(&target.key) && cached.unbuilt.is_none() {
+                (cached.outcomes).push((target.key, TestName::default(), Outcome::Passed));
+                continue;
+            }
             let edited = (invocations.iter()).find(|it| it.is_same_target(target.invocation));
             let Some(edited) = edited.filter(|_| !is_settled(scheduler, &cached)) else {
                 continue;

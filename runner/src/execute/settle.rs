@@ -7,20 +7,14 @@ use anyhow::Result;
 
 use super::verdict::Decision;
 use crate::exit::unless_interrupted;
-use crate::parallel;
+use crate::parallel::{self, Left};
 use crate::terminal::Progress;
 
-pub trait Worker: Send {
-    /// Asked before it takes a case, and may wait. `left` counts those that nobody has taken.
-    fn takes_part(&mut self, _left: &dyn Fn() -> usize) -> bool {
-        true
-    }
-}
-
 /// Judges each case that has no result, or whose result no longer `stands`. After an interrupt,
-/// some still have none.
-pub fn until_settled<W: Worker, C: Sync>(
+/// some still have none. `takes_part` is as for [`parallel::map_by_those`].
+pub fn until_settled<W: Send, C: Sync>(
     workers: &mut [W],
+    takes_part: impl Fn(&mut W, Left) -> bool + Sync,
     cases: &[C],
     results: &mut Vec<Option<Decision>>,
     progress: &Progress,
@@ -41,7 +35,7 @@ pub fn until_settled<W: Worker, C: Sync>(
             return Ok(());
         }
         let results = Mutex::new(&mut *results);
-        let judged = parallel::map_by_those(workers, W::takes_part, &open, |worker, &index| {
+        let judged = parallel::map_by_those(workers, &takes_part, &open, |worker, &index| {
             let started = Instant::now();
             let mut result = judge(worker, &cases[index])?;
             result.time = started.elapsed();

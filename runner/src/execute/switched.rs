@@ -43,6 +43,7 @@ struct SwitchedRun<'a, R> {
     runner: &'a mut R,
     case: &'a SwitchedCase,
     outcomes: Vec<(usize, Outcome)>,
+    has_kill: bool,
     /// What the tests got to only under the mutant.
     trace: &'a mut Trace,
 }
@@ -66,12 +67,13 @@ impl SwitchedCase {
             runner,
             case: self,
             outcomes: Vec::new(),
+            has_kill: false,
             trace: &mut cached.trace,
         };
         for &test in &self.tests {
             let outcome = known.remove(&scheduler.key(test));
             match outcome.filter(|outcome| scheduler.policy(test).upholds(outcome)) {
-                Some(outcome) => run.outcomes.push((test, outcome)),
+                Some(outcome) => run.note(test, outcome),
                 None => untried.push(test),
             }
         }
@@ -98,28 +100,28 @@ impl<R: Runner> SwitchedRun<'_, R> {
     fn try_tests(mut self, mut tests: Vec<usize>) -> Result<Vec<(usize, Outcome)>> {
         let (scheduler, case, known) = (self.scheduler, self.case, self.outcomes.len());
         scheduler.rank(&mut tests, &case.switches, &case.subject);
-        let mut queue = VecDeque::from(tests);
+        let (mut queue, mut spent) = (VecDeque::from(tests), None);
         while let Some(test) = queue.pop_front().filter(|_| self.goes_on()) {
             // The likeliest killer gets a process of its own.
-            let batch = match &self.outcomes[known..] {
-                [] => vec![test],
-                done => {
-                    let spent = done.iter().map(|&(test, _)| scheduler.work(test)).sum();
-                    scheduler.batch(test, &mut queue, spent)
-                }
-            };
+            let batch = spent.map_or(vec![test], |it| scheduler.batch(test, &mut queue, it));
+            let work = batch.iter().map(|&test| scheduler.work(test));
+            spent = Some(work.chain(spent).sum());
             match batch[..] {
                 [test] => self.alone(test, false)?,
-                _ => self.together(&batch, true)?,
+                _ => self.together(&batch, self.outcomes.len(), true)?,
             }
         }
         scheduler.learn(&case.switches, &self.outcomes[known..])?;
         Ok(self.outcomes)
     }
 
+    fn note(&mut self, test: usize, outcome: Outcome) {
+        self.has_kill |= outcome.kill().is_some();
+        self.outcomes.push((test, outcome));
+    }
+
     fn goes_on(&self) -> bool {
-        let has_kill = (self.outcomes.iter()).any(|(_, outcome)| outcome.kill().is_some());
-        self.scheduler.rules.is_matrix || self.case.may_exit || !has_kill
+        self.scheduler.rules.is_matrix || self.case.may_exit || !self.has_kill
     }
 
     fn alone(&mut self, test: usize, has_failed: bool) -> Result<()> {
@@ -132,12 +134,12 @@ impl<R: Runner> SwitchedRun<'_, R> {
         };
         let is_libtest = self.scheduler.suite.tests[test].libtest_name().is_some();
         let has_exited = run.passed && is_libtest && !transcript::is_complete(&run.output);
-        self.outcomes
-            .push((test, if has_exited { Outcome::Exited } else { outcome }));
+        self.note(test, if has_exited { Outcome::Exited } else { outcome });
         Ok(())
     }
 
-    fn together(&mut self, batch: &[usize], is_brief: bool) -> Result<()> {
+    /// The outcomes from `first` on are of this batch.
+    fn together(&mut self, batch: &[usize], first: usize, is_brief: bool) -> Result<()> {
         let (suite, run) = (
             &self.scheduler.suite,
             self.start(batch, Attempt::FIRST, is_brief)?,
@@ -155,12 +157,12 @@ impl<R: Runner> SwitchedRun<'_, R> {
                 }
             }
             return if self.goes_on() {
-                self.together(batch, false)
+                self.together(batch, first, false)
             } else {
                 Ok(())
             };
         }
-        let is_new = |test: &usize| self.outcomes.iter().all(|(judged, _)| judged != test);
+        let is_new = |test: &usize| self.outcomes[first..].iter().all(|(it, _)| it != test);
         let new = Vec::from_iter(batch.iter().copied().filter(is_new));
         let passed = transcript::lines(&run.output).filter(|line| line.result == "ok");
         let passed: Vec<&str> = passed.map(|line| line.name).collect();
@@ -177,8 +179,8 @@ impl<R: Runner> SwitchedRun<'_, R> {
                 )?;
             }
         }
-        let explains = |(test, outcome): &_| batch.contains(test) && *outcome != Outcome::Passed;
-        if is_green || self.outcomes.iter().any(explains) {
+        let explains = |(_, outcome): &_| *outcome != Outcome::Passed;
+        if is_green || self.outcomes[first..].iter().any(explains) {
             return Ok(());
         }
         // They may fail only in one process, which is how `cargo test` runs them.
@@ -189,7 +191,7 @@ impl<R: Runner> SwitchedRun<'_, R> {
             Outcome::Flaky => self.scheduler.never_batch(suite.tests[suspect].invocation),
             outcome if self.scheduler.policy(suspect).upholds(&outcome) => {
                 self.outcomes.retain(|(test, _)| *test != suspect);
-                self.outcomes.push((suspect, outcome));
+                self.note(suspect, outcome);
             }
             _ => {}
         }

@@ -10,6 +10,7 @@ use crate::build::{Invocation, target_flags};
 use crate::cache::{Steadiness, Trace};
 use crate::ids::Digest;
 use crate::limits::Cost;
+use crate::parallel;
 use crate::suite::{Temporary, WORTH_MERGING};
 
 pub struct Target<'a> {
@@ -20,6 +21,8 @@ pub struct Target<'a> {
     pub cost: Cost,
     /// It has doctests that we compile together, and cargo does not.
     pub is_merged: bool,
+    /// It has no tests, and compiles if the others do.
+    pub is_needless: bool,
     /// Changes with that of any of its tests.
     pub key: Digest,
     /// All that those keys cover.
@@ -62,6 +65,9 @@ impl<'a> Target<'a> {
             Self {
                 invocation,
                 is_merged: tests.iter().any(is_merged),
+                is_needless: tests.is_empty()
+                    && (session.units())
+                        .repeats_another(&session.context.sources, &invocation.stem()),
                 tests,
                 cost,
                 key,
@@ -81,11 +87,10 @@ impl<'a> Target<'a> {
             return self.cost;
         }
         let times = self.tests.len().div_ceil(WORTH_MERGING) as u32;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Cost {
             wall: self.cost.wall * times,
             cpu: self.cost.cpu * times,
-            memory: self.cost.memory * cores.min(self.tests.len()) as u64,
+            memory: self.cost.memory * parallel::cores().min(self.tests.len()) as u64,
             ..self.cost
         }
     }
@@ -98,7 +103,7 @@ impl<'a> Target<'a> {
         let has_programs = all.any(|target| target.is_bin() || target.is_example());
         let cargo = &project.config.cargo;
         let has_own_flags = cargo.flags != cargo.build_flags || !cargo.test_args.is_empty();
-        let needs_all = session.suite().tests.iter().any(|test| test.is_verbatim);
+        let needs_all = session.suite().has_verbatim();
         if has_programs || has_own_flags || needs_all || project.tested.len() > 1 {
             return None;
         }

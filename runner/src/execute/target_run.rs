@@ -133,9 +133,7 @@ impl TargetRun<'_> {
         let mut likeliest = Vec::new();
         for test in above.into_iter().chain(chosen).chain(last) {
             let is_worth_it = match self.doctest_line(test) {
-                Some(_) if tests.len() < MANY_DOCTESTS => {
-                    Some(test) == last && !self.target.is_merged
-                }
+                Some(_) if tests.len() < MANY_DOCTESTS => Some(test) == last,
                 Some(_) => likeliest.len() < lone_doctests,
                 None => has_names && suite.baselines[test].cost.is_cheap(),
             };

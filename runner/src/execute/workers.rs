@@ -3,25 +3,34 @@
 //! While there are mutants of both kinds, one job rebuilds and the others switch: a second folder
 //! would only add its cold build. When one kind is done, its jobs go to the other.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mutants_os::Lane;
 
 use super::builder::Builder;
-use super::settle::Worker;
 use crate::build::{Context, Rebuilder, StepCounters};
+use crate::parallel::{self, Left};
 
 /// A further folder may start with a cold build, which fewer mutants than this do not repay.
 const REBUILDS_PER_FOLDER: usize = 4;
+/// One folder keeps most of two cores busy, so the work that a further one takes must be this many
+/// times its cold build.
+const WORK_PER_COLD_BUILD: u32 = 2;
 const PATIENCE: Duration = Duration::from_millis(10);
 
-#[derive(Default)]
-pub struct Workers {
+pub struct Workers<'a> {
     pub switching: Phase,
     pub rebuilding: Phase,
+    /// For the controls of rebuilt mutants, which run in the woven build.
+    pub control_lane: Mutex<Lane>,
+    context: &'a Context,
+    counters: Option<&'a StepCounters>,
     busy_folders: AtomicUsize,
+    /// What each mutant has taken in the first folder.
+    times: Mutex<Vec<Duration>>,
 }
 
 #[derive(Default)]
@@ -30,46 +39,91 @@ pub struct Phase(AtomicBool);
 /// Ends its phase when it is dropped, by a panic too.
 pub struct Begun<'a>(&'a Phase);
 
-pub struct SharedLane<'a> {
-    pub lane: Lane,
-    /// Its job is that of the first folder for so long.
-    is_lent: Option<&'a Phase>,
-}
-
 pub struct Folder<'a> {
-    all: &'a Workers,
     number: usize,
-    builder: Builder<'a>,
+    /// Once it is needed.
+    builder: Option<Builder<'a>>,
 }
 
-impl Workers {
-    pub fn lanes(&self, lanes: Vec<Lane>) -> Vec<SharedLane<'_>> {
-        let shared = |(index, lane)| SharedLane {
-            lane,
-            is_lent: (index == 1).then_some(&self.rebuilding),
-        };
-        lanes.into_iter().enumerate().map(shared).collect()
+impl<'a> Workers<'a> {
+    pub fn new(context: &'a Context, counters: Option<&'a StepCounters>, control: Lane) -> Self {
+        Self {
+            switching: Phase::default(),
+            rebuilding: Phase::default(),
+            control_lane: Mutex::new(control),
+            context,
+            counters,
+            busy_folders: AtomicUsize::new(0),
+            times: Mutex::default(),
+        }
     }
 
-    /// All are opened at once, since they are copied from the shadow in which tests will run.
-    pub fn folders<'a>(
-        &'a self,
-        context: &'a Context,
-        counters: Option<&'a StepCounters>,
-        mutants: usize,
-    ) -> Result<Vec<Folder<'a>>> {
+    /// A folder is copied from the woven one, where no test may run meanwhile. So the first is opened
+    /// now, and the others when the switched mutants are done.
+    pub fn folders(&self, mutants: usize) -> Result<Vec<Folder<'a>>> {
+        let jobs = self.context.project.config.limits.jobs;
         let folder = |number| {
-            Ok(Folder {
-                all: self,
-                number,
-                builder: Builder::new(Rebuilder::open(context, number, counters)?),
-            })
+            let builder = (number == 0).then(|| self.open(number)).transpose()?;
+            Ok(Folder { number, builder })
         };
-        let jobs = context.project.config.limits.jobs;
-        (0..jobs.min(mutants.div_ceil(REBUILDS_PER_FOLDER)))
-            .map(folder)
-            .collect()
+        (0..jobs.min(mutants)).map(folder).collect()
     }
+
+    /// The second lane's job is that of the first folder for as long as that works.
+    pub fn wait_for_job(&self, lane: usize, left: Left) {
+        if lane == 1 {
+            self.rebuilding.wait_for_end(left);
+        }
+    }
+
+    pub fn takes_part(&self, folder: &Folder, left: Left) -> bool {
+        if folder.number > 0 {
+            self.switching.wait_for_end(left);
+        }
+        let times = self.times.lock().expect("no holder panics");
+        let repays = repays(folder.number, left(), &times);
+        if repays {
+            self.busy_folders.fetch_max(folder.number + 1, SeqCst);
+        }
+        repays
+    }
+
+    /// Does the work for one mutant in a folder.
+    pub fn in_folder<T>(
+        &self,
+        folder: &mut Folder<'a>,
+        work: impl FnOnce(&mut Builder<'a>) -> Result<T>,
+    ) -> Result<T> {
+        let builder = match &mut folder.builder {
+            Some(builder) => builder,
+            none => none.insert(self.open(folder.number)?),
+        };
+        // With no more than its share, a build that fails has started less in vain.
+        let busy = self.busy_folders.load(SeqCst);
+        builder.rebuilder.dir.compilers = (busy > 1).then(|| parallel::cores().div_ceil(busy));
+        let started = Instant::now();
+        let result = work(builder);
+        let mut times = self.times.lock().expect("no holder panics");
+        times.extend((folder.number == 0).then(|| started.elapsed()));
+        result
+    }
+
+    fn open(&self, number: usize) -> Result<Builder<'a>> {
+        let _no_control_runs = self.control_lane.lock().expect("no holder panics");
+        Rebuilder::open(self.context, number, self.counters).map(Builder::new)
+    }
+}
+
+/// Whether to use one more folder beside `others`. The first of `times` holds a cold build, if one is needed.
+fn repays(others: usize, left: usize, times: &[Duration]) -> bool {
+    let is_long_enough = match times {
+        [first, later @ ..] if !later.is_empty() => {
+            let usual = later.iter().sum::<Duration>() / later.len() as u32;
+            usual * left as u32 >= *first * WORK_PER_COLD_BUILD * others as u32
+        }
+        _ => true,
+    };
+    is_long_enough && left >= others * REBUILDS_PER_FOLDER
 }
 
 impl Phase {
@@ -79,7 +133,7 @@ impl Phase {
     }
 
     /// Or until no work is left that the caller could do afterwards.
-    fn wait_for_end(&self, left: &dyn Fn() -> usize) {
+    fn wait_for_end(&self, left: Left) {
         while self.0.load(SeqCst) && left() > 0 {
             std::thread::sleep(PATIENCE);
         }
@@ -92,43 +146,24 @@ impl Drop for Begun<'_> {
     }
 }
 
-impl From<Lane> for SharedLane<'_> {
-    fn from(lane: Lane) -> Self {
-        let is_lent = None;
-        Self { lane, is_lent }
-    }
-}
-
-impl Worker for SharedLane<'_> {
-    fn takes_part(&mut self, left: &dyn Fn() -> usize) -> bool {
-        self.is_lent.inspect(|phase| phase.wait_for_end(left));
-        true
-    }
-}
-
-impl<'a> Folder<'a> {
-    pub fn builder(&mut self) -> &mut Builder<'a> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        // With no more than its share, a build that fails has started less in vain.
-        let busy = self.all.busy_folders.load(SeqCst);
-        self.builder.rebuilder.dir.compilers = (busy > 1).then(|| cores.div_ceil(busy));
-        &mut self.builder
-    }
-
+impl Folder<'_> {
     pub fn builds(&self) -> u32 {
-        self.builder.rebuilder.dir.builds
+        self.builder
+            .as_ref()
+            .map_or(0, |it| it.rebuilder.dir.builds)
     }
 }
 
-impl Worker for Folder<'_> {
-    fn takes_part(&mut self, left: &dyn Fn() -> usize) -> bool {
-        if self.number > 0 {
-            self.all.switching.wait_for_end(left);
-        }
-        let repays = left() >= self.number * REBUILDS_PER_FOLDER;
-        if repays {
-            self.all.busy_folders.fetch_max(self.number + 1, SeqCst);
-        }
-        repays
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_further_folder_is_used_only_if_the_work_that_is_left_outweighs_its_cold_build() {
+        let [cold, warm] = [[20, 2, 4], [3, 2, 4]].map(|times| times.map(Duration::from_secs));
+        assert!(repays(0, 1, &cold));
+        assert!(!repays(1, 13, &cold) && repays(1, 14, &cold));
+        assert!(!repays(1, 3, &warm) && repays(1, 4, &warm));
+        assert!(!repays(2, 7, &[]) && repays(2, 8, &[]));
     }
 }

@@ -9,18 +9,30 @@ use serde::{Deserialize, Serialize};
 
 use super::test::{Doctest, Test};
 use super::{baseline::Symptoms, transcript};
-use crate::build::{BuildDir, DOCTESTS, Invocation, shim};
+use crate::build::{BuildDir, Context, DOCTESTS, Invocation, shim};
 use crate::limits::Cost;
+
+const MEMORY: &str = "merging";
 
 /// One program with fewer doctests takes longer to compile than one for each.
 pub const WORTH_MERGING: usize = 5;
 
 /// Whether doctests that `cargo test` compiles one by one may be compiled together.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Merging {
     Allowed,
-    #[default]
     Never,
+}
+
+impl Merging {
+    /// As the last baseline found that it must be.
+    pub fn remembered(context: &Context) -> Self {
+        context.recall(MEMORY).unwrap_or(Self::Allowed)
+    }
+
+    pub(super) fn remember(self, context: &Context) -> Result<()> {
+        context.cache.write(MEMORY, &self)
+    }
 }
 
 pub struct Compiled {

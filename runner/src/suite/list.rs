@@ -1,6 +1,6 @@
 //! The tests that `cargo test` would run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -17,15 +17,30 @@ use crate::limits::Cost;
 #[derive(Default)]
 pub struct Listing {
     pub tests: Vec<Test>,
-    pub doctest_build: Cost,
+    /// None if the doctests that are there stay.
+    pub doctest_build: Option<Cost>,
     /// The doctest targets that do not compile because they evaluate a switch.
     pub broken: Vec<(Test, Symptoms)>,
 }
 
 /// Compiles the doctests on the way. A target that cannot list its tests is one test.
 pub fn list(dir: &mut BuildDir, invocations: &[Invocation], merging: Merging) -> Result<Listing> {
+    let all = (0..invocations.len()).collect();
+    list_some(dir, (invocations, &all), merging)
+}
+
+/// Only the tests of the `wanted` invocations. Nextest is always asked for all.
+pub(super) fn list_some(
+    dir: &mut BuildDir,
+    (invocations, wanted): (&[Invocation], &BTreeSet<usize>),
+    merging: Merging,
+) -> Result<Listing> {
     let mut listing = Listing::default();
-    files::empty_folder(&dir.folder.join(DOCTESTS))?;
+    let mut others = (0..invocations.len()).filter(|index| !wanted.contains(index));
+    if !others.any(|index| invocations[index].is_rustdoc()) {
+        files::empty_folder(&dir.folder.join(DOCTESTS))?;
+        listing.doctest_build = Some(Cost::default());
+    }
     let project = &dir.context.project;
     if let Some(nextest) = project.nextest.as_ref().filter(|it| it.is_installed()) {
         for (index, name, test) in super::nextest::list(dir, nextest, invocations)? {
@@ -37,10 +52,11 @@ pub fn list(dir: &mut BuildDir, invocations: &[Invocation], merging: Merging) ->
         name(&mut listing.tests, project, invocations);
         return Ok(listing);
     }
-    for (index, invocation) in invocations.iter().enumerate() {
+    for &index in wanted {
+        let invocation = &invocations[index];
         let tests = if invocation.is_rustdoc() && invocation.takes_run_tool {
             let compiled = doctests::compile(dir, (index, invocation), merging)?;
-            listing.doctest_build = listing.doctest_build.and(compiled.cost);
+            listing.doctest_build = listing.doctest_build.map(|it| it.and(compiled.cost));
             listing.broken.extend(compiled.broken);
             compiled.tests
         } else if invocation.is_libtest {

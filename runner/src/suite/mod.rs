@@ -5,6 +5,7 @@ mod doctests;
 mod list;
 mod nextest;
 mod record;
+mod reuse;
 mod temporary;
 mod test;
 mod text_checks;

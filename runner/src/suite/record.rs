@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Symptoms};
 use super::doctests::Merging;
-use super::list::{list, name};
+use super::list::{list_some, name};
 use super::temporary::Temporary;
 use super::test::Test;
 use super::{text_checks, transcript};
-use crate::build::{Binaries, Build, BuildDir, Context, Invocation, Weaver};
-use crate::cache::{Inputs, Unseen};
+use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
+use crate::cache::Unseen;
 use crate::discover::Project;
 use crate::exit::Failure;
 use crate::ids::Digest;
@@ -24,7 +24,6 @@ use crate::limits::Cost;
 use crate::timings::Stopwatch;
 use crate::{files, parallel};
 
-const MEMORY: &str = "suite";
 /// A test that takes longer by itself may be waiting for another, so its whole target is tried.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// Code that waits for another thread has one of these in it, or in a test that drives it.
@@ -46,52 +45,24 @@ pub struct Suite {
     /// One for each test.
     pub baselines: Vec<Baseline>,
     pub doctest_build: Cost,
-    merging: Merging,
     /// The tests that are left out because they only check the text of the sources.
     pub text_checks: Vec<TestName>,
-    /// Of the build and the inputs that the baselines were recorded with.
-    basis: Digest,
+    /// For each invocation: which it is, and what its baselines were recorded with.
+    pub(super) targets: Vec<(Digest, Digest)>,
 }
 
 /// The tests that fail with no mutant active. Never empty.
 pub struct Red(pub Vec<(Test, Symptoms)>);
 
 impl Suite {
-    /// The last run's if this is the very same build and no input has changed, or else a new one.
-    pub fn of(
-        dir: &mut BuildDir,
-        binaries: &Binaries,
-        inputs: &Inputs,
-        slots: usize,
-        stopwatch: &mut Stopwatch,
-    ) -> Result<Result<Self, Red>> {
-        let stamp = binaries.units.stamp;
-        let is_current = |suite: &Self| {
-            let mut doctests = suite.tests.iter().flat_map(|test| &test.doctest);
-            doctests.all(|doctest| doctest.program.exists())
-                && suite.basis == suite.basis(stamp, inputs)
-        };
-        if let Some(suite) = dir.context.recall(MEMORY).filter(is_current) {
-            tracing::debug!("the baseline is reused");
-            return Ok(Ok(suite));
-        }
-        let mut recorded = Self::record(dir, &binaries.build.invocations, slots, stopwatch)?;
-        if let Ok(suite) = &mut recorded {
-            suite.basis = suite.basis(stamp, inputs);
-            dir.context.cache.write(MEMORY, suite)?;
-        }
-        Ok(recorded)
-    }
-
-    /// As the last baseline found that it must be.
-    pub fn last_merging(context: &Context) -> Merging {
-        let suite = context.cache.read::<Self>(MEMORY);
-        suite.unwrap_or_default().merging
-    }
-
     pub fn hiding_the_switch(&self) -> impl Iterator<Item = &Test> {
         let all = self.tests.iter().zip(&self.baselines);
         all.filter_map(|(test, baseline)| baseline.hides_the_switch.then_some(test))
+    }
+
+    /// Then a target may need the earlier ones to have run.
+    pub fn has_verbatim(&self) -> bool {
+        self.tests.iter().any(|test| test.is_verbatim)
     }
 
     /// What a process that runs these tests needs.
@@ -132,41 +103,46 @@ impl Suite {
         slots: usize,
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
-        Self::record_with(Merging::Allowed, dir, invocations, slots, stopwatch)
+        let all = (0..invocations.len()).collect();
+        Self::default().add_targets(dir, (invocations, &all), slots, stopwatch)
     }
 
-    fn record_with(
-        merging: Merging,
+    /// Records the tests of the `wanted` invocations, among which are all of rustdoc's or none.
+    pub(super) fn add_targets(
+        mut self,
         dir: &mut BuildDir,
-        invocations: &[Invocation],
+        (invocations, wanted): (&[Invocation], &BTreeSet<usize>),
         slots: usize,
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
-        let listing = list(dir, invocations, merging)?;
-        stopwatch.lap("list tests, build doctests");
-        if !listing.broken.is_empty() {
-            return Ok(Err(Red(listing.broken)));
-        }
-        let mut suite = Self {
-            doctest_build: listing.doctest_build,
-            merging,
-            ..Self::default()
-        };
-        let project = &dir.context.project;
-        let mut lanes = dir.lanes(project.config.limits.jobs, slots)?;
+        let (context, folder) = (dir.context, dir.folder.clone());
+        let project = &context.project;
         let patience = PATIENCE.max(project.config.limits.timeout.unwrap_or_default());
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
         let limit = project.config.limits.with_no_mutant();
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
-        let built = (invocations, &*dir.folder);
-        let mut red = suite.add(listing.tests, built, &mut lanes, wall)?;
-        if red
-            .iter()
-            .any(|(test, _)| test.is_merged_by_us(invocations))
-        {
-            drop(lanes);
-            return Self::record_with(Merging::Never, dir, invocations, slots, stopwatch);
-        }
+        let built = (invocations, &*folder);
+        let is_rustdoc = |index: usize| invocations[index].is_rustdoc();
+        let (mut wanted, mut merging) = (wanted.clone(), Merging::remembered(context));
+        let mut red = Vec::<(Test, Symptoms)>::new();
+        let mut lanes = loop {
+            let listing = list_some(dir, (invocations, &wanted), merging)?;
+            stopwatch.lap("list tests, build doctests");
+            if !listing.broken.is_empty() {
+                return Ok(Err(Red(listing.broken)));
+            }
+            self.doctest_build = listing.doctest_build.unwrap_or(self.doctest_build);
+            let mut lanes = dir.lanes(project.config.limits.jobs, slots)?;
+            red.extend(self.add(listing.tests, built, &mut lanes, wall)?);
+            if !(red.iter()).any(|(test, _)| test.is_merged_by_us(invocations)) {
+                break lanes;
+            }
+            merging = Merging::Never;
+            wanted.retain(|&index| is_rustdoc(index));
+            red.retain(|(test, _)| !is_rustdoc(test.invocation));
+            self.renumber(|index| (!is_rustdoc(index)).then_some(index));
+        };
+        let mut suite = self;
         let known = text_checks::known(dir.context);
         let is_text_check = |red: &mut _| {
             text_checks::suspect(dir.context, invocations, red)
@@ -193,6 +169,7 @@ impl Suite {
                 }
                 red.retain(|(test, _)| !targets.contains(&test.invocation));
             }
+            suite.renumber(Some);
             name(&mut suite.tests, project, invocations);
         }
         // A program with no runtime of its own may start one that has. Behind a runner, only
@@ -223,11 +200,10 @@ impl Suite {
                 files::check_room(&std::env::temp_dir())?;
             }
         }
-        Ok(if red.is_empty() {
-            Ok(suite)
-        } else {
-            Err(Red(red))
-        })
+        if !red.is_empty() {
+            return Ok(Err(Red(red)));
+        }
+        merging.remember(context).map(|()| Ok(suite))
     }
 
     /// A test's bare name, where a doctest's line gives way to its rank among its item's doctests.
@@ -263,12 +239,15 @@ impl Suite {
         Ok(red)
     }
 
-    fn basis(&self, stamp: Digest, inputs: &Inputs) -> Digest {
-        let traces = self
-            .baselines
-            .iter()
-            .map(|baseline| inputs.of(&baseline.trace));
-        Digest::of((stamp, inputs.settings, Digest::of_each(traces)))
+    /// Keeps the tests whose invocation has a new index, in the order of those.
+    pub(super) fn renumber(&mut self, new: impl Fn(usize) -> Option<usize>) {
+        let all = self.tests.drain(..).zip(self.baselines.drain(..));
+        let mut kept = Vec::from_iter(all.filter_map(|(test, baseline)| {
+            let invocation = new(test.invocation)?;
+            Some((Test { invocation, ..test }, baseline))
+        }));
+        kept.sort_by_key(|(test, _)| test.invocation);
+        (self.tests, self.baselines) = kept.into_iter().unzip();
     }
 }
 

@@ -58,7 +58,7 @@ impl Test {
     /// Whether it shares a program with other doctests, and would not under `cargo test`.
     pub fn is_merged_by_us(&self, invocations: &[Invocation]) -> bool {
         self.doctest.iter().any(|it| it.merged_index.is_some())
-            && invocations[self.invocation].merging().is_some()
+            && invocations[self.invocation].may_merge()
     }
 
     /// The two parts of a doctest's name.

@@ -332,3 +332,97 @@ fn a_second_build_folder_is_opened_only_for_enough_mutants() {
         assert_eq!(judged.ran.stderr.contains("plain-1"), is_opened);
     }
 }
+
+#[test]
+fn mutants_that_give_a_constant_the_same_value_share_a_build() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub const ONE: usize = 1 + (2 < 1) as usize + (3 > 4) as usize;
+        pub const OTHER: usize = 1 + (3 > 4) as usize;
+        pub const BY_CRATE: usize = (3 > 4) as usize * cfg!(test) as usize + (5 > 6) as usize;
+        pub type All = [[[u8; ONE]; OTHER]; BY_CRATE];
+        #[test] fn one() { assert_eq!(ONE, 1) }
+        --- tests/outside.rs
+        #[test] fn by_crate() { assert_eq!(sample::BY_CRATE, 0) }
+        "#,
+    );
+    let mut run = project.run("-j1 -F 'replace (< with >|> with <)$'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let verdicts = judged.report.mutants.iter().map(|it| it.verdict);
+    let (caught, missed) = (Verdict::Caught, Verdict::Missed);
+    assert_eq!(
+        Vec::from_iter(verdicts),
+        [caught, caught, missed, missed, caught]
+    );
+    assert_eq!(judged.report.run.builds, 1 + 4);
+}
+
+#[test]
+fn an_edit_of_one_test_program_keeps_the_baselines_of_the_others() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// assert_eq!(sample::documented(1), 2);
+        /// ```
+        pub fn documented(a: u8) -> u8 { a + 1 }
+        pub fn early(a: u8) -> u8 { a + 1 }
+        pub fn late(a: u8) -> u8 { a + 1 }
+        --- tests/kept.rs
+        #[test] fn checks() { assert_eq!(sample::early(1), 2) }
+        --- tests/edited.rs
+        #[test] fn calls() { sample::late(1); }
+        "#,
+    );
+    project.judge(&mut project.run("-F 'with -'"));
+    let added = "#[test] fn checks() { assert_eq!(sample::late(1), 2) }";
+    project.write("tests/edited.rs", added);
+    let mut run = project.run("-F 'with -'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let killers = (judged.report.mutants.iter()).map(|it| it.killed_by[0].0.replace('\\', "/"));
+    let documented = "src/lib.rs - documented (line 1)";
+    assert_eq!(
+        Vec::from_iter(killers),
+        [documented, "kept::checks", "edited::checks"]
+    );
+    let started = (judged.ran.stderr.lines()).filter(|line| line.contains("starting"));
+    let asks = |line: &&str| line.contains("\"--list\"") || line.contains("__keep-doctest");
+    let asked = Vec::from_iter(started.filter(asks));
+    assert!(!asked.is_empty() && asked.iter().all(|line| line.contains("edited-")));
+}
+
+#[test]
+fn a_doctest_that_only_rustdoc_compiles_is_compiled_again_after_an_edit() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn next(a: u8) -> u8 { a + 1 }
+        #[cfg(all(doctest, not(test)))] mod examples;
+        "#,
+    );
+    for (check, verdict) in [
+        ("_ = 0;", Verdict::Missed),
+        ("assert_eq!(it, 2);", Verdict::Caught),
+    ] {
+        let doctest = format!("//! ```\n//! let it = sample::next(1); {check}\n//! ```\n");
+        project.write("src/examples.rs", doctest);
+        let judged = project.judge(&mut project.run("-F 'with -'"));
+        assert_eq!(judged.verdicts(["next"]), [verdict]);
+    }
+}
+
+#[test]
+fn the_first_run_keeps_no_incremental_state_and_the_next_one_that_builds_does() {
+    let project = tree("\n--- src/lib.rs");
+    for (number, has_state) in [(1, false), (2, true)] {
+        project.write(
+            "src/lib.rs",
+            format!("pub fn f(a: u8) -> u8 {{ a + {number} }}"),
+        );
+        project.judge(project.run("").env("CARGO_INCREMENTAL", "1"));
+        let files = walkdir::WalkDir::new(project.cache()).into_iter().flatten();
+        let states = files.filter(|file| file.file_name() == "dep-graph.bin");
+        assert_eq!(states.count() > 0, has_state);
+    }
+}

@@ -47,7 +47,8 @@ fn test_file(dir: &BuildDir) -> PathBuf {
 
 /// A build folder whose manifest has the integration test.
 pub fn open<'a>(context: &'a Context, subject: &Subject, number: usize) -> Result<BuildDir<'a>> {
-    let dir = BuildDir::open(context, &format!("confirm-{number}"), None)?;
+    let mut dir = BuildDir::open(context, &format!("confirm-{number}"), None)?;
+    dir.is_incremental = true;
     let path = subject.package(context).manifest_path.as_std_path();
     let mut manifest: toml::Table = fs::read_to_string(dir.shadow.path(path))?.parse()?;
     let entry = [

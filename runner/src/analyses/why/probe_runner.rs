@@ -52,7 +52,7 @@ impl ProbeRunner {
         let has_doctests = wanted.keys().any(|origin| origin.kind == TargetKind::Doc);
         invocations.retain(|invocation| has_doctests || !invocation.is_rustdoc());
         let units = (0..invocations.len()).map(|invocation| Test::new(invocation, None, None));
-        let listed = suite::list(dir, &invocations, suite::Suite::last_merging(dir.context))?.tests;
+        let listed = suite::list(dir, &invocations, suite::Merging::remembered(dir.context))?.tests;
         let tests = listed.into_iter().chain(units).filter_map(|test| {
             let known = wanted.get(&test.origin(project, &invocations))?;
             let wall = Duration::try_from_secs_f64(known.seconds).unwrap_or_default();

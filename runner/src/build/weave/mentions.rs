@@ -25,6 +25,8 @@ enum Mention {
     Code(usize, usize),
     /// In a doc comment or in Markdown, and so perhaps in a doctest.
     Docs,
+    /// In a doc comment with a brace, of which a macro may make a format string.
+    Format,
     /// In a Rust file that is no source, which a macro may include.
     Unread,
 }
@@ -45,7 +47,7 @@ impl<'a> Mentions<'a> {
         let is_known = |mention: &Mention| match *mention {
             Mention::Code(source, at) => source == file && survey.accounts_for(constant, at),
             Mention::Docs => !constant.is_public && !found.may_docs_include,
-            Mention::Unread => false,
+            Mention::Format | Mention::Unread => false,
         };
         found.by_name[&*constant.name].iter().all(is_known)
     }
@@ -85,16 +87,12 @@ impl<'a> Mentions<'a> {
             for token in &source.tokens {
                 let text = &source.text[token.clone()];
                 let is_doc = source.parse_error.is_none() && text.starts_with('/');
-                // A macro may make a format string of a doc comment.
-                let is_doc = is_doc && !text.contains('{');
-                add(
-                    text,
-                    if is_doc {
-                        Mention::Docs
-                    } else {
-                        Mention::Code(file, token.start)
-                    },
-                );
+                let mention = match (is_doc, is_doc && text.contains('{')) {
+                    (false, _) => Mention::Code(file, token.start),
+                    (true, false) => Mention::Docs,
+                    (true, true) => Mention::Format,
+                };
+                add(text, mention);
             }
         }
         let entries = project_entries(project, &project.root, &cache.folder);

@@ -8,6 +8,7 @@ mod mentions;
 mod origin;
 mod placements;
 mod slots;
+mod values;
 mod weaver;
 
 pub use weaver::{Binaries, BuildResult, Weaver};

@@ -9,6 +9,7 @@ use mutants_engine::weave::Rung;
 use super::bisect::{Bisection, Culprits};
 use super::origin::Locator;
 use super::placements::{Placement, Placements, Start};
+use super::values::{ConstantValues, shows_a_value};
 use crate::build::cargo::Build;
 use crate::build::dir::{BuildDir, WOVEN};
 use crate::build::{
@@ -40,6 +41,7 @@ pub struct Weaver<'a> {
 pub struct Binaries {
     pub build: Build,
     pub units: Units,
+    pub values: ConstantValues,
     /// Copies that compile only because lints are capped, each with the error.
     denied: HashMap<MutantAt, String>,
 }
@@ -86,6 +88,7 @@ impl<'a> Weaver<'a> {
                 self.placements.save(units.externals)?;
             }
             let mut locator = Locator::new(&self.placements, &self.dir);
+            let values = ConstantValues::new(&build.warnings, &mut locator);
             let blamed = |warning| {
                 Some((
                     locator.origin(warning).inside?.0,
@@ -93,13 +96,14 @@ impl<'a> Weaver<'a> {
                 ))
             };
             let denied = build
-                .denied(&self.dir.context.toolchain)?
+                .denied(&self.dir.context.toolchain, |it| !shows_a_value(it))?
                 .into_iter()
                 .filter_map(blamed)
                 .collect();
             return Ok(Binaries {
                 build,
                 units,
+                values,
                 denied,
             });
         }

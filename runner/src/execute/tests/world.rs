@@ -153,6 +153,7 @@ impl World {
         let mut results = Vec::new();
         until_settled(
             &mut runners,
+            |_, _| true,
             &cases,
             &mut results,
             &Progress::start(0),
@@ -319,5 +320,3 @@ impl Write for Disk {
 pub fn verdicts(decisions: &[Decision]) -> Vec<Verdict> {
     decisions.iter().map(|decision| decision.verdict).collect()
 }
-
-impl<F: Send> crate::execute::Worker for Pretender<'_, F> {}

@@ -43,7 +43,15 @@ pub fn judge(
         decide(&suite, &policy, runner, mutant, limits)
     };
     let stands = |decision: &Decision| decision.rests_on.iter().all(|(_, it)| policy.upholds(it));
-    until_settled(&mut runners, &pending, &mut results, &progress, one, stands)?;
+    until_settled(
+        &mut runners,
+        |_, _| true,
+        &pending,
+        &mut results,
+        &progress,
+        one,
+        stands,
+    )?;
     for (mutant, decision) in pending.into_iter().zip(results) {
         decision.unwrap_or_default().enter_in(mutant);
     }
@@ -94,5 +102,3 @@ fn decide(
     decision.rests_on = vec![(0, outcome)];
     Ok(decision)
 }
-
-impl crate::execute::Worker for ScriptRunner<'_> {}
