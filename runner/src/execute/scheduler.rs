@@ -26,6 +26,8 @@ pub struct Rules {
     /// Tests of one target share a process, as under `cargo test`.
     pub shares_processes: bool,
     pub reuses: bool,
+    /// A budget of steps ends a runaway, and not the clock alone.
+    pub counts_steps: bool,
 }
 
 /// A mutant as the cache knows it.

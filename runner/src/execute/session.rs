@@ -47,6 +47,7 @@ impl<'a> Session<'a> {
             is_matrix: config.matrix,
             shares_processes: !config.cargo.is_nextest(),
             reuses: mode == Mode::Quiet,
+            counts_steps: config.limits.clock.is_none(),
         };
         let identities = identities(context, &binaries, &suite);
         let had_run = Basis::is_in(&context.cache);

@@ -1,9 +1,10 @@
 //! A mutant that is behind a switch: what is reused of its tests, and the order of the rest.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use anyhow::Result;
-use mutants_os::End;
+use mutants_os::{End, Limit};
 use mutants_report::{Verdict, Via};
 
 use super::policy::{Attempt, KillPolicy, Purpose, Run, Traits};
@@ -13,6 +14,9 @@ use crate::build::Switch;
 use crate::cache::{Outcome, Steadiness, Trace};
 
 use crate::suite::transcript;
+
+/// The work of the tests that are tried before a runaway is waited for, which takes several times as long.
+const BEFORE_A_RUNAWAY: Duration = Duration::from_millis(20);
 
 /// Starts tests of the woven build.
 pub trait Runner {
@@ -25,7 +29,7 @@ pub struct Request<'a> {
     /// Empty for a control.
     pub switches: &'a [Switch],
     pub attempt: Attempt,
-    /// On a small step budget. For a batch, which decides nothing by passing it.
+    /// On a small step budget, which decides nothing by being passed.
     pub is_brief: bool,
 }
 
@@ -100,19 +104,51 @@ impl<R: Runner> SwitchedRun<'_, R> {
     fn try_tests(mut self, mut tests: Vec<usize>) -> Result<Vec<(usize, Outcome)>> {
         let (scheduler, case, known) = (self.scheduler, self.case, self.outcomes.len());
         scheduler.rank(&mut tests, &case.switches, &case.subject);
-        let (mut queue, mut spent) = (VecDeque::from(tests), None);
+        let (mut queue, mut spent) = (VecDeque::from(tests), Duration::ZERO);
+        // The likeliest killer gets a process of its own.
+        if let Some(test) = queue.pop_front().filter(|_| self.goes_on()) {
+            self.likeliest(test, &mut queue)?;
+            spent = scheduler.work(test);
+        }
         while let Some(test) = queue.pop_front().filter(|_| self.goes_on()) {
-            // The likeliest killer gets a process of its own.
-            let batch = spent.map_or(vec![test], |it| scheduler.batch(test, &mut queue, it));
-            let work = batch.iter().map(|&test| scheduler.work(test));
-            spent = Some(work.chain(spent).sum());
-            match batch[..] {
-                [test] => self.alone(test, false)?,
-                _ => self.together(&batch, self.outcomes.len(), true)?,
-            }
+            let batch = scheduler.batch(test, &mut queue, spent);
+            spent += batch.iter().map(|&test| scheduler.work(test)).sum();
+            self.try_batch(&batch)?;
         }
         scheduler.learn(&case.switches, &self.outcomes[known..])?;
         Ok(self.outcomes)
+    }
+
+    /// If it seems to run away, a few other tests get a turn before it gets its whole budget: one of
+    /// them may fail at once.
+    fn likeliest(&mut self, test: usize, queue: &mut VecDeque<usize>) -> Result<()> {
+        let scheduler = self.scheduler;
+        let is_cheap = |test: &usize| scheduler.suite.baselines[*test].cost.is_cheap();
+        let may_be_spared = scheduler.rules.counts_steps && !scheduler.rules.is_matrix;
+        if !(may_be_spared && is_cheap(&test) && queue.front().is_some_and(is_cheap)) {
+            return self.alone(test, false);
+        }
+        let run = Attempt::FIRST.run(&mut |attempt| self.start(&[test], attempt, true))?;
+        if run.end != End::Exceeded(Limit::Steps) {
+            let start = |attempt| self.start(&[test], attempt, false);
+            let outcome = scheduler.policy(test).outcome(&run, start)?;
+            self.note_run(test, outcome, &run);
+            return Ok(());
+        }
+        if let Some(next) = queue.pop_front() {
+            self.try_batch(&scheduler.batch(next, queue, BEFORE_A_RUNAWAY))?;
+        }
+        match self.goes_on() {
+            true => self.alone(test, false),
+            false => Ok(()),
+        }
+    }
+
+    fn try_batch(&mut self, batch: &[usize]) -> Result<()> {
+        match batch {
+            [test] => self.alone(*test, false),
+            _ => self.together(batch, self.outcomes.len(), true),
+        }
     }
 
     fn note(&mut self, test: usize, outcome: Outcome) {
@@ -132,10 +168,14 @@ impl<R: Runner> SwitchedRun<'_, R> {
         } else {
             policy.judge(start)?
         };
+        self.note_run(test, outcome, &run);
+        Ok(())
+    }
+
+    fn note_run(&mut self, test: usize, outcome: Outcome, run: &Run) {
         let is_libtest = self.scheduler.suite.tests[test].libtest_name().is_some();
         let has_exited = run.passed && is_libtest && !transcript::is_complete(&run.output);
         self.note(test, if has_exited { Outcome::Exited } else { outcome });
-        Ok(())
     }
 
     /// The outcomes from `first` on are of this batch.

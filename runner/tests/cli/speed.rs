@@ -426,3 +426,22 @@ fn the_first_run_keeps_no_incremental_state_and_the_next_one_that_builds_does() 
         assert_eq!(states.count() > 0, has_state);
     }
 }
+
+#[test]
+fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn next(a: u64) -> u64 { a + 1 }
+        pub fn turns(a: u64) -> u64 { (0..a * 100_000 - 99_999).map(next).min().unwrap() }
+        pub fn count(to: u64) { let mut at = 0; while at < to { at = step(at) } }
+        pub fn step(a: u64) -> u64 { a * 1 + 1 }
+        #[test] fn counts() { count(3); turns(1); }
+        #[test] fn steps() { pause(); assert_eq!(step(3), 4); turns(1); }
+        #[cfg(test)] fn pause() { std::thread::sleep(std::time::Duration::from_millis(20)) }
+        "#,
+    );
+    let judged = project.judge(&mut project.run(r"-j1 -F '\+ with \* in step|- with \+ in turns'"));
+    assert_eq!(judged.mutant("in step").verdict, Verdict::Caught);
+    assert_eq!(judged.mutant("in turns").verdict, Verdict::Missed);
+}

@@ -127,6 +127,7 @@ impl World {
             is_matrix,
             shares_processes: true,
             reuses: true,
+            counts_steps: true,
         };
         let scheduler = Scheduler::new(suite, &identities, rules, keys, cache);
         let case = |mutant: usize| {
