@@ -50,9 +50,19 @@ impl Board {
 
     /// The slots that the last job reached, in order.
     pub fn seen(&self) -> Vec<u32> {
-        let marks = self.memory.bytes()[self.layout.seen()..].iter().zip(0..);
-        let reached = marks.filter(|(mark, _)| **mark != 0);
-        reached.map(|(_, slot)| slot).collect()
+        self.marked(self.layout.seen()).collect()
+    }
+
+    /// The mutants that gave the original's answer each time in the last job, which was recorded. In order.
+    pub fn agreeing(&self) -> Vec<u32> {
+        let differs = &self.memory.bytes()[self.layout.differs()..];
+        let agreed = self.marked(self.layout.agrees());
+        agreed.filter(|&slot| differs[slot as usize] == 0).collect()
+    }
+
+    fn marked(&self, start: usize) -> impl Iterator<Item = u32> {
+        let marks = self.memory.bytes()[start..][..self.layout.slots].iter();
+        marks.zip(0..).filter(|it| *it.0 != 0).map(|it| it.1)
     }
 
     /// The whole trace area, as the last job left it. Read only as much as you need: each page

@@ -31,6 +31,8 @@ extern "C" fn attach() {
             masks: base.add(Layout::MASKS).cast(),
             switches: base.add(layout.switches()),
             seen: base.add(layout.seen()),
+            agrees: base.add(layout.agrees()),
+            differs: base.add(layout.differs()),
             trace: base.add(Layout::TRACE),
         };
         // The volatile read is what keeps the mark in the program.

@@ -34,6 +34,8 @@ pub mod search;
 mod thread;
 #[cfg(not(woven))]
 mod tried;
+#[cfg(not(woven))]
+pub mod watch;
 
 pub use items::{Items, stand_in};
 
@@ -52,6 +54,7 @@ pub const SOURCE: &str = concat!(
     concat!("pub mod inlined {\n", include_str!("inlined.rs"), "}\n"),
     concat!("mod items {\n", include_str!("items.rs"), "}\n"),
     concat!("mod name {\n", include_str!("name.rs"), "}\n"),
+    concat!("pub mod watch {\n", include_str!("watch.rs"), "}\n"),
     concat!("mod system {\n", system_source!(), "}\n"),
 );
 
@@ -143,8 +146,18 @@ impl Layout {
         self.switches() + self.slots
     }
 
-    pub const fn size(self) -> usize {
+    /// A byte for each slot: whether that mutant was seen to give the original's answer.
+    pub const fn agrees(self) -> usize {
         self.seen() + self.slots
+    }
+
+    /// A byte for each slot: whether it was seen to give another, or may have.
+    pub const fn differs(self) -> usize {
+        self.agrees() + self.slots
+    }
+
+    pub const fn size(self) -> usize {
+        self.differs() + self.slots
     }
 }
 
@@ -157,6 +170,8 @@ struct Board {
     masks: *const u64,
     switches: *const u8,
     seen: *mut u8,
+    agrees: *mut u8,
+    differs: *mut u8,
     trace: *mut u8,
 }
 
@@ -171,6 +186,8 @@ static mut BOARD: Board = Board {
     masks: core::ptr::null(),
     switches: core::ptr::null(),
     seen: core::ptr::null_mut(),
+    agrees: core::ptr::null_mut(),
+    differs: core::ptr::null_mut(),
     trace: core::ptr::null_mut(),
 };
 

@@ -39,6 +39,9 @@ const NO_STD: &str = r#"
     extern "C" fn _start() -> bool {
         __mutants::step(0);
         __mutants::reach(&[3]);
+        if let Some(began) = __mutants::watch::begin(&[1]) {
+            __mutants::watch::note(1, began, __mutants::watch::is_standard(&began));
+        }
         __mutants::enter(0) != 0 && __mutants::any(&[1, 2]) && __mutants::on(1)
     }"#;
 

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::copy::{escaped, flattened};
+use super::watch::{self, Watched, Watching};
 use super::{CAPPED, EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
 use crate::anchor::{Anchor, Form, Marker};
 use crate::{Function, Mutant, Survey, spliced};
@@ -154,7 +155,8 @@ impl Inserter<'_> {
         };
         // The copies come before the original, which keeps their calls off the end of a vast line.
         // For each operation that can panic, rustc counts the columns up to its outermost call.
-        let (mut definitions, mut branches) = (String::new(), String::new());
+        let (mut definitions, mut branches, mut watched) =
+            (String::new(), String::new(), Vec::new());
         for (index, &switch) in switches.iter().enumerate() {
             if index + 1 < switches.len() {
                 let _ = write!(branches, "if {RUNTIME}::on({}) ", switch.slot);
@@ -163,7 +165,8 @@ impl Inserter<'_> {
                 .as_deref()
                 .filter(|_| replaces_body(switch))
                 .unwrap_or(copied.0);
-            let code = [lead, &self.copy_on_one_line(switch, anchor), copied.1].concat();
+            let copy = self.copy_on_one_line(switch, anchor);
+            let code = [lead, &copy, copied.1].concat();
             let (definition, call) = Tag::Switch(switch.slot).defined_as(&code);
             definitions += &definition;
             let more = if index + 1 < switches.len() {
@@ -172,6 +175,8 @@ impl Inserter<'_> {
                 ""
             };
             let _ = write!(branches, "{{ {call} }}{more}");
+            let slot = switch.slot;
+            watched.extend((switch.rung == Rung::Narrow).then_some(Watched { slot, copy, call }));
         }
         if let Form::Around { start, end, depth } = anchor.form {
             let label = format!("'__around_{}", switches[0].slot);
@@ -185,9 +190,21 @@ impl Inserter<'_> {
             let closing = format!(") {{ {SHARED} => {{ {definitions} {choice} }} }})");
             return self.wrap(&(start..end), depth, "(match (".to_owned(), closing);
         }
+        if self.may_watch(function, anchor) && !watched.is_empty() {
+            definitions +=
+                &watch::statement(&self.text[bytes.clone()], watched, self.plan.watching);
+        }
         let opening = format!("{}{{ {definitions} if {off} {{ {}", outer.0, inner.0);
         let closing = format!("{} }} else {branches} }}{}", inner.1, outer.1);
         self.wrap(bytes, *depth, opening, closing);
+    }
+
+    /// A closure would capture more, and the runtime's checks are not `const`.
+    fn may_watch(&self, function: usize, anchor: &Anchor) -> bool {
+        let function = &self.survey.functions[function];
+        self.plan.watching != Watching::Nothing
+            && keeps_mask(function)
+            && !(function.is_const || function.is_in_macro || anchor.is_in_closure)
     }
 
     fn wrap(&mut self, bytes: &Range<usize>, depth: usize, opening: String, closing: String) {

@@ -6,6 +6,7 @@
 
 mod copy;
 mod inserter;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ use crate::{Lines, spliced};
 use copy::DOLLAR;
 pub(crate) use copy::flattened;
 pub use inserter::weave;
+pub use watch::Watching;
 
 const TAG_PREFIX: &str = "__mutant_";
 const DEFINITION: &str = "macro_rules! ";
@@ -51,6 +53,7 @@ pub struct Plan {
     pub switches: Vec<PlannedSwitch>,
     /// Mutants of constants that rustc is to evaluate, each with the number for its tags.
     pub probes: Vec<(usize, u32)>,
+    pub watching: Watching,
     /// The text is for an optimised build.
     pub is_optimised: bool,
 }

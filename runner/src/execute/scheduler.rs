@@ -159,6 +159,28 @@ impl Scheduler {
         switches.iter().flat_map(tests).collect()
     }
 
+    /// Whether the baseline is as good as a run of the test under these switches.
+    pub fn is_unchanged(&self, test: usize, switches: &[Switch]) -> bool {
+        let baseline = &self.suite.baselines[test];
+        let agrees = |switch: &Switch| baseline.agreeing.binary_search(&switch.slot).is_ok();
+        !(baseline.is_unsteady || self.is_flaky(test) || switches.is_empty())
+            && switches.iter().all(agrees)
+    }
+
+    /// Such a test costs next to nothing in a batch, where the others may change what it does.
+    pub fn is_slight(&self, test: usize) -> bool {
+        self.is_batchable(test) && self.work[test] < BATCH_TIME[0]
+    }
+
+    fn is_batchable(&self, test: usize) -> bool {
+        let baseline = &self.suite.baselines[test];
+        self.rules.shares_processes
+            && self.suite.tests[test].libtest_name().is_some()
+            && !(baseline.needs_own_process || self.is_flaky(test))
+            // One that sleeps takes no CPU time, and would hold up an earlier failure.
+            && baseline.cost.is_cheap()
+    }
+
     /// Puts first the last killer, then the tests that are cheapest for their chance of a kill.
     pub fn rank(&self, tests: &mut [usize], switches: &[Switch], subject: &Subject) {
         let experience = self.experience();
@@ -169,6 +191,7 @@ impl Scheduler {
             let price = self.suite.baselines[test].cost.wall * (tries + 2) / (kills + 1);
             (
                 self.is_flaky(test),
+                self.is_unchanged(test, switches),
                 !self.was_last_killer(test, subject),
                 price,
             )
@@ -188,11 +211,8 @@ impl Scheduler {
         let needs_shared = |test: usize| baselines[test].temporary == Temporary::Shared;
         let mut admit = |test: usize| {
             let fits = tests[test].invocation == target
-                && tests[test].libtest_name().is_some()
+                && self.is_batchable(test)
                 && needs_shared(test) == needs_shared(first)
-                && !(baselines[test].needs_own_process || self.is_flaky(test))
-                // One that sleeps takes no CPU time, and would hold up an earlier failure.
-                && baselines[test].cost.is_cheap()
                 && (time + self.work[test] <= most || batch.is_empty())
                 && batch.len() < BATCH_SIZE;
             if fits {
@@ -201,10 +221,7 @@ impl Scheduler {
             }
             fits
         };
-        if !self.rules.shares_processes
-            || self.experience().unbatchable.contains(&target)
-            || !admit(first)
-        {
+        if self.experience().unbatchable.contains(&target) || !admit(first) {
             return vec![first];
         }
         queue.retain(|&test| !admit(test));

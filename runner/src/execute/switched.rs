@@ -102,7 +102,15 @@ impl SwitchedCase {
 impl<R: Runner> SwitchedRun<'_, R> {
     /// Runs the tests, likeliest killer first: up to the first kill, or all of them.
     fn try_tests(mut self, mut tests: Vec<usize>) -> Result<Vec<(usize, Outcome)>> {
-        let (scheduler, case, known) = (self.scheduler, self.case, self.outcomes.len());
+        let (scheduler, case) = (self.scheduler, self.case);
+        let is_spared = |test: &mut usize| {
+            scheduler.rules.reuses
+                && !case.may_exit
+                && scheduler.is_unchanged(*test, &case.switches)
+                && !scheduler.is_slight(*test)
+        };
+        (self.outcomes).extend((tests.extract_if(.., is_spared)).map(|it| (it, Outcome::Passed)));
+        let known = self.outcomes.len();
         scheduler.rank(&mut tests, &case.switches, &case.subject);
         let (mut queue, mut spent) = (VecDeque::from(tests), Duration::ZERO);
         // The likeliest killer gets a process of its own.

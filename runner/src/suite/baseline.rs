@@ -22,6 +22,8 @@ const KILL: i32 = 9;
 pub struct Baseline {
     pub cost: Cost,
     pub trace: Trace,
+    /// The slots of the mutants that would not have changed its run, in order.
+    pub agreeing: Vec<u32>,
     /// Two runs of it did different things.
     pub is_unsteady: bool,
     /// It has both passed and failed.
@@ -134,6 +136,7 @@ impl Baseline {
             let mut latest = Self::of(&job, &finished, lane.board().seen(), build);
             // Libtest starts one thread itself.
             latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
+            latest.agreeing = lane.board().agreeing();
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {
                 Some(first) => return Ok(Ok(first.merged(latest))),
@@ -183,6 +186,7 @@ impl Baseline {
         self.is_unsteady =
             self.trace.slots != other.trace.slots || self.cost.steps != other.cost.steps;
         self.is_flaky |= other.is_flaky;
+        (self.agreeing).retain(|slot| other.agreeing.binary_search(slot).is_ok());
         self.trace.add_slots(other.trace.slots);
         self.cost.cpu = self.cost.cpu.min(other.cost.cpu);
         self.cost.steps = self.cost.steps.max(other.cost.steps);

@@ -428,20 +428,52 @@ fn the_first_run_keeps_no_incremental_state_and_the_next_one_that_builds_does() 
 }
 
 #[test]
-fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
+fn a_test_is_not_run_for_a_mutant_that_would_never_answer_otherwise_in_it() {
     let project = tree(
         r#"
         --- src/lib.rs
-        pub fn next(a: u64) -> u64 { a + 1 }
-        pub fn turns(a: u64) -> u64 { (0..a * 100_000 - 99_999).map(next).min().unwrap() }
-        pub fn count(to: u64) { let mut at = 0; while at < to { at = step(at) } }
-        pub fn step(a: u64) -> u64 { a * 1 + 1 }
-        #[test] fn counts() { count(3); turns(1); }
-        #[test] fn steps() { pause(); assert_eq!(step(3), 4); turns(1); }
-        #[cfg(test)] fn pause() { std::thread::sleep(std::time::Duration::from_millis(20)) }
+        /// ```
+        /// assert!(sample::spared(1, 2) && !sample::meets(1, 1));
+        /// let (a, b) = (sample::Counted::default(), sample::Counted::default());
+        /// assert!(sample::generic(&a, &b) && a.0.get() == 1);
+        /// assert!(sample::Outer::default().through_deref() && sample::calls() == 1);
+        /// assert!(sample::Packed { _a: 0, b: 1 }.is_small());
+        /// ```
+        pub fn spared(a: u8, b: u8) -> bool { !(a > b) } // expect: > to == missed
+        pub fn meets(a: u8, b: u8) -> bool { a > b } // expect: > to == caught
+        pub fn generic<T: PartialOrd>(a: T, b: T) -> bool { !(a > b) } // expect: > to == caught
+
+        #[derive(Default)] pub struct Counted(pub std::cell::Cell<u8>);
+        impl PartialEq for Counted { fn eq(&self, _: &Self) -> bool { false } }
+        impl PartialOrd for Counted {
+            fn partial_cmp(&self, _: &Self) -> Option<std::cmp::Ordering> { self.0.update(|it| it + 1); None }
+        }
+
+        thread_local!(static CALLS: std::cell::Cell<u8> = Default::default());
+        pub fn calls() -> u8 { CALLS.get() }
+        #[derive(Default)] pub struct Inner { pub flag: bool }
+        #[derive(Default)] pub struct Outer(Inner);
+        impl std::ops::Deref for Outer {
+            type Target = Inner;
+            fn deref(&self) -> &Inner { CALLS.set(CALLS.get() + 1); &self.0 }
+        }
+        impl Outer {
+            pub fn through_deref(&self) -> bool {
+                let is_on = false;
+                !(is_on || self.flag) // expect: || to && caught
+            }
+        }
+        mod packed;
+        pub use packed::Packed;
+        --- src/packed.rs
+        #[repr(C, packed)] pub struct Packed { pub _a: u8, pub b: u32 }
+        impl Packed { pub fn is_small(&self) -> bool { !(self.b > 1) } } // expect: > to == caught
         "#,
     );
-    let judged = project.judge(&mut project.run(r"-j1 -F '\+ with \* in step|- with \+ in turns'"));
-    assert_eq!(judged.mutant("in step").verdict, Verdict::Caught);
-    assert_eq!(judged.mutant("in turns").verdict, Verdict::Missed);
+    project.holds(r"-F '> with ==|\|\| with &&'");
+    let mut run = project.run("--fresh -F '> with == in spared'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let (_, judging) = judged.ran.stderr.split_once("judging").unwrap();
+    assert!(!judging.contains("starting"), "{judging}");
+    assert_eq!(judged.mutant("== in spared").reached_by.len(), 1);
 }

@@ -6,6 +6,7 @@ use mutants_engine::{Constant, words};
 use once_cell::unsync::OnceCell;
 
 use crate::build::{Context, project_entries};
+use crate::discover::SourceFile;
 
 pub struct Mentions<'a> {
     context: &'a Context,
@@ -109,4 +110,13 @@ impl<'a> Mentions<'a> {
             may_docs_include,
         }
     }
+}
+
+/// The names of the types for which the project implements `Deref`.
+pub fn types_with_deref(sources: &[SourceFile]) -> Vec<&str> {
+    let heads = (sources.iter()).flat_map(|file| file.text.split("Deref for ").skip(1));
+    let paths = heads.filter_map(|head| head.split(['<', '{', '\n']).next());
+    paths
+        .filter_map(|path| words(path).filter(|it| *it != "where").last())
+        .collect()
 }

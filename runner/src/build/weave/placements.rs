@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
-use mutants_engine::weave::{Plan, PlannedSwitch, Rung, render, weave, write_down};
+use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Watching, render, weave, write_down};
 use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
-use super::mentions::Mentions;
+use super::mentions::{Mentions, types_with_deref};
 use super::slots::{SlotRanges, Slots};
 use crate::build::{Context, Instrumented, StepCounters, Switch};
 use crate::discover::{Catalog, FunctionAt, MutantAt, SourceFile};
@@ -53,6 +53,7 @@ pub struct Placements<'a> {
     unwoven: HashSet<Digest>,
     ids: HashMap<MutantAt, MutantId>,
     is_annotated: bool,
+    with_deref: Vec<&'a str>,
 }
 
 /// Whether to weave, and what to start from.
@@ -80,6 +81,7 @@ impl<'a> Placements<'a> {
             unwoven: memory.unwoven,
             ids: HashMap::new(),
             is_annotated: catalog.is_annotated,
+            with_deref: types_with_deref(&context.sources),
         };
         if start != Start::Bottom {
             placements.framed = placements.functions_to_weave();
@@ -185,6 +187,7 @@ impl<'a> Placements<'a> {
         let SourceFile { text, survey, .. } = &self.context.sources[file];
         let mut plan = self.plan(file, None);
         (plan.probes, plan.is_optimised) = (Vec::new(), false);
+        plan.watching = Watching::Nothing;
         (plan.switches).retain(|switch| {
             kept.contains(&MutantAt {
                 file,
@@ -222,6 +225,7 @@ impl<'a> Placements<'a> {
             .map(|function| (function.index, self.slots.frame(function)));
         let mut plan = Plan {
             frames: frames.collect(),
+            watching: self.watching(file),
             is_optimised: self.context.optimiser.is_optimised(),
             ..Plan::default()
         };
@@ -245,6 +249,14 @@ impl<'a> Placements<'a> {
             }
         }
         plan
+    }
+
+    fn watching(&self, file: usize) -> Watching {
+        let text = &self.context.sources[file].text;
+        match self.with_deref.iter().any(|name| text.contains(name)) {
+            true => Watching::Variables,
+            false => Watching::AlsoFields,
+        }
     }
 
     fn in_file(&self, file: usize) -> impl Iterator<Item = (&MutantAt, &Placement)> {

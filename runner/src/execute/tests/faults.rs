@@ -1,6 +1,6 @@
 //! Whatever the machine does, a run ends in the true verdicts or in an error.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::bail;
 use fastrand::Rng;
@@ -101,4 +101,29 @@ fn a_test_that_fails_every_third_time_kills_nothing_in_this_run_or_the_next() {
         }
     }
     assert!(flaky > 0);
+}
+
+#[test]
+fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
+    let mut spared = 0;
+    for seed in 0..50 {
+        let (world, mut first_tests, mut waited) =
+            (World::new(seed), HashMap::new(), HashSet::new());
+        // The test that is tried first for a mutant never ends under it.
+        let decisions = world.run(&Disk::default(), 1, false, |request, run| {
+            if let ([switch], [test]) = (request.switches, request.tests)
+                && first_tests.entry(switch.slot).or_insert(*test) == test
+            {
+                *run = ended(End::Exceeded(Limit::Steps));
+                waited.extend((!request.is_brief).then_some(switch.slot));
+            }
+            Ok(())
+        });
+        let verdicts = verdicts(&decisions.unwrap());
+        let count = |wanted| verdicts.iter().filter(|it| **it == wanted).count();
+        assert_eq!(count(Verdict::Missed), 0);
+        assert_eq!(count(Verdict::Timeout), waited.len());
+        spared += count(Verdict::Caught);
+    }
+    assert!(spared > 0);
 }
