@@ -335,6 +335,13 @@ impl Function {
         self.is_const || self.is_fragment
     }
 
+    /// Whether a copy of the body meets the original's type only at its end, so that a mismatch
+    /// within it is its own. A macro may hide a `return`.
+    pub fn has_one_result(&self, text: &str) -> bool {
+        let mut macros = crate::macros::called_in(&text[self.content.clone()]);
+        self.item_type.is_some() && macros.all(str::is_empty)
+    }
+
     /// Whether an error in this mutant's copy of the body may be the copy's fault and not the edit's.
     pub fn is_fragile_under(&self, mutant: &Mutant) -> bool {
         self.is_fragile && !(mutant.replaces_body && self.item_type.is_some())

@@ -9,6 +9,7 @@ use super::copy::{escaped, flattened};
 use super::watch::{self, Watched, Watching};
 use super::{CAPPED, EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
 use crate::anchor::{Anchor, Form, Marker};
+use crate::operators::body::{SIGNED, UNSIGNED};
 use crate::{Function, Mutant, Survey, spliced};
 
 /// Holds the part of an operand that the original and its copies share.
@@ -344,10 +345,15 @@ impl Inserter<'_> {
             return;
         };
         let value = escaped(&mutant.applied(self.text, constant.value.clone()));
-        // Rustc's warning of an index that is out of bounds shows the index.
+        // Rustc's warning of an index that is out of bounds shows the index. Other types may have
+        // padding, which cannot be read.
+        let is_number = [UNSIGNED, SIGNED]
+            .concat()
+            .contains(&&self.text[constant.ty.clone()]);
         let shown = format!(
             "#[cfg({CAPPED})] fn __show() {{ const __DIGEST: usize = unsafe {{ {RUNTIME}::digest_of(&__VALUE) }}; [(); 0][__DIGEST] }}"
         );
+        let shown = if is_number { &*shown } else { "" };
         let comparison = format!(
             "{{ extern crate {RUNTIME}; {shown} [()][unsafe {{ {RUNTIME}::has_same_bytes(&__VALUE, &{}) }} as usize] }}",
             constant.name

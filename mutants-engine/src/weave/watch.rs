@@ -67,7 +67,8 @@ pub fn statement(original: &str, mutants: Vec<Watched>, watching: Watching) -> S
             all.checks.extend(own.checks);
             all.is_condition |= own.is_condition;
             slots.push(slot);
-            let is_same = format!("__plain && __usual == {call}");
+            // Should it be no `bool`, the error must not seem to be the copy's own.
+            let is_same = format!("__plain && {{ let __own = {call}; __usual == __own }}");
             let _ = write!(
                 notes,
                 "{RUNTIME}::watch::note({slot}, __began, {is_same}); "

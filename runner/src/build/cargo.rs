@@ -81,12 +81,8 @@ impl Build {
         }
     }
 
-    /// Of the warnings that `count`, those that are errors in any build whose lints are not capped.
-    pub fn denied(
-        &self,
-        toolchain: &Toolchain,
-        counts: impl Fn(&Diagnostic) -> bool,
-    ) -> Result<Vec<&Diagnostic>> {
+    /// The warnings that are errors in any build whose lints are not capped, and are not of our making.
+    pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
         let lints = self
             .warnings
             .iter()
@@ -101,7 +97,8 @@ impl Build {
             .filter(|(_, warning)| warning.children.iter().any(is_lowered));
         let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
         let mut denied = Vec::new();
-        for (lint, warning) in lints.filter(|(lint, it)| !lowered.contains(lint) && counts(it)) {
+        let lints = lints.filter(|(_, warning)| diagnostics::shown_digest(warning).is_none());
+        for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {
             denied.extend(toolchain.denies(lint)?.then_some(warning));
         }
         Ok(denied)

@@ -4,11 +4,20 @@ use std::iter::successors;
 use std::ops::Range;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use mutants_engine::weave::Tag;
 
 use super::dir::BuildDir;
 
 pub fn code(diagnostic: &Diagnostic) -> Option<&str> {
     diagnostic.code.as_ref().map(|code| code.code.as_str())
+}
+
+/// If it is the warning by which a probe shows the value of a mutated constant.
+pub fn shown_digest(warning: &Diagnostic) -> Option<u64> {
+    let span = warning.spans.first()?;
+    let tag = Tag::parse(&span.expansion.as_ref()?.macro_decl_name)?;
+    let (_, digest) = (span.label.as_ref()?).split_once("the length is 0 but the index is ")?;
+    (digest.parse().ok()).filter(|_| matches!(tag, Tag::SameValue(_)))
 }
 
 /// Without its position, which in woven text means nothing to the user.

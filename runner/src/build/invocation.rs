@@ -124,7 +124,8 @@ impl Invocation {
         ))
     }
 
-    /// The name of its program, which is the same in each build folder.
+    /// The name of its program. It is the same in each build folder, unless a path dependency lies
+    /// outside the workspace.
     pub fn stem(&self) -> String {
         compilation::stem_of(&self.program)
     }

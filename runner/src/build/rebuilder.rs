@@ -95,9 +95,9 @@ impl<'a> Rebuilder<'a> {
         }
 
         let denied = build
-            .denied(&self.dir.context.toolchain, |it| !usual.contains(it))?
-            .first()
-            .copied()
+            .denied(&self.dir.context.toolchain)?
+            .into_iter()
+            .find(|warning| !usual.contains(warning))
             .or(build.errors.first())
             .map(diagnostics::text);
         Ok(match denied {

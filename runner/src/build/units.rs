@@ -205,10 +205,14 @@ impl Units {
             let SourceFile { text, tokens, .. } = &sources[source];
             (tokens.iter()).any(|token| &text[token.clone()] == "test")
         };
+        let options = |unit: &Unit| {
+            let all = unit.cfgs.iter().flatten().map(Cfg::to_string);
+            BTreeSet::from_iter(all.filter(|it| it != "test"))
+        };
         let repeats = |own: &Unit| {
             let mut plain = self.units.iter().filter(|it| it.tested.is_none());
             own.root.is_some()
-                && plain.any(|it| it.root == own.root)
+                && plain.any(|it| it.root == own.root && options(it) == options(own))
                 && !own.sources.iter().any(names_test)
         };
         let own = (self.units.iter()).find(|it| it.tested.as_deref() == Some(stem));

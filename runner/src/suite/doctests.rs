@@ -27,7 +27,7 @@ pub enum Merging {
 impl Merging {
     /// As the last baseline found that it must be.
     pub fn remembered(context: &Context) -> Self {
-        context.recall(MEMORY).unwrap_or(Self::Allowed)
+        context.cache.read(MEMORY).unwrap_or(Self::Never)
     }
 
     pub(super) fn remember(self, context: &Context) -> Result<()> {

@@ -123,7 +123,7 @@ impl Suite {
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
         let built = (invocations, &*folder);
         let is_rustdoc = |index: usize| invocations[index].is_rustdoc();
-        let (mut wanted, mut merging) = (wanted.clone(), Merging::remembered(context));
+        let (mut wanted, mut merging) = (wanted.clone(), Merging::Allowed);
         let mut red = Vec::<(Test, Symptoms)>::new();
         let mut lanes = loop {
             let listing = list_some(dir, (invocations, &wanted), merging)?;
@@ -134,7 +134,8 @@ impl Suite {
             self.doctest_build = listing.doctest_build.unwrap_or(self.doctest_build);
             let mut lanes = dir.lanes(project.config.limits.jobs, slots)?;
             red.extend(self.add(listing.tests, built, &mut lanes, wall)?);
-            if !(red.iter()).any(|(test, _)| test.is_merged_by_us(invocations)) {
+            let has_failed_merged = (red.iter()).any(|(test, _)| test.is_merged_by_us(invocations));
+            if !has_failed_merged || merging == Merging::Never {
                 break lanes;
             }
             merging = Merging::Never;
@@ -203,7 +204,10 @@ impl Suite {
         if !red.is_empty() {
             return Ok(Err(Red(red)));
         }
-        merging.remember(context).map(|()| Ok(suite))
+        if wanted.into_iter().any(is_rustdoc) {
+            merging.remember(context)?;
+        }
+        Ok(Ok(suite))
     }
 
     /// A test's bare name, where a doctest's line gives way to its rank among its item's doctests.

@@ -188,3 +188,22 @@ fn a_constant_of_any_plain_type_that_keeps_its_bytes_needs_no_build() {
     assert_eq!(fate(&report, "replace & with |"), "missed via rebuild");
     assert_eq!(fate(&report, "replace & with ^"), "caught via rebuild");
 }
+
+#[test]
+fn in_a_function_that_returns_an_iterator_only_a_mismatch_at_the_end_needs_a_rebuild() {
+    let project = crate::known::tree(
+        r#"
+        --- src/lib.rs
+        fn width(range: std::ops::Range<u8>) -> u8 { range.end - range.start }
+        fn same<T>(it: T) -> T { it }
+        pub fn fixed(a: u8) -> impl Iterator<Item = u8> { Some(width(1..a)).into_iter() } // expect: .. to ..= unviable
+        pub fn free(a: u8) -> impl Iterator<Item = u8> { same(1..a) } // expect: .. to ..= caught
+        #[test] fn counts() { assert_eq!(fixed(3).count() + free(3).count(), 3) }
+        "#,
+    );
+    let mut run = project.run("--preset=default -F 'with ..= in'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let judged = judged.agrees_with(&project, "");
+    let is_rebuild = |line: &&str| line.contains("counting-0") && line.contains("__print-to");
+    assert_eq!(judged.ran.stderr.lines().filter(is_rebuild).count(), 1);
+}

@@ -140,6 +140,7 @@ const MACRO: &str = r#"
         --- src/lib.rs
         pub const VALUES: [u8; 3] = [maker::checked!(), maker::unchecked!(), maker::counted!()];
         pub fn overflows_if_mutated() -> u8 { 2 + 5 } // expect: + to - unviable
+        pub const PROBED: u8 = maker::unchecked!() + 1;
         pub const SEVEN: [u8; 7] = [0; maker::length!()];
         /// ```
         /// assert_eq!(maker::documented!(), 7);
@@ -151,7 +152,7 @@ const MACRO: &str = r#"
 #[test]
 fn a_mutant_of_a_procedural_macro_is_switched_on_in_the_compiler() {
     let project = tree(MACRO);
-    let flags = r"--workspace --test-workspace -F 'replace [-+] with [-*/] in'";
+    let flags = r"--workspace --test-workspace -F 'replace [-+] with [-*/]( in|$)'";
     for builds in [true, false] {
         let judged = project.holds(flags);
         assert_eq!(judged.report.run.builds > 0, builds);
@@ -308,6 +309,9 @@ fn a_constant_is_switched_unless_something_besides_its_users_may_name_it() {
         /// ```
         pub const DOCUMENTED: u8 = 5 + 2; // expect: + to - caught
         const TESTED: u8 = 5 + 2; // expect: + to - caught
+        const PADDED: core::time::Duration = core::time::Duration::from_secs(5 + 2); // expect: + to - caught
+        pub fn seconds() -> u64 { PADDED.as_secs() }
+        #[test] fn waits() { assert_eq!(seconds(), 7) }
         pub fn all() -> [u8; 4] { [PRIVATE, QUOTED, DOCUMENTED, TESTED] }
         #[test] fn some() { assert_eq!([all()[0], all()[1], TESTED], [7; 3]) }
         "#,
@@ -315,7 +319,10 @@ fn a_constant_is_switched_unless_something_besides_its_users_may_name_it() {
     let judged = project.holds("-F 'with -$'");
     let ways = judged.report.mutants.iter().map(|mutant| mutant.via);
     let (switch, rebuild) = (Some(Via::Switch), Some(Via::Rebuild));
-    assert_eq!(Vec::from_iter(ways), [switch, switch, rebuild, rebuild]);
+    assert_eq!(
+        Vec::from_iter(ways),
+        [switch, switch, rebuild, rebuild, switch]
+    );
 }
 
 #[test]
@@ -463,6 +470,9 @@ fn a_test_is_not_run_for_a_mutant_that_would_never_answer_otherwise_in_it() {
                 !(is_on || self.flag) // expect: || to && caught
             }
         }
+        pub struct Choice;
+        impl Choice { fn is_some(&self) -> u8 { 1 } fn is_none(&self) -> u8 { 0 } }
+        pub fn number(it: Choice) -> u8 { it.is_some() } // expect: is_some to is_none missed
         mod packed;
         pub use packed::Packed;
         --- src/packed.rs
@@ -470,7 +480,7 @@ fn a_test_is_not_run_for_a_mutant_that_would_never_answer_otherwise_in_it() {
         impl Packed { pub fn is_small(&self) -> bool { !(self.b > 1) } } // expect: > to == caught
         "#,
     );
-    project.holds(r"-F '> with ==|\|\| with &&'");
+    project.holds(r"--preset=default -F '> with ==|\|\| with &&|is_none in number'");
     let mut run = project.run("--fresh -F '> with == in spared'");
     let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
     let (_, judging) = judged.ran.stderr.split_once("judging").unwrap();

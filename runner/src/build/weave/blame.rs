@@ -150,12 +150,14 @@ fn placement_after(
     error: &Diagnostic,
 ) -> Placement {
     let sources = &placements.context.sources;
-    let is_fragile = mutant
-        .function(sources)
-        .is_some_and(|function| function.get(sources).is_fragile_under(mutant.get(sources)));
-    let is_sealed_mismatch = code(error) == Some(MISMATCH)
-        && mutant.get(sources).has_sealed_switch()
-        && !error.message.contains(BRANCHES_DIFFER);
+    let is_inner_mismatch =
+        code(error) == Some(MISMATCH) && !error.message.contains(BRANCHES_DIFFER);
+    let is_fragile = mutant.function(sources).is_some_and(|function| {
+        let (function, text) = (function.get(sources), &sources[mutant.file].text);
+        function.is_fragile_under(mutant.get(sources))
+            && !(is_inner_mismatch && function.has_one_result(text))
+    });
+    let is_sealed_mismatch = is_inner_mismatch && mutant.get(sources).has_sealed_switch();
     let is_certain = match (tag, &placements.of[&mutant]) {
         _ if error.message.starts_with("cannot find macro") => true,
         (Tag::SameValue(_), _) if is_out_of_bounds(error) => return Placement::SameValue,

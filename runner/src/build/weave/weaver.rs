@@ -9,7 +9,7 @@ use mutants_engine::weave::Rung;
 use super::bisect::{Bisection, Culprits};
 use super::origin::Locator;
 use super::placements::{Placement, Placements, Start};
-use super::values::{ConstantValues, shows_a_value};
+use super::values::ConstantValues;
 use crate::build::cargo::Build;
 use crate::build::dir::{BuildDir, WOVEN};
 use crate::build::{
@@ -96,7 +96,7 @@ impl<'a> Weaver<'a> {
                 ))
             };
             let denied = build
-                .denied(&self.dir.context.toolchain, |it| !shows_a_value(it))?
+                .denied(&self.dir.context.toolchain)?
                 .into_iter()
                 .filter_map(blamed)
                 .collect();
