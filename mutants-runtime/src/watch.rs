@@ -5,27 +5,7 @@ use crate::{BOARD, on_board};
 /// Woven code may stand where the name means something else.
 pub use core::option::Option::Some;
 
-const VALUES: [&str; 19] = [
-    "bool",
-    "char",
-    "str",
-    "f32",
-    "f64",
-    "u8",
-    "u16",
-    "u32",
-    "u64",
-    "u128",
-    "usize",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "i128",
-    "isize",
-    "[u8]",
-    "alloc::string::String",
-];
+const TEXTS: [&str; 2] = ["[u8]", "alloc::string::String"];
 const CONTAINERS: [&str; 6] = [
     "[",
     "alloc::vec::Vec<",
@@ -72,14 +52,15 @@ pub fn is_standard<T: ?Sized>(_: &T) -> bool {
     is_named(core::any::type_name::<T>(), true)
 }
 
-/// The name of any other type begins with its crate's. One that is not understood is not plain.
+/// Only a primitive type has a name of one word. A name that is not understood is not plain.
 #[inline(never)]
 fn is_named(name: &str, may_contain: bool) -> bool {
     let mut name = name.as_bytes();
-    while let Some(rest) = after(name, "&mut ").or(after(name, "&")) {
+    while let [b'&', b'm', b'u', b't', b' ', rest @ ..] | [b'&', rest @ ..] = name {
         name = rest;
     }
-    (VALUES.iter()).any(|value| matches!(after(name, value), Some([])))
+    name.iter().all(u8::is_ascii_alphanumeric)
+        || (TEXTS.iter()).any(|text| matches!(after(name, text), Some([])))
         || may_contain && CONTAINERS.iter().any(|start| after(name, start).is_some())
 }
 
