@@ -4,6 +4,7 @@
 //! text to insert so that one build holds them all. Nothing here touches a file or runs a program.
 
 mod anchor;
+mod constant;
 mod definitions;
 mod extent;
 mod filters;
@@ -23,6 +24,6 @@ pub use filters::Reason;
 pub use site::{is_lazy, without_parens, words};
 pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use survey::{
-    Annotated, Choices, Comment, Constant, Function, MacroRule, Module, Mutant, Survey,
+    Annotated, Callable, Choices, Comment, Constant, Function, MacroRule, Module, Mutant, Survey,
     TestFunction,
 };

@@ -4,6 +4,7 @@ use syn::visit::Visit;
 use syn::{Expr, Lit, Pat, Stmt};
 
 use crate::Source;
+use crate::constant::is_known;
 use crate::pretty::{DOLLAR_IN_NAMES, pretty};
 use crate::site::{Local, calls, is_comparison, is_lazy};
 
@@ -26,6 +27,7 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
     let local = |name| Local {
         name,
         is_set_once: false,
+        is_known: false,
         open_typed: stated.as_ref().map_or(open_typed, |(ty, _)| {
             crate::site::words(ty).any(|w| w == "_")
         }),
@@ -43,10 +45,32 @@ pub fn declared(pattern: &Pat, open_typed: bool) -> Vec<Local> {
         .collect()
 }
 
+/// The variables of a `let` with a value. `locals` are those in scope before it.
+pub fn initialised(source: &Source, locals: &[Local], pattern: &Pat, value: &Expr) -> Vec<Local> {
+    let is_known = is_known(locals, value) && !may_change(pattern);
+    let all = declared(pattern, is_open_typed(source, locals, value));
+    Vec::from_iter(all.into_iter().map(|local| Local { is_known, ..local }))
+}
+
+/// A variable with no value may get its one value here.
+pub fn note_assignment(locals: &mut [Local], assignment: &syn::ExprAssign) {
+    let (name, is_known) = (
+        pretty(&assignment.left),
+        is_known(locals, &assignment.right),
+    );
+    if let Some(local) = locals.iter_mut().rfind(|local| local.name == name) {
+        local.is_known |= is_known && local.is_set_once;
+    }
+}
+
+pub fn may_change(pattern: &Pat) -> bool {
+    crate::words(&pretty(pattern)).any(|word| word == "mut")
+}
+
 /// The variables of a `let` with no value.
 pub fn deferred(pattern: &Pat) -> impl Iterator<Item = Local> {
     let locals = declared(pattern, true).into_iter();
-    let is_set_once = !crate::words(&pretty(pattern)).any(|word| word == "mut");
+    let is_set_once = !may_change(pattern);
     locals.map(move |local| Local {
         open_typed: true,
         is_set_once,

@@ -39,6 +39,8 @@ pub struct Local {
     pub open_typed: bool,
     /// It is declared with neither a value nor `mut`, so each assignment initialises it.
     pub is_set_once: bool,
+    /// It keeps a number that rustc may know.
+    pub is_known: bool,
 }
 
 pub struct Site<'a> {

@@ -58,7 +58,7 @@ pub const SOURCE: &str = concat!(
     concat!("mod system {\n", system_source!(), "}\n"),
 );
 
-/// The flags that [`SOURCE`] is compiled with. Every cold run waits for this, and the functions
+/// The flags that [`SOURCE`] is compiled with. A cold run may wait for this, and the functions
 /// are too small to gain from more optimisation.
 #[cfg(not(woven))]
 pub const FLAGS: [&str; 4] = [

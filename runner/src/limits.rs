@@ -27,6 +27,8 @@ const CLOCK_DISCOUNT: u32 = 10;
 const MEMORY_FACTOR: u64 = 10;
 const MIN_MEMORY: u64 = 1 << 30;
 const CHEAP: Duration = Duration::from_millis(100);
+const MIN_IDLE: Duration = Duration::from_millis(20);
+const IDLE_FACTOR: u32 = 10;
 const MIN_OUTPUT: u64 = 32 << 20;
 const BUILD_FACTOR: u32 = 5;
 const MIN_BUILD_MEMORY: u64 = 4 << 30;
@@ -34,7 +36,7 @@ const MIN_BUILD_MEMORY: u64 = 4 << 30;
 /// The user's say in the limits.
 #[derive(Clone, Copy, Debug)]
 pub struct LimitConfig {
-    /// How many tests run at once.
+    /// How many tests run at once, but for those that only sleep.
     pub jobs: usize,
     pub timeout: Option<Duration>,
     pub memory_limit: Option<u64>,
@@ -81,6 +83,11 @@ impl Cost {
     /// Such a test is run once more whenever that can show something.
     pub fn is_cheap(self) -> bool {
         self.wall < CHEAP
+    }
+
+    /// Such a test takes next to nothing from one that runs beside it.
+    pub fn is_idle(self) -> bool {
+        self.wall > MIN_IDLE + self.cpu * IDLE_FACTOR && self.memory < MIN_MEMORY / MEMORY_FACTOR
     }
 
     /// The cost of both, one after the other in one process.

@@ -17,13 +17,14 @@ pub fn map<W: Send, T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    map_by_those(workers, |_, _| true, items, work)
+    map_in_turns(workers, |_, _| Some(()), items, work)
 }
 
-/// The same, with the workers for which `takes_part` holds, which must be one at least. It may wait.
-pub fn map_by_those<W: Send, T: Sync, R: Send>(
+/// The same, where a worker needs a `turn` for each item, which may wait and is kept meanwhile.
+/// One that gets none stops. Not all may be refused while items are left.
+pub fn map_in_turns<W: Send, T: Sync, R: Send, Turn>(
     workers: &mut [W],
-    takes_part: impl Fn(&mut W, Left) -> bool + Sync,
+    turn: impl Fn(&mut W, Left) -> Option<Turn> + Sync,
     items: &[T],
     work: impl Fn(&mut W, &T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
@@ -35,8 +36,7 @@ pub fn map_by_those<W: Send, T: Sync, R: Send>(
             true => 0,
             false => items.len().saturating_sub(next.load(Ordering::Relaxed)),
         };
-        let takes_part = takes_part(worker, &left);
-        while takes_part && !failed.load(Ordering::Relaxed) {
+        while let Some(_turn) = turn(worker, &left).filter(|_| !failed.load(Ordering::Relaxed)) {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
             if mutants_os::interrupted() {
@@ -52,6 +52,10 @@ pub fn map_by_those<W: Send, T: Sync, R: Send>(
         let threads: Vec<_> = workers.iter_mut().map(start).collect();
         (threads.into_iter()).try_for_each(|thread| join(thread).map(|more| done.extend(more)))
     })?;
+    // Those who waited for a turn have given up.
+    if done.len() < items.len() {
+        bail!(Failure::Interrupted);
+    }
     done.sort_by_key(|(index, _)| *index);
     Ok(done.into_iter().map(|(_, result)| result).collect())
 }
@@ -71,13 +75,13 @@ mod tests {
 
     #[test]
     fn after_an_error_no_item_is_left_to_wait_for() {
-        let takes_part = |waits: &mut bool, left: Left| {
+        let turn = |waits: &mut bool, left: Left| {
             while *waits && left() > 0 {
                 std::thread::yield_now();
             }
-            true
+            Some(())
         };
         let work = |_: &mut bool, _: &u8| -> Result<()> { bail!("no room") };
-        assert!(map_by_those(&mut [false, true], takes_part, &[0; 9], work).is_err());
+        assert!(map_in_turns(&mut [false, true], turn, &[0; 9], work).is_err());
     }
 }

@@ -7,10 +7,10 @@
 use std::iter::successors;
 use std::ptr;
 
-use syn::{Expr, Stmt, UnOp};
+use syn::{Expr, UnOp};
 
-use super::temporaries::{is_constant, makes_temporaries};
-use super::{Form, Switching, statements};
+use super::temporaries::makes_temporaries;
+use super::{Form, Switching};
 use crate::extent::holds;
 use crate::site::{Edit, Node, Site, level, words};
 use crate::{Edition, Extent, expr_range};
@@ -136,18 +136,6 @@ fn level_of(site: &Site, expr: &Expr) -> Option<usize> {
 
 /// rustc follows constants through variables and refuses an overflow, but not through a switch.
 fn may_be_known(site: &Site, expr: &Expr) -> bool {
-    let rests_on = |known: &[&str], expr: &Expr| {
-        let is_variable = |word: &str| word == "self" || site.local(word).is_some();
-        let mut names = words(site.text(expr_range(expr)));
-        is_constant(expr) || names.all(|word| known.contains(&word) || !is_variable(word))
-    };
-    let mut known: Vec<&str> = Vec::new();
-    for stmt in site.path.iter().flat_map(|&node| statements(node)) {
-        if let Stmt::Local(local) = stmt
-            && (local.init.as_ref()).is_none_or(|init| rests_on(&known, &init.expr))
-        {
-            known.extend(words(site.text(local.pat.bytes())));
-        }
-    }
-    rests_on(&known, expr)
+    let is_unknown = |word| word == "self" || site.local(word).is_some_and(|it| !it.is_known);
+    !words(site.text_of(expr)).any(is_unknown)
 }

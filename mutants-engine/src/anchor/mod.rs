@@ -1,6 +1,7 @@
 //! How much code a mutant's switch must enclose to behave as the plain edit does.
 
 mod chain;
+mod known;
 mod temporaries;
 
 use std::ops::Range;
@@ -8,12 +9,13 @@ use std::ptr;
 
 use syn::{Expr, Pat, Stmt};
 
+use crate::constant::is_constant;
 use crate::extent::{content_range, stmt_range};
 use crate::locals::is_open_typed;
 use crate::site::{Edit, Node, Site, binds, guard, is_lazy, words};
 use crate::{Edition, Extent, expr_range, macros};
+pub use temporaries::is_place;
 use temporaries::makes_temporaries;
-pub use temporaries::{is_constant, is_place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rung {
@@ -95,7 +97,9 @@ pub fn switching(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching
     }
     // A bare 0 would take its type from the original beside it.
     let loses_its_type = edit.spans_statement && edit.replacement.trim() == "0";
-    (found.is_sealed || !loses_its_type).then_some(found)
+    let is_exact =
+        (found.is_sealed || !loses_its_type) && !known::is_hidden_by(&found.anchor, site, edit);
+    is_exact.then_some(found)
 }
 
 impl Switching {

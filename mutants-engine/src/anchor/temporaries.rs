@@ -1,9 +1,10 @@
-//! What syntax shows of places, constants and temporaries.
+//! What syntax shows of places and temporaries.
 
 use syn::visit::{self, Visit};
-use syn::{Expr, PathSegment, Stmt, UnOp};
+use syn::{Expr, Stmt, UnOp};
 
 use crate::Edition;
+use crate::constant::is_constant;
 use crate::pretty::DOLLAR_IN_NAMES;
 use crate::site::{binds, calls, is_assignment, is_comparison, is_lazy, without_parens};
 
@@ -12,28 +13,6 @@ pub fn is_place(expr: &Expr) -> bool {
     match without_parens(expr) {
         Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
         Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-        _ => false,
-    }
-}
-
-/// Built from literals and names of constants, so that rustc may evaluate or promote it.
-pub fn is_constant(expr: &Expr) -> bool {
-    let is_capitalised =
-        |part: &PathSegment| part.ident.to_string().starts_with(char::is_uppercase);
-    match expr {
-        Expr::Lit(_) => true,
-        Expr::Path(name) => name.path.segments.last().is_some_and(is_capitalised),
-        Expr::Binary(binary) => is_constant(&binary.right) && is_constant(&binary.left),
-        Expr::Paren(syn::ExprParen { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. })
-        | Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Reference(syn::ExprReference { expr, .. })
-        | Expr::Repeat(syn::ExprRepeat { expr, .. }) => is_constant(expr),
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().all(is_constant)
-        }
-        Expr::Struct(literal) => literal.fields.iter().all(|field| is_constant(&field.expr)),
-        Expr::Call(call) => is_constant(&call.func) && call.args.iter().all(is_constant),
         _ => false,
     }
 }

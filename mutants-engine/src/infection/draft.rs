@@ -5,7 +5,8 @@
 use syn::Expr;
 
 use super::{Effects, Part, Question, Wrap};
-use crate::anchor::{is_constant, is_place};
+use crate::anchor::is_place;
+use crate::constant::is_constant;
 use crate::expr_range;
 use crate::pretty::brief;
 use crate::weave::{RUNTIME, flattened};

@@ -6,7 +6,8 @@ use syn::{Expr, Stmt, UnOp};
 
 use super::draft::{Draft, Prober};
 use super::{Part, Question, Wrap};
-use crate::anchor::{is_constant, is_place};
+use crate::anchor::is_place;
+use crate::constant::is_constant;
 use crate::pretty::brief;
 use crate::site::{Node, binds, is_assignment, is_comparison, is_lazy, without_parens};
 use crate::weave::{RUNTIME, flattened};

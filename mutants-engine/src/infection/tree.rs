@@ -5,7 +5,7 @@ use std::ops::Range;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
-use crate::anchor::is_constant;
+use crate::constant::is_constant;
 use crate::site::{Node, is_comparison, level};
 use crate::{Extent, Function, Mutant, Source, expr_range};
 

@@ -9,7 +9,7 @@ use syn::{ReturnType, Signature, Stmt, Type};
 use super::fitted::{self, associated, generic_arguments, type_arguments};
 use super::{Operator, Preset};
 use crate::Extent;
-use crate::anchor::is_constant;
+use crate::constant::is_constant;
 use crate::pretty::pretty;
 use crate::site::{Edit, Node, Site, has_braces};
 

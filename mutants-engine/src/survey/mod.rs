@@ -40,6 +40,8 @@ pub struct Survey {
     /// In the order of the text.
     pub mutants: Vec<Mutant>,
     pub constants: Vec<Constant>,
+    /// What constants and statics call that are under no `cfg` in this file.
+    pub called_by_constants: Vec<Callable>,
     pub modules: Vec<Module>,
     pub tests: Vec<TestFunction>,
     pub annotated: Vec<Annotated>,
@@ -85,6 +87,10 @@ pub struct Function {
     pub is_fragment: bool,
     /// If not, it must stay as it is written.
     pub is_weavable: bool,
+    /// How a call names it, if it is `const`.
+    pub callable: Option<Callable>,
+    /// If it is `const`: what it calls whichever way it branches.
+    pub callees: Vec<Callable>,
     /// Where its statements begin that come after the items at its top.
     pub(crate) after_items: Option<usize>,
     /// Its content is not between braces of its own.
@@ -94,6 +100,13 @@ pub struct Function {
     pub(crate) item_type: Option<Range<usize>>,
     pub(crate) module: Vec<String>,
     pub(crate) loops: Vec<Marker>,
+}
+
+/// A function by its last name, and by that of its type if it has one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Callable {
+    owner: Option<String>,
+    name: String,
 }
 
 /// The macro that a rule belongs to.

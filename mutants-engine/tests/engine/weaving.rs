@@ -63,7 +63,11 @@ fn a_switch_encloses_what_rustc_evaluates() {
     encloses("g(«7.pow(a)»)", "7", "8");
     encloses("g(); «g(c[7]);» a", "7", "8");
     encloses("g(); { «let c: u8 = 7; a / c» }", "7", "0");
-    encloses("let mut c: u8 = «7»; a / c", "7", "0");
+    encloses("let mut c: u8 = «7»; g(); c /= a; c", "7", "0");
+    encloses("«g(); let mut c: u8 = 7; a / c»", "7", "0");
+    encloses("«let c = 7u8; g(); g(a >> (c - 1)); a»", "-", "+");
+    encloses("let c = 7u8; g(); g(«a - 1»); c", "-", "+");
+    encloses("let mut c = 0u8; while «c + 1 < a» { g() } c", "+", "-");
 }
 
 #[test]

@@ -41,7 +41,8 @@ type Sample<'a> = Vec<(&'a SourceFile, &'a Mutant)>;
 pub fn verify<'a>(context: &'a Context, sample: &Sample<'a>) -> Result<Verification<'a>> {
     terminal::status("Verifying", &count(sample.len(), "verdict"));
     let checker = |number| {
-        let (rebuilder, usual) = (Rebuilder::open(context, number, None)?, BTreeMap::new());
+        let (mut rebuilder, usual) = (Rebuilder::open(context, number, None)?, BTreeMap::new());
+        rebuilder.dir.is_incremental = true;
         Ok(Checker { rebuilder, usual })
     };
     let checkers = (0..context.project.config.limits.jobs.min(sample.len())).map(checker);

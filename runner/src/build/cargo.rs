@@ -173,7 +173,12 @@ impl BuildDir<'_> {
             self.cargo_test(targets)?,
             &self.context.project.config.cargo,
         );
-        (job.env).extend((!self.is_incremental).then(|| (shim::AT_ONCE.into(), Some("1".into()))));
+        for (name, is_set) in [
+            (shim::AT_ONCE, !self.is_incremental),
+            (shim::FIRST_ERROR, self.stops_at_an_error),
+        ] {
+            job.env.push((name.into(), is_set.then(|| "1".into())));
+        }
         (job.env).push((shim::SKIP.into(), Some(self.skipped.join("\n").into())));
         let ((finished, printed), mut records) =
             self.recording(Job { limits, ..job }, Self::run_tool)?;
@@ -241,7 +246,9 @@ impl BuildDir<'_> {
 
         let result = run(self, job)?;
         let mut only_for_now = vec![&*runner_variable];
-        only_for_now.extend([shim::RECORDS, shim::AT_ONCE, shim::SKIP].map(std::ffi::OsStr::new));
+        only_for_now.extend(
+            [shim::RECORDS, shim::AT_ONCE, shim::FIRST_ERROR, shim::SKIP].map(std::ffi::OsStr::new),
+        );
         only_for_now.extend(mutants_os::LANE_VARIABLES.map(std::ffi::OsStr::new));
         let cleaned = |(_, mut record): (String, shim::Record)| {
             (record.env).retain(|(name, _)| !only_for_now.contains(&&**name));

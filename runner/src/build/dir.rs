@@ -38,6 +38,8 @@ pub struct BuildDir<'a> {
     /// Whether rustc keeps what lets it do less after an edit, which makes a build half as long again.
     /// A new folder does without: most of its builds fail and keep nothing, and no run may follow.
     pub is_incremental: bool,
+    /// One error is all that is asked of a build that fails.
+    pub(super) stops_at_an_error: bool,
     /// How many calls of cargo had something to compile.
     pub builds: u32,
     /// How many compilers a build may run at once, if not as many as cargo likes.
@@ -74,6 +76,7 @@ impl<'a> BuildDir<'a> {
             lane: Lane::start(0, None)?,
             products: Vec::new(),
             is_incremental: true,
+            stops_at_an_error: false,
             builds: 0,
             compilers: None,
             skipped: Vec::new(),

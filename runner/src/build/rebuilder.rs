@@ -52,7 +52,7 @@ impl<'a> Rebuilder<'a> {
         let name = counters.map_or("plain", |_| "counting");
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
         let mut dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
-        dir.is_incremental = true;
+        dir.stops_at_an_error = true;
         // Nobody asks what these builds compiled.
         files::remove(&dir.target().join(compilation::FOLDER))?;
         Ok(Self {

@@ -13,7 +13,7 @@ pub const FOLDER: &str = "runtime";
 pub const FOR_HOST: &str = "runtime/host";
 /// Searched when rustc is given `--target`.
 pub const FOR_TARGET: &str = "runtime/target";
-pub const SOURCE_FILE: &str = "runtime/mutants_runtime.rs";
+const SOURCE_FILE: &str = "runtime/mutants_runtime.rs";
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -41,11 +41,26 @@ pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
             other => other.map(drop),
         }
     };
-    compile_for(&toolchain.host, &host)?;
+    let library = format!("lib{RUNTIME}.rlib");
+    if let Some(compiled) = compiled_ahead(toolchain, source)? {
+        fs::create_dir_all(&host)?;
+        fs::write(host.join(&library), compiled)?;
+    } else {
+        compile_for(&toolchain.host, &host)?;
+    }
     if toolchain.triple == toolchain.host {
-        let library = format!("lib{RUNTIME}.rlib");
         fs::create_dir_all(&target)?;
         return Ok(fs::copy(host.join(&library), target.join(library)).map(drop)?);
     }
     compile_for(&toolchain.triple, &target)
+}
+
+/// What our build script made, if that was of this source and with this toolchain. Two builds of
+/// one version may refuse each other's libraries.
+fn compiled_ahead(toolchain: &Toolchain, source: &str) -> Result<Option<&'static [u8]>> {
+    let is_same = source == include_str!(concat!(env!("OUT_DIR"), "/runtime.rs"))
+        && toolchain.version == include_str!(concat!(env!("OUT_DIR"), "/version"))
+        && toolchain.rustc(["--print=sysroot"])?
+            == include_str!(concat!(env!("OUT_DIR"), "/sysroot"));
+    Ok(is_same.then_some(include_bytes!(concat!(env!("OUT_DIR"), "/runtime.rlib"))))
 }

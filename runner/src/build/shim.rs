@@ -13,6 +13,7 @@ use std::process::{Command, ExitCode, ExitStatus, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use mutants_engine::weave::CAPPED;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,8 @@ pub const DEBUG_INFO: &str = "CARGO_MUTATE_DEBUG_INFO";
 pub const AT_ONCE: &str = "CARGO_MUTATE_AT_ONCE";
 /// The test programs that are not to be compiled, a line each, by the stems of their files.
 pub const SKIP: &str = "CARGO_MUTATE_SKIP";
+/// With this, a member's compiler is ended at the first error that it finds in the code.
+pub const FIRST_ERROR: &str = "CARGO_MUTATE_FIRST_ERROR";
 pub const MERGED_INDEX: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 const MERGED_BINARY: &str = "CARGO_MUTATE_MERGED";
 /// Printed before a record's name, so that rustdoc shows it under the doctest's name.
@@ -222,25 +225,32 @@ fn caps_lints(words: &[String]) -> bool {
 }
 
 /// One lint must stay an error: it is all that ends an endless loop at compile time.
-/// None if that lint ended it.
+/// None if an error ended it early.
 fn run_with_capped_lints(mut command: Command) -> Result<Option<ExitStatus>> {
     let started = command.stderr(Stdio::piped()).spawn();
     let mut rustc =
         started.with_context(|| format!("cannot run {}", command.get_program().display()))?;
     let messages = BufReader::new(rustc.stderr.take().context("rustc has no stderr")?);
+    let wants_one_error = env::var_os(FIRST_ERROR).is_some();
     for message in messages.split(b'\n') {
-        let message = String::from_utf8_lossy(&message?).into_owned();
-        if message.contains(r#""code":"long_running_const_eval""#) {
-            eprintln!(
-                "{}",
-                message.replacen(r#""level":"warning""#, r#""level":"error""#, 1)
-            );
+        let mut message = String::from_utf8_lossy(&message?).into_owned();
+        let is_endless = message.contains(r#""code":"long_running_const_eval""#);
+        if is_endless {
+            message = message.replacen(r#""level":"warning""#, r#""level":"error""#, 1);
+        }
+        let is_last = is_endless || wants_one_error && is_error_in_code(&message);
+        io::stderr().write_all((message + "\n").as_bytes())?;
+        if is_last {
             rustc.kill()?;
             return Ok(rustc.wait().map(|_| None)?);
         }
-        io::stderr().write_all((message + "\n").as_bytes())?;
     }
     Ok(Some(rustc.wait()?))
+}
+
+fn is_error_in_code(message: &str) -> bool {
+    serde_json::from_str::<Diagnostic>(message)
+        .is_ok_and(|said| said.level == DiagnosticLevel::Error && !said.spans.is_empty())
 }
 
 /// A build script's probe of the compiler may depend on a lint, and so may a crate that a test builds.

@@ -7,14 +7,25 @@ use super::verdict::Decision;
 use crate::build::Presence;
 use crate::discover::MutantAt;
 
-/// None if the mutant is in the build, or may be. `is_reached` is None if no switch could tell.
-pub fn decision(session: &Session, at: MutantAt, is_reached: Option<bool>) -> Option<Decision> {
+/// What the baseline shows of a mutant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// No switch could tell.
+    Unknown,
+    Never,
+    /// A test whose runs vary enters its function.
+    Possible,
+    Seen,
+}
+
+/// None if the mutant is in the build, or may be.
+pub fn decision(session: &Session, at: MutantAt, reach: Reach) -> Option<Decision> {
     let (sources, binaries) = (&session.context.sources, &session.binaries);
     let (site, is_expanded) = (at.get(sources), session.weaver.is_expanded(binaries, at));
     let rule = (at.function(sources)).and_then(|function| function.get(sources).rule.as_ref());
     let is_exported = rule.is_some_and(|rule| rule.is_exported);
     // A call is switched whole, so reaching it says nothing of a branch of `cfg_if!`.
-    let is_seen = is_reached == Some(true) && (!site.is_extended || site.is_in_rule);
+    let is_seen = reach == Reach::Seen && (!site.is_extended || site.is_in_rule);
     // In an exported rule, a `cfg` speaks of the crate that expands it.
     if is_seen || is_exported && is_expanded == Some(true) {
         return None;
@@ -31,14 +42,14 @@ pub fn decision(session: &Session, at: MutantAt, is_reached: Option<bool>) -> Op
             Verdict::Uncovered,
             "`cargo test` does not build this target, which has no tests",
         ),
-        _ if is_expanded != Some(false) || is_reached == Some(true) => return None,
+        _ if is_expanded != Some(false) || reach >= Reach::Possible => return None,
         _ if rule.is_none() => (
             Verdict::NotBuilt,
             "the macro leaves this code out of the build",
         ),
         _ if !is_exported => (Verdict::NotBuilt, "nothing in the build expands this rule"),
         // What doctests expand is not known, but what they reach is.
-        _ if is_reached.is_none() => return None,
+        _ if reach == Reach::Unknown => return None,
         // Its users do expand it, so a test should.
         _ => (
             Verdict::Uncovered,

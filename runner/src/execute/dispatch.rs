@@ -7,6 +7,8 @@ use anyhow::Result;
 use mutants_os::Lane;
 use mutants_report::{Verdict, count};
 
+use super::jobs::Jobs;
+use super::lanes::Lending;
 use super::queue::{WorkQueue, switched_case};
 use super::session::Session;
 use super::settle::until_settled;
@@ -19,6 +21,9 @@ use crate::parallel::{self, Left};
 use crate::terminal::{self, Progress};
 use crate::timings::Stopwatch;
 
+/// A mutant may make a test that usually sleeps keep a processor busy, so there is a bound.
+const LANES_PER_JOB: usize = 3;
+
 impl Session<'_> {
     /// Gives each open mutant its verdict. After an interrupt, some stay pending.
     pub fn execute(&self, catalog: &mut Catalog, stopwatch: &mut Stopwatch) -> Result<()> {
@@ -26,20 +31,22 @@ impl Session<'_> {
         let queue = WorkQueue::new(self, catalog, &targets);
         let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
         let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
-        let mut lanes = self.weaver.dir.lanes(jobs + 1, self.weaver.slots())?;
+        let mut lanes = self
+            .weaver
+            .dir
+            .lanes(self.useful_lanes() + 1, self.weaver.slots())?;
         let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
         let mut folders = workers.folders(rebuilt.len())?;
-        let mut lanes = Vec::from_iter(lanes.into_iter().enumerate());
 
         let progress = Progress::start(switched.len() + rebuilt.len());
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
-        let wait = |lane, left: Left| workers.wait_for_job(lane, left);
-        let mut switch = || self.switch(&mut lanes, wait, switched, &mut by_switch, &progress);
+        let shared = Jobs::new(jobs);
+        let mut switch = || self.switch(&mut lanes, &shared, switched, &mut by_switch, &progress);
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
         let mut rebuild = || {
             until_settled(
                 &mut folders,
-                |folder, left| workers.takes_part(folder, left),
+                |folder, left| workers.takes_part(folder, left).then_some(()),
                 rebuilt,
                 &mut by_rebuild,
                 &progress,
@@ -50,10 +57,11 @@ impl Session<'_> {
             )
         };
         std::thread::scope(|scope| {
-            let (switching, rebuilding) = (workers.switching.begin(), workers.rebuilding.begin());
+            let switching = workers.switching.begin();
             let background = (jobs > 1).then(|| {
+                let held = shared.take(&|| 0);
                 scope.spawn(|| {
-                    let _rebuilding = rebuilding;
+                    let _held = held;
                     rebuild()
                 })
             });
@@ -103,33 +111,48 @@ impl Session<'_> {
     /// The verdict of each group of switched mutants, all on at once.
     pub fn execute_together(&self, groups: &[Vec<&Entry>]) -> Result<Vec<Verdict>> {
         let cases = Vec::from_iter(groups.iter().map(|group| switched_case(self, group)));
-        let jobs = self.context.project.config.limits.jobs;
-        let lanes = self.weaver.dir.lanes(jobs, self.weaver.slots())?;
-        let mut lanes = Vec::from_iter(lanes.into_iter().enumerate());
+        let jobs = Jobs::new(self.context.project.config.limits.jobs);
+        let mut lanes = self
+            .weaver
+            .dir
+            .lanes(self.useful_lanes(), self.weaver.slots())?;
         let (mut decisions, progress) = (Vec::new(), Progress::start(cases.len()));
-        self.switch(&mut lanes, |_, _| (), &cases, &mut decisions, &progress)?;
+        self.switch(&mut lanes, &jobs, &cases, &mut decisions, &progress)?;
         let verdict = |decision: Option<Decision>| decision.unwrap_or_default().verdict;
         Ok(decisions.into_iter().map(verdict).collect())
     }
 
-    /// Each lane has a number, with which it may `wait` before its first case.
+    /// Further lanes use the jobs of those whose tests sleep. `-j1` still means one test at a time.
+    fn useful_lanes(&self) -> usize {
+        let jobs = self.context.project.config.limits.jobs;
+        let sleeps = |test| self.suite().only_sleeps(&[test]);
+        match jobs > 1 && (0..self.suite().tests.len()).any(sleeps) {
+            true => jobs * LANES_PER_JOB,
+            false => jobs,
+        }
+    }
+
     fn switch(
         &self,
-        lanes: &mut [(usize, Lane)],
-        wait: impl Fn(usize, Left) + Sync,
+        lanes: &mut [Lane],
+        jobs: &Jobs,
         cases: &[SwitchedCase],
         decisions: &mut Vec<Option<Decision>>,
         progress: &Progress,
     ) -> Result<()> {
         let scheduler = &self.scheduler;
-        let takes_part = |(number, _): &mut (usize, Lane), left: Left| {
-            wait(*number, left);
-            true
-        };
-        let judge = |(_, lane): &mut (usize, Lane), case: &SwitchedCase| {
-            case.decide(scheduler, &mut (self, lane))
+        let turn = |_: &mut Lane, left: Left| jobs.take(left);
+        let judge = |lane: &mut Lane, case: &SwitchedCase| {
+            case.decide(
+                scheduler,
+                &mut Lending {
+                    session: self,
+                    lane,
+                    jobs,
+                },
+            )
         };
         let stands = |decision: &Decision| scheduler.upholds(decision);
-        until_settled(lanes, takes_part, cases, decisions, progress, judge, stands)
+        until_settled(lanes, turn, cases, decisions, progress, judge, stands)
     }
 }

@@ -5,11 +5,29 @@ use std::cell::Cell;
 use anyhow::{Result, ensure};
 use mutants_os::{End, Lane};
 
+use super::jobs::Jobs;
 use super::policy::Run;
 use super::session::{Mode, Session};
 use super::switched::{Request, Runner};
 use crate::build::Switch;
 use crate::suite::Temporary;
+
+/// A lane that lets another have its job while its test sleeps.
+pub struct Lending<'a> {
+    pub session: &'a Session<'a>,
+    pub lane: &'a mut Lane,
+    pub jobs: &'a Jobs,
+}
+
+impl Runner for Lending<'_> {
+    fn start(&mut self, request: &Request) -> Result<Run> {
+        let mut start = || (self.session, &mut *self.lane).start(request);
+        match self.session.suite().only_sleeps(request.tests) {
+            true => self.jobs.lend(start),
+            false => start(),
+        }
+    }
+}
 
 impl Runner for (&Session<'_>, &mut Lane) {
     fn start(&mut self, request: &Request) -> Result<Run> {

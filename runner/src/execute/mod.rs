@@ -5,6 +5,7 @@
 mod absent;
 mod builder;
 mod dispatch;
+mod jobs;
 mod keys;
 mod lanes;
 mod policy;

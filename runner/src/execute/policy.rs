@@ -176,6 +176,16 @@ impl KillPolicy {
         Ok((self.outcome_after(repeats, &run, start)?, run))
     }
 
+    /// Runs the test with no mutant until its kills are taken at their word. That spares repeats
+    /// where `start` is far cheaper than a run under a mutant.
+    pub fn earn_trust(&self, mut start: impl FnMut(Attempt) -> Result<Run>) -> Result<()> {
+        let is_new = || self.history().agreeing < RUNS_BEFORE_TRUST;
+        while is_new() && self.steadiness() == Steadiness::Steady {
+            self.control(&mut start)?;
+        }
+        Ok(())
+    }
+
     /// For a first run that [`Attempt::run`] has made already.
     pub fn outcome(&self, run: &Run, start: impl FnMut(Attempt) -> Result<Run>) -> Result<Outcome> {
         self.outcome_after(0, run, start)

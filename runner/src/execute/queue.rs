@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use mutants_report::{MutantId, Verdict};
 
-use super::absent;
+use super::absent::{self, Reach};
 use super::rebuilt::{RebuiltCase, Recalled};
 use super::scheduler::Subject;
 use super::session::Session;
@@ -47,10 +47,18 @@ impl<'a> WorkQueue<'a> {
             let result = session.weaver.result(&session.binaries, at);
             let is_switched =
                 matches!(result, BuildResult::Switched(_)) && judges.is_disjoint(&unswitchable);
-            let is_reached =
-                Some(!case.tests.is_empty()).filter(|&is_reached| is_reached || is_switched);
+            let is_seen = |&test: &usize| {
+                let baseline = &session.suite().baselines[test];
+                case.switches.iter().any(|it| baseline.reaches(it.slot))
+            };
+            let reach = match case.tests.is_empty() {
+                true if is_switched => Reach::Never,
+                true => Reach::Unknown,
+                false if case.tests.iter().any(is_seen) => Reach::Seen,
+                false => Reach::Possible,
+            };
             let decision = match result {
-                _ if let Some(absent) = absent::decision(session, at, is_reached) => absent,
+                _ if let Some(absent) = absent::decision(session, at, reach) => absent,
                 BuildResult::Unviable(error) => Decision::unviable(error),
                 BuildResult::SameValue => {
                     Decision::unrun(Verdict::Missed, "the constant keeps its value")

@@ -11,10 +11,10 @@ use crate::parallel::{self, Left};
 use crate::terminal::Progress;
 
 /// Judges each case that has no result, or whose result no longer `stands`. After an interrupt,
-/// some still have none. `takes_part` is as for [`parallel::map_by_those`].
-pub fn until_settled<W: Send, C: Sync>(
+/// some still have none. `turn` is as for [`parallel::map_in_turns`].
+pub fn until_settled<W: Send, C: Sync, Turn>(
     workers: &mut [W],
-    takes_part: impl Fn(&mut W, Left) -> bool + Sync,
+    turn: impl Fn(&mut W, Left) -> Option<Turn> + Sync,
     cases: &[C],
     results: &mut Vec<Option<Decision>>,
     progress: &Progress,
@@ -35,7 +35,7 @@ pub fn until_settled<W: Send, C: Sync>(
             return Ok(());
         }
         let results = Mutex::new(&mut *results);
-        let judged = parallel::map_by_those(workers, &takes_part, &open, |worker, &index| {
+        let judged = parallel::map_in_turns(workers, &turn, &open, |worker, &index| {
             let started = Instant::now();
             let mut result = judge(worker, &cases[index])?;
             result.time = started.elapsed();

@@ -23,7 +23,6 @@ const PATIENCE: Duration = Duration::from_millis(10);
 
 pub struct Workers<'a> {
     pub switching: Phase,
-    pub rebuilding: Phase,
     /// For the controls of rebuilt mutants, which run in the woven build.
     pub control_lane: Mutex<Lane>,
     context: &'a Context,
@@ -49,7 +48,6 @@ impl<'a> Workers<'a> {
     pub fn new(context: &'a Context, counters: Option<&'a StepCounters>, control: Lane) -> Self {
         Self {
             switching: Phase::default(),
-            rebuilding: Phase::default(),
             control_lane: Mutex::new(control),
             context,
             counters,
@@ -63,25 +61,21 @@ impl<'a> Workers<'a> {
     pub fn folders(&self, mutants: usize) -> Result<Vec<Folder<'a>>> {
         let jobs = self.context.project.config.limits.jobs;
         let folder = |number| {
-            let builder = (number == 0).then(|| self.open(number)).transpose()?;
+            let builder = (number == 0)
+                .then(|| self.open(number, mutants > 1))
+                .transpose()?;
             Ok(Folder { number, builder })
         };
         (0..jobs.min(mutants)).map(folder).collect()
     }
 
-    /// The second lane's job is that of the first folder for as long as that works.
-    pub fn wait_for_job(&self, lane: usize, left: Left) {
-        if lane == 1 {
-            self.rebuilding.wait_for_end(left);
-        }
-    }
-
+    /// A folder that has begun goes on to the end.
     pub fn takes_part(&self, folder: &Folder, left: Left) -> bool {
         if folder.number > 0 {
             self.switching.wait_for_end(left);
         }
         let times = self.times.lock().expect("no holder panics");
-        let repays = repays(folder.number, left(), &times);
+        let repays = folder.builder.is_some() || repays(folder.number, left(), &times);
         if repays {
             self.busy_folders.fetch_max(folder.number + 1, SeqCst);
         }
@@ -96,7 +90,7 @@ impl<'a> Workers<'a> {
     ) -> Result<T> {
         let builder = match &mut folder.builder {
             Some(builder) => builder,
-            none => none.insert(self.open(folder.number)?),
+            none => none.insert(self.open(folder.number, true)?),
         };
         // With no more than its share, a build that fails has started less in vain.
         let busy = self.busy_folders.load(SeqCst);
@@ -108,9 +102,11 @@ impl<'a> Workers<'a> {
         result
     }
 
-    fn open(&self, number: usize) -> Result<Builder<'a>> {
+    fn open(&self, number: usize, builds_again: bool) -> Result<Builder<'a>> {
         let _no_control_runs = self.control_lane.lock().expect("no holder panics");
-        Rebuilder::open(self.context, number, self.counters).map(Builder::new)
+        let mut rebuilder = Rebuilder::open(self.context, number, self.counters)?;
+        rebuilder.dir.is_incremental |= builds_again;
+        Ok(Builder::new(rebuilder))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::limits::Cost;
 const MEMORY: &str = "merging";
 
 /// One program with fewer doctests takes longer to compile than one for each.
-pub const WORTH_MERGING: usize = 5;
+pub const WORTH_MERGING: usize = 4;
 
 /// Whether doctests that `cargo test` compiles one by one may be compiled together.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -77,6 +77,11 @@ impl Suite {
         each.fold(Cost::default(), Cost::and)
     }
 
+    /// Whether these tests mostly wait, and for nothing outside their process.
+    pub fn only_sleeps(&self, tests: &[usize]) -> bool {
+        self.cost(tests).is_idle() && tests.iter().all(|&test| !self.baselines[test].has_effects)
+    }
+
     /// The tests as the report lists them.
     pub fn described(
         &self,

@@ -1,7 +1,9 @@
 //! Which mutants are switched, which are rebuilt, and which rustc refuses.
 
+use mutants_report::Via;
 use serde_json::Value;
 
+use crate::known::tree;
 use crate::support::Project;
 
 fn run(source: &str) -> Value {
@@ -206,4 +208,107 @@ fn in_a_function_that_returns_an_iterator_only_a_mismatch_at_the_end_needs_a_reb
     let judged = judged.agrees_with(&project, "");
     let is_rebuild = |line: &&str| line.contains("counting-0") && line.contains("__print-to");
     assert_eq!(judged.ran.stderr.lines().filter(is_rebuild).count(), 1);
+}
+
+#[test]
+fn an_overflow_of_numbers_that_rustc_follows_through_variables_is_unviable() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn lasting(x: u32) -> u32 {
+            let width = 31;
+            let less = width - 2; // expect: - to + unviable
+            (x >> less) + (x >> (width - 1)) // expect: - to + unviable
+        }
+        pub fn changing(x: usize) -> usize {
+            let mut at: usize = 0;
+            at += 1; // expect: += to -= unviable
+            at += x; // expect: += to *= caught
+            at = at.min(5);
+            at
+        }
+        pub fn indexed(table: [u8; 4]) -> u8 {
+            let (last, back) = (2 + 1, 1); // expect: + to * caught
+            table[last - back] // expect: - to + unviable
+        }
+        pub fn deferred(x: u32) -> u32 {
+            let width;
+            width = 30 - 2; // expect: - to + unviable
+            x >> width
+        }
+        #[test] fn all() {
+            assert_eq!((lasting(1), changing(1), indexed([1, 2, 3, 4]), deferred(1)), (0, 2, 3, 0));
+        }
+        "#,
+    );
+    project.holds("");
+}
+
+#[test]
+fn the_functions_that_the_compiler_runs_are_not_found_one_round_at_a_time() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        mod other;
+        pub struct Own(pub u8);
+        impl Own {
+            pub const FIRST: Self = Self::new(1);
+            pub const fn new(a: u8) -> Self { Self(twice(a)) }
+        }
+        const fn twice(a: u8) -> u8 { if a > 100 { seldom(a) } else { a * 2 } }
+        const fn seldom(a: u8) -> u8 { a - 1 } // expect: - to / caught
+        pub fn first() -> u8 { Own::FIRST.0 }
+        pub const fn outer(a: u8) -> u8 { other::middle(a) }
+        #[test] fn t() {
+            const THREE: u8 = outer(3);
+            assert_eq!((first(), THREE, twice(101), other::twice(4)), (2, 3, 100, 3));
+        }
+        --- src/other.rs
+        pub const fn middle(a: u8) -> u8 { inner(a) }
+        const fn inner(a: u8) -> u8 { a }
+        pub const fn twice(a: u8) -> u8 { a - 1 } // expect: - to / caught
+        "#,
+    );
+    let judged = project.holds("-F 'replace - with /'");
+    assert_eq!(judged.report.run.builds, 2);
+}
+
+#[test]
+fn a_doctest_that_runs_a_function_at_compile_time_leaves_its_namesakes_switched() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        /// ```
+        /// const ONE: sample::Early = sample::Early::of(2);
+        /// assert_eq!((ONE.0, sample::Late::of(2).0), (1, 1));
+        /// ```
+        pub struct Early(pub u8);
+        impl Early { pub const fn of(a: u8) -> Self { Self(less(a)) } }
+        const fn less(a: u8) -> u8 { a - 1 } // expect: - to / caught
+        pub struct Late(pub u8);
+        impl Late { pub const fn of(a: u8) -> Self { Self(a - 1) } } // expect: - to / caught
+        "#,
+    );
+    let judged = project.holds("-F 'replace - with /'");
+    assert_eq!(judged.mutant("/ in less").via, Some(Via::Rebuild));
+    assert_eq!(judged.mutant("/ in Late::of").via, Some(Via::Switch));
+    assert_eq!(judged.report.run.builds, 3);
+}
+
+#[test]
+fn code_that_is_left_out_stays_so_beside_a_test_whose_runs_vary() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn next(a: u32) -> u32 {
+            #[cfg(target_arch = "wasm32")]
+            { return a - 1; } // expect: - to + not-built
+            a + 1 // expect: + to * caught
+        }
+        #[test] fn varies() {
+            (0..=std::process::id() % 1000).for_each(|a| assert_eq!(next(a), a + 1));
+        }
+        "#,
+    );
+    project.holds("");
 }

@@ -487,3 +487,56 @@ fn a_test_is_not_run_for_a_mutant_that_would_never_answer_otherwise_in_it() {
     assert!(!judging.contains("starting"), "{judging}");
     assert_eq!(judged.mutant("== in spared").reached_by.len(), 1);
 }
+
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn a_test_that_only_sleeps_leaves_its_job_to_another() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn sum(a: u8) -> u8 { a + 2 + 3 + 4 } // expect: + to * caught
+        #[test] fn waits() {
+            std::thread::sleep(std::time::Duration::from_millis(400));
+            if option_env!("WRITES").is_some() { std::fs::write(format!("{}.txt", std::process::id()), "").unwrap() }
+            assert_eq!(sum(1), 10);
+        }
+        "#,
+    );
+    let lanes_used = |jobs, variables: &[(&str, &str)]| {
+        let mut run = project.run(&format!("--fresh -j{jobs} -F 'with [*]'"));
+        let run = run
+            .env("CARGO_MUTATE_LOG", "debug")
+            .envs(variables.to_vec());
+        let stderr = project.judge(run).agrees_with(&project, "").ran.stderr;
+        let (_, judging) = stderr.split_once("judging").unwrap();
+        let starts = judging.lines().filter(|line| line.contains("\"waits\""));
+        let lanes = starts.map(|line| {
+            line.split_once("program")
+                .unwrap()
+                .0
+                .rsplit_once('=')
+                .unwrap()
+                .1
+        });
+        std::collections::BTreeSet::from_iter(lanes).len()
+    };
+    assert_eq!(lanes_used(2, &[]), 3);
+    assert_eq!(lanes_used(1, &[]), 1);
+    assert!(lanes_used(2, &[("WRITES", "1")]) <= 2);
+}
+
+#[test]
+fn a_rebuilt_mutant_that_does_not_compile_is_given_up_at_its_first_error() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub const SIZE: usize = 2 + 1; // expect: + to - unviable
+        pub fn one() -> [u8; SIZE] { [0; 3] }
+        pub fn two() -> [u8; SIZE] { [1; 3] }
+        #[test] fn t() { assert_ne!(one(), two()) }
+        "#,
+    );
+    let judged = project.holds("-F 'with -'");
+    let output = judged.mutant("with -").output.as_deref();
+    assert_eq!(output, Some("error[E0308]: mismatched types"));
+}

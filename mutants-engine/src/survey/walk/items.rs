@@ -14,7 +14,7 @@ use crate::operators::fitted::associated;
 use crate::pretty::{DOLLAR_IN_NAMES, pretty};
 use crate::site::{Local, Node, has_braces, words};
 use crate::survey::attributes::{Meaning, meanings};
-use crate::survey::{Constant, Function, Module, TestFunction};
+use crate::survey::{Callable, Constant, Function, Module, TestFunction};
 use crate::{Extent, expr_range, locals};
 
 impl<'a> Walk<'a> {
@@ -126,6 +126,10 @@ impl<'a> Walk<'a> {
         self.survey.functions.push(Function {
             after_items: rest.first().filter(|_| is_apart).map(|it| it.bytes().start),
             is_const: signature.constness.is_some(),
+            callable: signature.constness.map(|_| Callable {
+                owner: (self.place.self_type.clone()).filter(|_| owner == Owner::Type),
+                name: signature.ident.to_string(),
+            }),
             is_async: signature.asyncness.is_some(),
             output: pretty(&signature.output),
             is_fragile: returns_opaque || is_rewritten,

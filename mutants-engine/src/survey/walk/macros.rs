@@ -10,7 +10,8 @@ use syn::visit::Visit;
 use syn::{Attribute, Expr, Item, Macro, Stmt};
 
 use super::{Owner, Walk};
-use crate::anchor::{is_constant, is_place};
+use crate::anchor::is_place;
+use crate::constant::is_constant;
 use crate::macros::{self, Piece, Reading};
 use crate::pretty::pretty;
 use crate::site::Node;

@@ -1,5 +1,6 @@
 //! The walk over a file that shows each site to the operators.
 
+mod callees;
 mod items;
 mod macros;
 mod place;
@@ -13,7 +14,8 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Item, Stmt};
 
 use super::{Choices, Survey, comments};
-use crate::anchor::{self, Marker};
+use crate::anchor::Marker;
+use crate::constant::is_constant;
 use crate::extent::content_range;
 use crate::operators::Preset;
 use crate::site::{Local, Node, calls, has_braces};
@@ -134,6 +136,7 @@ impl<'a> Walk<'a> {
     }
 
     fn visit_parts(&mut self, expr: &'a Expr) {
+        self.record_callee(expr);
         match expr {
             Expr::Closure(closure) => self.scoped(|walk| {
                 walk.begin_closure(closure.capture.is_some());
@@ -180,7 +183,7 @@ impl<'a> Walk<'a> {
                 self.read(&table.attrs);
                 for (index, entry) in table.elems.iter().enumerate() {
                     self.within(|walk| {
-                        if index >= LISTED_ENTRIES && anchor::is_constant(entry) {
+                        if index >= LISTED_ENTRIES && is_constant(entry) {
                             walk.here().is_structural = true;
                         }
                         walk.visit_expr(entry);
@@ -299,10 +302,15 @@ impl<'a> Visit<'a> for Walk<'a> {
             visit::visit_stmt(walk, stmt);
         });
         if let Stmt::Local(local) = stmt {
-            match &local.init {
-                Some(init) => self.declare(&local.pat, &init.expr),
-                None => self.locals.extend(locals::deferred(&local.pat)),
-            }
+            let declared = match &local.init {
+                Some(init) => {
+                    locals::initialised(self.source, &self.locals, &local.pat, &init.expr)
+                }
+                None => locals::deferred(&local.pat).collect(),
+            };
+            self.locals.extend(declared);
+        } else if let Stmt::Expr(Expr::Assign(assignment), _) = stmt {
+            locals::note_assignment(&mut self.locals, assignment);
         }
     }
 

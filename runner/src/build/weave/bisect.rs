@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 use mutants_engine::weave::Tag;
-use mutants_engine::words;
+use mutants_engine::{Function, words};
 use mutants_os::Limits;
 
+use super::evaluated;
 use super::placements::{Placement, Placements};
 use crate::build::{Build, BuildDir};
 use crate::discover::FunctionAt;
@@ -79,27 +80,24 @@ impl Bisection<'_, '_> {
         })
     }
 
-    /// A doctest may call a `const fn` at compile time, and then rustc's error names it.
+    /// A doctest may call a `const fn` at compile time, and then rustc's error shows where that is.
     fn unweave_evaluated(&mut self, output: &str) -> bool {
-        let sources = &self.placements.context.sources;
-        let frames = output
-            .lines()
-            .filter_map(|line| line.strip_prefix("note: inside `"));
-        let names: Vec<&str> = frames.flat_map(words).collect();
-        let is_named = |function: &FunctionAt| {
-            let function = function.get(sources);
-            function.is_const
-                && words(&function.name)
-                    .last()
-                    .is_some_and(|name| names.contains(&name))
+        let context = self.placements.context;
+        let function_in = |note: &str| {
+            let (_, place) = note.lines().nth(1)?.split_once("--> ")?;
+            let (path, line) = place.rsplit_once(':')?.0.rsplit_once(':')?;
+            let (file, line) = (self.dir.source_at(path)?, line.parse().ok()?);
+            let source = &context.sources[file];
+            let holds =
+                |it: &Function| it.is_const && source.lines.spanning(&it.bytes).contains(&line);
+            let index = source.survey.functions.iter().rposition(holds)?;
+            Some(FunctionAt { file, index })
         };
-        let named: Vec<_> = self
-            .placements
-            .framed
-            .iter()
-            .copied()
-            .filter(is_named)
-            .collect();
+        let found = output
+            .split("note: inside `")
+            .skip(1)
+            .filter_map(function_in);
+        let named = evaluated::with_callees(context, found.collect());
         named.into_iter().fold(false, |has_moved, function| {
             self.placements.unweave(function) | has_moved
         })

@@ -1,15 +1,15 @@
 //! Which mutants the errors of a woven build send down a rung.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{RUNTIME, Rung, Tag};
 
 use super::cascade::Cascades;
-use super::expansions;
 use super::origin::Locator;
 use super::placements::{Placement, Placements};
+use super::{evaluated, expansions};
 use crate::build::diagnostics::{self, code};
 use crate::build::{BuildDir, Instrumented, Instrumenter};
 use crate::discover::{FunctionAt, MutantAt};
@@ -39,15 +39,15 @@ impl Instrumenter for Placements<'_> {
 /// Tells whether anything moved.
 fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) -> bool {
     let sources = &placements.context.sources;
-    let (mut demotions, mut unwoven, mut untagged) =
-        (Vec::new(), BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut demotions, mut found_evaluated, mut untagged) =
+        (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
     let mut locator = Locator::new(placements, dir);
     let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
     let cascades = Cascades::of(placements, &origins);
     for (error, origin) in errors.iter().zip(&origins) {
         if evaluates_a_switch(error) && !matches!(origin.inside, Some((_, Tag::SameValue(_)))) {
             let functions = origin.places.iter().map(|(function, _)| *function);
-            unwoven.extend(functions.filter(|function| function.get(sources).may_be_evaluated()));
+            found_evaluated.extend(functions.filter(|it| it.get(sources).may_be_evaluated()));
         } else if expansions::is_echo(placements, (error, origin), errors.iter().zip(&origins)) {
             continue;
         } else if let Some(outer) = origin.around {
@@ -78,6 +78,7 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
             untagged.entry(*function).or_default().extend(lines);
         }
     }
+    let mut unwoven = evaluated::with_callees(placements.context, found_evaluated);
     // An error in a copy often drags others behind it.
     for function in demotions
         .iter()

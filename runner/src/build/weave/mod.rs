@@ -3,6 +3,7 @@
 mod bisect;
 mod blame;
 mod cascade;
+mod evaluated;
 mod expansions;
 mod mentions;
 mod origin;

@@ -8,6 +8,7 @@ use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Watching, render, weave, 
 use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
+use super::evaluated;
 use super::mentions::{Mentions, types_with_deref};
 use super::slots::{SlotRanges, Slots};
 use crate::build::{Context, Instrumented, StepCounters, Switch};
@@ -279,9 +280,10 @@ impl<'a> Placements<'a> {
     /// their mutants compile.
     fn functions_to_weave(&self) -> BTreeSet<FunctionAt> {
         let (context, sources) = (self.context, &self.context.sources);
-
+        let evaluated = evaluated::foreseen(context);
         let is_woven = |function: &FunctionAt| {
             function.get(sources).is_weavable
+                && !evaluated.contains(function)
                 && (!self.is_annotated || function.get(sources).annotated.is_some())
                 && !(self.unwoven).contains(&Digest::of(context.prints.function(*function)))
         };

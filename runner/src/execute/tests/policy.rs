@@ -86,6 +86,15 @@ fn the_first_kills_of_a_test_are_tried_again_and_later_ones_are_not() {
 }
 
 #[test]
+fn runs_with_no_mutant_earn_a_test_trust_or_show_it_flaky() {
+    let (passing, failing) = (steady(SLOW), steady(SLOW));
+    passing.earn_trust(|_| Ok(ended(End::Exited(0)))).unwrap();
+    assert_eq!(play(&passing, "fail").1, "F");
+    failing.earn_trust(|_| Ok(ended(End::Exited(101)))).unwrap();
+    assert_eq!(play(&failing, "fail").0, Outcome::Flaky);
+}
+
+#[test]
 fn a_cheap_test_must_fail_four_times_running_for_its_first_kills() {
     let cheap = Traits {
         is_cheap: true,

@@ -154,7 +154,7 @@ impl World {
         let mut results = Vec::new();
         until_settled(
             &mut runners,
-            |_, _| true,
+            |_, _| Some(()),
             &cases,
             &mut results,
             &Progress::start(0),

@@ -45,7 +45,7 @@ pub fn judge(
     let stands = |decision: &Decision| decision.rests_on.iter().all(|(_, it)| policy.upholds(it));
     until_settled(
         &mut runners,
-        |_, _| true,
+        |_, _| Some(()),
         &pending,
         &mut results,
         &progress,
