@@ -110,7 +110,13 @@ impl Supervisor {
             if limits.slow_steps.is_some_and(is_past) {
                 return Ok(End::Exceeded(Limit::Steps));
             }
-            next_tick = meter.elapsed() + (next_tick / 16).clamp(TICK, SLOW_TICK);
+            let has_nothing_to_count = limits.steps.is_none() && self.tree.exit_source().is_some();
+            let least = if has_nothing_to_count {
+                SLOW_TICK
+            } else {
+                TICK
+            };
+            next_tick = meter.elapsed() + (next_tick / 8).clamp(least, SLOW_TICK);
         }
     }
 

@@ -227,8 +227,8 @@ impl Invocation {
             .zip(tool)
             .map(|(flag, word)| [flag.into(), word.clone()]);
         job.args.extend(pairs.flatten());
-        let variable = |(name, value): (&str, &str)| (name.into(), Some(value.into()));
-        job.env.splice(..0, shim::huge_pages().map(variable));
+        let setting = shim::allocator_setting().map(|(name, value)| (name, Some(value)));
+        job.env.splice(..0, setting);
         job
     }
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::compilation::{self, Compilation};
 use super::runtime;
 use crate::config::value_of;
-use crate::files;
+use crate::{files, parallel};
 
 pub const RUSTC: &str = "mutants-rustc";
 pub const RUSTDOC: &str = "mutants-rustdoc";
@@ -149,7 +149,7 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         true => command.args(without_incremental(args)),
         false => command.args(args),
     };
-    command.envs(huge_pages());
+    command.envs(allocator_setting());
     if value_of(&words, "--crate-name").is_none() {
         return become_program(&mut command);
     }
@@ -213,11 +213,13 @@ fn without_incremental(args: &[OsString]) -> Vec<OsString> {
 }
 
 /// For rustc's allocator. Page faults are a large part of a short compilation, above all in a
-/// virtual machine. This saves half of them, for a quarter more memory.
-pub fn huge_pages() -> Option<(&'static str, &'static str)> {
+/// virtual machine, and huge pages save half of them. Each arena begins by clearing several of those,
+/// so there are few arenas.
+pub fn allocator_setting() -> Option<(OsString, OsString)> {
     const VARIABLE: &str = "MALLOC_CONF";
+    let value = || format!("thp:always,narenas:{}", parallel::cores().div_ceil(2));
     (cfg!(target_os = "linux") && env::var_os(VARIABLE).is_none())
-        .then_some((VARIABLE, "thp:always"))
+        .then(|| (VARIABLE.into(), value().into()))
 }
 
 fn caps_lints(words: &[String]) -> bool {
