@@ -7,8 +7,8 @@ Run it on an idle Linux machine, after:
   cargo install --locked cargo-mutants@27.1.0 cargo-gamma@0.4.0
 
 Every tool gets two jobs and a copy of the crate. Cold means no target folder and an empty cache,
-with the dependencies downloaded. Reruns, and `compat` on the small crates, are the median of
-several rounds; all else is timed once.
+with the dependencies downloaded. Reruns, `compat` on the small crates and the six ordinary crates
+are the median of several rounds; all else is timed once.
 """
 
 import argparse
@@ -178,10 +178,13 @@ def gamma(bench: Bench) -> Iterator[Line]:
     yield faster(f"Cold, each tool's default set: {SEMVER}", our_work, beside, ours / theirs, 60)
 
 
-def cold_default(bench: Bench, crate: Published, target: float) -> tuple[float, Line]:
+def cold_default(bench: Bench, crate: Published, rounds: int, target: float) -> tuple[float, Line]:
     """Returns how many cold `cargo test`s a run costs, with the line that says so."""
-    theirs = bench.copy(crate).cargo_test("cold")
-    ours = bench.copy(crate).mutate("cold", "default")
+    pairs = [
+        (bench.copy(crate).cargo_test("cold"), bench.copy(crate).mutate("cold", "default"))
+        for _ in range(rounds)
+    ]
+    theirs, ours = median(time for time, _ in pairs), median_run([run for _, run in pairs])
     work, time = f"Cold: {crate}, {ours.mutants:,} mutants", ours.cost.seconds
     return time / theirs, slower(work, time, "one cold `cargo test`", theirs, target)
 
@@ -189,7 +192,7 @@ def cold_default(bench: Bench, crate: Published, target: float) -> tuple[float, 
 def projects(bench: Bench) -> Iterator[Line]:
     ratios = []
     for crate in ORDINARY:
-        ratio, line = cold_default(bench, crate, target=8)
+        ratio, line = cold_default(bench, crate, bench.rounds, target=8)
         ratios.append(ratio)
         yield line
     mean = geometric_mean(ratios)
@@ -197,7 +200,7 @@ def projects(bench: Bench) -> Iterator[Line]:
 
 
 def slow_tests(bench: Bench) -> Iterator[Line]:
-    return (cold_default(bench, crate, target=20)[1] for crate in WITH_SLOW_TESTS)
+    return (cold_default(bench, crate, rounds=1, target=20)[1] for crate in WITH_SLOW_TESTS)
 
 
 def macros(bench: Bench) -> Iterator[Line]:

@@ -59,6 +59,16 @@ class Bench:
             )
         return os.path.abspath(found)
 
+    def as_subcommand(self, name: str, program: Path | str) -> dict[str, str]:
+        """The variables with which `cargo NAME` starts this program."""
+        folder = self.scratch / f"bin-{name}"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / f"cargo-{name}").symlink_to(program)
+        cargos_own = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"), "bin")
+        # Cargo would look in its own folder first, unless that is on the path.
+        return {"PATH": os.pathsep.join([str(folder), os.environ["PATH"], str(cargos_own)])}
+
 
 @dataclass(frozen=True)
 class Copy:
@@ -85,7 +95,8 @@ class Copy:
 
     def own_command(self, *words: str) -> Cost:
         cache = {"CARGO_MUTATE_CACHE": str(self.folder / "cache")}
-        return execute([self.bench.binary, "mutate", *words], self.crate, cache, codes=(0, 2))[0]
+        variables = cache | self.bench.as_subcommand("mutate", self.bench.binary)
+        return execute(["cargo", "mutate", *words], self.crate, variables, codes=(0, 2))[0]
 
     def why(self) -> float:
         cost = self.own_command("why")
@@ -114,8 +125,9 @@ class Copy:
     def cargo_mutants(self, shards: int, mutants: int) -> float:
         """Its seconds for this many mutants. From a shard, only the time after the baseline is scaled."""
         flags = ["--jobs", JOBS, f"--shard=0/{shards * self.bench.thinning}", "--sharding=round-robin"]
-        command = [self.bench.peer("cargo-mutants"), "mutants", *flags]
-        cost, _ = execute(command, self.crate, {"TMPDIR": str(self.folder)}, codes=(0, 2, 3))
+        variables = self.bench.as_subcommand("mutants", self.bench.peer("cargo-mutants"))
+        variables["TMPDIR"] = str(self.folder)
+        cost, _ = execute(["cargo", "mutants", *flags], self.crate, variables, codes=(0, 2, 3))
         results = json.loads((self.crate / "mutants.out/outcomes.json").read_text())
         baseline: float = sum(phase["duration"] for phase in results["outcomes"][0]["phase_results"])
         tested: int = results["total_mutants"]
@@ -129,7 +141,8 @@ class Copy:
         flags = ["--no-relaunch", "--memory=off", "--jobs", JOBS]
         flags += [f"--shard-count={self.bench.thinning}", "--shard-index=0"]
         folders = [f"--artifact-dir={self.folder}/reports", f"--cache-dir={self.folder}/cache"]
-        cost, _ = execute([self.bench.peer("cargo-gamma"), "gamma", "run", *flags, *folders], self.crate)
+        variables = self.bench.as_subcommand("gamma", self.bench.peer("cargo-gamma"))
+        cost, _ = execute(["cargo", "gamma", "run", *flags, *folders], self.crate, variables)
         files = json.loads((self.folder / "reports/gamma-report.json").read_text())["files"].values()
         verdicts = Counter(mutant["status"] for file in files for mutant in file["mutants"])
         self.record(f"cargo gamma run {' '.join(flags)}, cold", cost, verdicts=verdicts)
