@@ -27,17 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         "-o",
         "runtime.rlib",
     ];
-    let is_compiled = env::var("HOST")? == env::var("TARGET")?
-        && run(&[&mutants_runtime::FLAGS[..], &more].concat())?
-            .status
-            .success();
-    write(
-        "version",
-        &if is_compiled {
-            run(&["-vV"])?.stdout
-        } else {
-            Vec::new()
-        },
-    )?;
-    Ok(write("sysroot", &run(&["--print=sysroot"])?.stdout)?)
+    run(&[&mutants_runtime::FLAGS[..], &more].concat())?;
+    write("version", &run(&["-vV"])?.stdout)?;
+    let libraries = String::from_utf8(run(&["--print=target-libdir"])?.stdout)?;
+    // A cross compiler may have no libraries for its own machine.
+    let modified = fs::metadata(libraries.trim_end()).and_then(|it| it.modified());
+    let stamp = modified.map_or(String::new(), |time| format!("{libraries}{time:?}"));
+    Ok(write("libraries", stamp.as_bytes())?)
 }

@@ -90,6 +90,11 @@ impl Cost {
         self.wall > MIN_IDLE + self.cpu * IDLE_FACTOR && self.memory < MIN_MEMORY / MEMORY_FACTOR
     }
 
+    /// Past this, a run of an idle test is not idle.
+    pub fn most_cpu_when_idle(self) -> Duration {
+        MIN_IDLE + self.cpu * LEAST_FACTOR
+    }
+
     /// The cost of both, one after the other in one process.
     pub fn and(self, other: Self) -> Self {
         Self {

@@ -12,9 +12,9 @@ use std::ptr;
 use syn::{Expr, Pat, Stmt};
 
 use super::{Anchor, statements};
-use crate::constant::is_known;
+use crate::constant::{is_known, is_straight};
 use crate::locals::may_change;
-use crate::site::{Edit, Node, Site, words};
+use crate::site::{Edit, Node, Site, is_comparison, is_lazy, words};
 use crate::{Extent, expr_range};
 
 /// The statement that holds a site, among those of its block.
@@ -24,13 +24,22 @@ struct Neighbours<'a> {
     after: &'a [Stmt],
 }
 
+/// A statement that gives something a value.
+struct Assignment<'a> {
+    /// If that is a plain variable.
+    name: Option<&'a syn::Ident>,
+    value: &'a Expr,
+    /// As by `+=`.
+    builds_on_last: bool,
+}
+
 /// Whether a copy of just the anchor could hide from rustc what it knows of the plain edit.
 pub fn is_hidden_by(anchor: &Anchor, site: &Site, edit: &Edit) -> bool {
     let neighbours = Neighbours::of(site);
-    let before = neighbours.iter().flat_map(|it| it.before.iter().rev());
-    let just_set = Vec::from_iter(before.map_while(|stmt| variable_made_known(site, stmt)));
     let is_known = |name: &str| {
-        site.local(name).is_some_and(|it| it.is_known) || just_set.iter().any(|it| **it == name)
+        let is_just_set = || (neighbours.iter()).any(|it| it.have_just_set(site, name));
+        site.local(name)
+            .is_some_and(|it| it.is_known || is_just_set())
     };
     let uses_known = operation_around(site).is_some_and(|operation| {
         let within = |part: Range<usize>| {
@@ -43,17 +52,16 @@ pub fn is_hidden_by(anchor: &Anchor, site: &Site, edit: &Edit) -> bool {
             .any(is_known)
     });
     let leaves_uses_out = |it: &Neighbours| anchor.bytes.end <= it.own.bytes().end;
-    uses_known
-        || (neighbours.filter(leaves_uses_out)).is_some_and(|it| it.passes_on_known(site, edit))
+    uses_known || neighbours.is_some_and(|it| it.pass_on_known(site, edit) && leaves_uses_out(&it))
 }
 
 impl<'a> Neighbours<'a> {
-    /// None if the site is in a part of its statement that a jump leads to.
+    /// None if the site is in a block, an arm, a closure or the condition of a loop within its statement.
     fn of(site: &Site<'a>) -> Option<Self> {
-        let is_straight = |node: &Node| {
+        let is_in_line = |node: &Node| {
             (node.expr()).is_some_and(|it| !matches!(it, Expr::While(_) | Expr::Closure(_)))
         };
-        let at = site.path.iter().rposition(|node| !is_straight(node))?;
+        let at = site.path.iter().rposition(|node| !is_in_line(node))?;
         let Node::Stmt(own) = site.path[at] else {
             return None;
         };
@@ -63,8 +71,16 @@ impl<'a> Neighbours<'a> {
         Some(Self { before, own, after })
     }
 
+    /// Whether the statements before give the variable a known number, with no call or branch since.
+    fn have_just_set(&self, site: &Site, name: &str) -> bool {
+        let earlier = self.before.iter().rev().map_while(Assignment::straight);
+        let mut own = earlier.filter(|it| it.name.is_some_and(|it| it == name));
+        let is_known = |it: &Assignment| is_known(site.locals, it.value);
+        (own.find(|it| !(it.builds_on_last && is_known(it)))).is_some_and(|it| is_known(&it))
+    }
+
     /// Whether, with the edit, the statement gives a variable a number that later ones know.
-    fn passes_on_known(&self, site: &Site, edit: &Edit) -> bool {
+    fn pass_on_known(&self, site: &Site, edit: &Edit) -> bool {
         let (value, is_lasting) = match self.own {
             Stmt::Local(local) if let Some(init) = &local.init => {
                 (&init.expr, !may_change(&local.pat))
@@ -77,45 +93,52 @@ impl<'a> Neighbours<'a> {
         };
         let becomes_known = expr_range(value) == edit.bytes
             && syn::parse_str(&edit.replacement).is_ok_and(|new| is_known(site.locals, &new));
-        let settings = self
-            .after
-            .iter()
-            .map_while(|it| variable_made_known(site, it));
-        let mut straight = self.after.iter().take(settings.count() + 1);
-        let is_used = |(name, _)| straight.any(|stmt| computes_with(site, stmt, name));
-        (becomes_known || is_known(site.locals, value))
-            && (is_lasting || assignment(self.own).is_some_and(is_used))
+        let is_used = |name| {
+            let straight = self.after.iter().map_while(Assignment::straight).count();
+            (self.after.iter().take(straight + 1)).any(|stmt| computes_with(site, stmt, name))
+        };
+        let name = Assignment::of(self.own).and_then(|it| it.name);
+        (becomes_known || is_known(site.locals, value)) && (is_lasting || name.is_some_and(is_used))
     }
 }
 
-/// The bytes of the outermost operator that the site is, or is an operand of.
+impl<'a> Assignment<'a> {
+    fn of(stmt: &'a Stmt) -> Option<Self> {
+        let variable = |place: &'a Expr| match place {
+            Expr::Path(name) => name.path.get_ident(),
+            _ => None,
+        };
+        let (name, value, builds_on_last) = match stmt {
+            Stmt::Local(local) => (bound_name(&local.pat), &local.init.as_ref()?.expr, false),
+            Stmt::Expr(Expr::Assign(set), _) => (variable(&set.left), &set.right, false),
+            Stmt::Expr(Expr::Binary(set), Some(_)) => (variable(&set.left), &set.right, true),
+            _ => return None,
+        };
+        Some(Self {
+            name,
+            value,
+            builds_on_last,
+        })
+    }
+
+    fn straight(stmt: &'a Stmt) -> Option<Self> {
+        Self::of(stmt).filter(|it| is_straight(it.value))
+    }
+}
+
+/// The bytes of the outermost operator that the site is, or is an operand of. A condition counts
+/// only if all of it is known, and so decides which branch rustc looks at.
 fn operation_around(site: &Site) -> Option<Range<usize>> {
-    let is_operation = |expr: &&Expr| {
-        matches!(
-            expr,
-            Expr::Binary(_) | Expr::Unary(_) | Expr::Paren(_) | Expr::Cast(_) | Expr::Index(_)
-        )
+    let is_operation = |expr: &&Expr| match expr {
+        Expr::Binary(it) if is_comparison(&it.op) || is_lazy(&it.op) => is_known(site.locals, expr),
+        Expr::Binary(_) | Expr::Unary(_) | Expr::Paren(_) | Expr::Cast(_) | Expr::Index(_) => true,
+        _ => false,
     };
     let around = site.path.iter().rev().skip(1);
     let outermost = around
         .map_while(|node| node.expr().filter(is_operation))
         .last();
     (outermost.or(site.expr().filter(is_operation))).map(expr_range)
-}
-
-/// The variable that a statement sets, and its value.
-fn assignment(stmt: &Stmt) -> Option<(&syn::Ident, &Expr)> {
-    match stmt {
-        Stmt::Local(local) => Some((bound_name(&local.pat)?, &local.init.as_ref()?.expr)),
-        Stmt::Expr(Expr::Assign(set), _) if let Expr::Path(name) = &*set.left => {
-            Some((name.path.get_ident()?, &set.right))
-        }
-        _ => None,
-    }
-}
-
-fn variable_made_known<'a>(site: &Site, stmt: &'a Stmt) -> Option<&'a syn::Ident> {
-    assignment(stmt).and_then(|(name, value)| is_known(site.locals, value).then_some(name))
 }
 
 fn bound_name(pattern: &Pat) -> Option<&syn::Ident> {

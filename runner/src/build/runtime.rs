@@ -56,11 +56,18 @@ pub fn compile(dir: &Path, toolchain: &Toolchain, source: &str) -> Result<()> {
 }
 
 /// What our build script made, if that was of this source and with this toolchain. Two builds of
-/// one version may refuse each other's libraries.
+/// one version may refuse each other's libraries, and one may be installed over the other.
 fn compiled_ahead(toolchain: &Toolchain, source: &str) -> Result<Option<&'static [u8]>> {
-    let is_same = source == include_str!(concat!(env!("OUT_DIR"), "/runtime.rs"))
-        && toolchain.version == include_str!(concat!(env!("OUT_DIR"), "/version"))
-        && toolchain.rustc(["--print=sysroot"])?
-            == include_str!(concat!(env!("OUT_DIR"), "/sysroot"));
-    Ok(is_same.then_some(include_bytes!(concat!(env!("OUT_DIR"), "/runtime.rlib"))))
+    let compiled: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.rlib"));
+    if compiled.is_empty()
+        || source != include_str!(concat!(env!("OUT_DIR"), "/runtime.rs"))
+        || toolchain.version != include_str!(concat!(env!("OUT_DIR"), "/version"))
+    {
+        return Ok(None);
+    }
+    let libraries = toolchain.rustc(["--print=target-libdir"])?;
+    let modified = fs::metadata(libraries.trim_end()).and_then(|it| it.modified());
+    let stamp = include_str!(concat!(env!("OUT_DIR"), "/libraries"));
+    let is_same = modified.is_ok_and(|time| format!("{libraries}{time:?}") == stamp);
+    Ok(is_same.then_some(compiled))
 }

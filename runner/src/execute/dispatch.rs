@@ -21,7 +21,7 @@ use crate::parallel::{self, Left};
 use crate::terminal::{self, Progress};
 use crate::timings::Stopwatch;
 
-/// A mutant may make a test that usually sleeps keep a processor busy, so there is a bound.
+/// Each lane is a process, and a test that sleeps still needs a processor to start.
 const LANES_PER_JOB: usize = 3;
 
 impl Session<'_> {
@@ -34,7 +34,7 @@ impl Session<'_> {
         let mut lanes = self
             .weaver
             .dir
-            .lanes(self.useful_lanes() + 1, self.weaver.slots())?;
+            .lanes(self.useful_lanes(switched.len()) + 1, self.weaver.slots())?;
         let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
         let mut folders = workers.folders(rebuilt.len())?;
 
@@ -59,7 +59,7 @@ impl Session<'_> {
         std::thread::scope(|scope| {
             let switching = workers.switching.begin();
             let background = (jobs > 1).then(|| {
-                let held = shared.take(&|| 0);
+                let held = shared.take_if_free();
                 scope.spawn(|| {
                     let _held = held;
                     rebuild()
@@ -115,7 +115,7 @@ impl Session<'_> {
         let mut lanes = self
             .weaver
             .dir
-            .lanes(self.useful_lanes(), self.weaver.slots())?;
+            .lanes(self.useful_lanes(cases.len()), self.weaver.slots())?;
         let (mut decisions, progress) = (Vec::new(), Progress::start(cases.len()));
         self.switch(&mut lanes, &jobs, &cases, &mut decisions, &progress)?;
         let verdict = |decision: Option<Decision>| decision.unwrap_or_default().verdict;
@@ -123,11 +123,11 @@ impl Session<'_> {
     }
 
     /// Further lanes use the jobs of those whose tests sleep. `-j1` still means one test at a time.
-    fn useful_lanes(&self) -> usize {
+    fn useful_lanes(&self, cases: usize) -> usize {
         let jobs = self.context.project.config.limits.jobs;
         let sleeps = |test| self.suite().only_sleeps(&[test]);
         match jobs > 1 && (0..self.suite().tests.len()).any(sleeps) {
-            true => jobs * LANES_PER_JOB,
+            true => cases.clamp(jobs, jobs * LANES_PER_JOB),
             false => jobs,
         }
     }

@@ -43,6 +43,10 @@ impl Jobs {
         Some(Held(self))
     }
 
+    pub fn take_if_free(&self) -> Option<Held<'_>> {
+        self.take(&|| 0)
+    }
+
     /// Lets another have the caller's job during `idle`.
     pub fn lend<T>(&self, idle: impl FnOnce() -> T) -> T {
         self.free_one();
@@ -85,16 +89,16 @@ mod tests {
     fn a_job_that_is_lent_can_be_taken_and_comes_back_before_any_new_work() {
         let jobs = Jobs::new(1);
         let _own = jobs.take(&|| 1).unwrap();
-        assert!(jobs.take(&|| 0).is_none());
+        assert!(jobs.take_if_free().is_none());
         std::thread::scope(|scope| {
             let borrower = jobs.lend(|| {
-                let borrowed = jobs.take(&|| 0).unwrap();
+                let borrowed = jobs.take_if_free().unwrap();
                 scope.spawn(|| {
                     while jobs.counts().returning == 0 {
                         std::thread::yield_now();
                     }
                     drop(borrowed);
-                    jobs.take(&|| 0).is_some()
+                    jobs.take_if_free().is_some()
                 })
             });
             assert!(!borrower.join().unwrap());

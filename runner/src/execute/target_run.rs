@@ -10,7 +10,7 @@ use mutants_report::{Mutant, TestName};
 
 use super::policy::{Attempt, Purpose, Run};
 use super::session::Session;
-use super::switched::{Request, Runner};
+use super::switched::Request;
 use super::target::Target;
 use crate::build::Invocation;
 use crate::cache::{Outcome, Steadiness, Trace};
@@ -213,7 +213,7 @@ impl TargetRun<'_> {
     fn one_by_one(&mut self, tests: &[usize], have_failed: bool) -> Result<bool> {
         let scheduler = &self.session.scheduler;
         for &test in tests {
-            self.try_kept_doctest(test)?;
+            self.earn_trust_if_doctest(test)?;
             let (policy, start) = (scheduler.policy(test), |it| {
                 self.start(Part::Test(test), it)
             });
@@ -237,21 +237,23 @@ impl TargetRun<'_> {
     }
 
     /// A repeat would compile the doctest again, which takes longer than many runs of the baseline's.
-    fn try_kept_doctest(&self, test: usize) -> Result<()> {
+    fn earn_trust_if_doctest(&self, test: usize) -> Result<()> {
         let (session, baseline) = (self.session, &self.session.suite().baselines[test]);
-        let is_steady = !(baseline.has_effects || baseline.is_unsteady);
+        let is_steady =
+            !(baseline.has_effects || baseline.is_unsteady || baseline.hides_the_switch);
         if session.suite().tests[test].doctest.is_none() || !baseline.cost.is_cheap() || !is_steady
         {
             return Ok(());
         }
         let mut lane = self.control_lane.lock().expect("no holder panics");
         session.scheduler.policy(test).earn_trust(|attempt| {
-            (session, &mut *lane).start(&Request {
+            let request = Request {
                 tests: &[test],
                 switches: &[],
                 attempt,
                 is_brief: false,
-            })
+            };
+            request.start(session, &mut lane, None)
         })
     }
 

@@ -236,7 +236,23 @@ fn an_overflow_of_numbers_that_rustc_follows_through_variables_is_unviable() {
             width = 30 - 2; // expect: - to + unviable
             x >> width
         }
+        pub fn stepped(x: usize) -> usize {
+            let mut at: usize = 0;
+            let kept = x;
+            at += 4; // expect: += to -= unviable
+            at += 8; // expect: += to -= unviable
+            at.max(kept)
+        }
+        pub struct Field { pub width: u32 }
+        pub fn inner(x: u32) -> u32 {
+            let field = Field { width: 31 };
+            let pair = (31, 1);
+            let width = pair.0;
+            let first = x >> (field.width - 1); // expect: - to + unviable
+            first | x >> (width - 1) // expect: - to + unviable
+        }
         #[test] fn all() {
+            assert_eq!((stepped(1), inner(1)), (12, 0));
             assert_eq!((lasting(1), changing(1), indexed([1, 2, 3, 4]), deferred(1)), (0, 2, 3, 0));
         }
         "#,
@@ -257,6 +273,10 @@ fn the_functions_that_the_compiler_runs_are_not_found_one_round_at_a_time() {
         }
         const fn twice(a: u8) -> u8 { if a > 100 { seldom(a) } else { a * 2 } }
         const fn seldom(a: u8) -> u8 { a - 1 } // expect: - to / caught
+        pub const SMALL: u8 = early(1);
+        const fn early(mut a: u8) -> u8 { while a > 9 { a = looped(a) } if a < 5 { return 0 } late(a) }
+        const fn looped(a: u8) -> u8 { a - 1 } // expect: - to / uncovered
+        const fn late(a: u8) -> u8 { a - 1 } // expect: - to / uncovered
         pub fn first() -> u8 { Own::FIRST.0 }
         pub const fn outer(a: u8) -> u8 { other::middle(a) }
         #[test] fn t() {

@@ -525,6 +525,27 @@ fn a_test_that_only_sleeps_leaves_its_job_to_another() {
     assert!(lanes_used(2, &[("WRITES", "1")]) <= 2);
 }
 
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn a_sleeping_test_that_a_mutant_keeps_busy_is_judged_on_its_whole_budget() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn pause(a: u64) -> u64 { a - 100 } // expect: - to + missed
+        #[test] fn waits() {
+            std::thread::sleep(std::time::Duration::from_millis(400));
+            let (start, busy) = (std::time::Instant::now(), pause(100));
+            while start.elapsed().as_millis() < u128::from(busy * 3) {}
+        }
+        "#,
+    );
+    let mut run = project.run("-j2 -F 'with [+]'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let stderr = judged.agrees_with(&project, "").ran.stderr;
+    let (_, judging) = stderr.split_once("judging").unwrap();
+    assert_eq!(judging.matches("\"waits\"").count(), 2, "{judging}");
+}
+
 #[test]
 fn a_rebuilt_mutant_that_does_not_compile_is_given_up_at_its_first_error() {
     let project = tree(

@@ -1,7 +1,7 @@
 //! The functions that the compiler runs.
 //!
 //! It stops at the first switch that it meets, and so would name one function in each round. A
-//! function that is wrongly taken for one has its mutants rebuilt, which costs only time.
+//! function that is wrongly taken for one has its mutants rebuilt, and none of them can be `uncovered`.
 
 use std::collections::{BTreeSet, HashMap};
 
