@@ -163,8 +163,19 @@ impl<'a> RebuiltCase<'a> {
                 cached.outcomes.push((key, name, outcome));
             }
         }
+        if !is_settled(scheduler, &cached) {
+            cached.trace.add_slots(self.only_compiled(session));
+        }
         let decision = self.decision(scheduler, &cached);
         scheduler.save(&self.subject, cached).map(|()| decision)
+    }
+
+    /// The functions that no target enters. An edit of one may still keep a survivor from compiling.
+    fn only_compiled(&self, session: &Session) -> impl Iterator<Item = u32> {
+        let is_idle = |slot: &u32| {
+            (self.targets.iter()).all(|target| target.trace.slots.binary_search(slot).is_err())
+        };
+        session.weaver.frames().into_keys().filter(is_idle)
     }
 
     fn tests(&self) -> impl Iterator<Item = usize> {

@@ -160,8 +160,8 @@ fn a_rebuilt_mutant_is_built_again_only_if_its_tests_ran_what_changed() {
 
 #[test]
 fn a_new_test_has_only_its_own_target_built_for_a_rebuilt_survivor() {
-    let source = "pub enum Level { High = 1 << 3 } pub fn idle() { BODY }";
-    let project = Project::library(&source.replace("BODY", ""));
+    let source = "pub enum Level { High = 1 << 3 } pub fn idle() {}";
+    let project = Project::library(source);
     let test = |name, check| {
         format!("#[test] fn {name}() {{ assert!((sample::Level::High as u8) {check}); }}")
     };
@@ -179,11 +179,25 @@ fn a_new_test_has_only_its_own_target_built_for_a_rebuilt_survivor() {
     };
     let before = builds_of_old();
     // The edit of the library makes every earlier build of `old` stale.
-    project.write("src/lib.rs", source.replace("BODY", "let _n = 1;"));
+    project.write("src/lib.rs", format!("{source} // A comment."));
     project.write("tests/new.rs", test("new", "== 8"));
     project.mutate(COMPAT).exits(2);
     assert_eq!(verdict(&project, "replace << with >>"), "caught");
     assert!(builds_of_old().iter().any(|time| before.contains(time)));
+}
+
+#[test]
+fn a_rebuilt_survivor_rests_on_code_that_no_test_runs() {
+    let source = "pub enum Level { High = 1 << 3 } pub fn idle() { BODY }
+        #[test] fn levels() { assert!((Level::High as u8) < 9); }";
+    let shifted = "replace << with >>";
+    let project = Project::library(&source.replace("BODY", ""));
+    project.mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, shifted), "missed");
+    let sized = "let _: [u8; 8] = [0; Level::High as usize];";
+    project.write("src/lib.rs", source.replace("BODY", sized));
+    project.mutate(COMPAT).exits(2);
+    assert_eq!(verdict(&project, shifted), "unviable");
 }
 
 /// The numbers that the crate below is made from. Any values give a green suite.
