@@ -181,7 +181,7 @@ fn a_new_test_has_only_its_own_target_built_for_a_rebuilt_survivor() {
     // The edit of the library makes every earlier build of `old` stale.
     project.write("src/lib.rs", format!("{source} // A comment."));
     project.write("tests/new.rs", test("new", "== 8"));
-    project.mutate(COMPAT).exits(2);
+    project.mutate(COMPAT).exits(0);
     assert_eq!(verdict(&project, "replace << with >>"), "caught");
     assert!(builds_of_old().iter().any(|time| before.contains(time)));
 }
