@@ -17,6 +17,8 @@ const RUNS_BEFORE_TRUST: u32 = 16;
 const QUICK: Duration = Duration::from_millis(100);
 /// A cheap test's first kills, this many, must each repeat this often: little is known of it yet.
 const EARLY: u32 = 3;
+/// So must the very first kill of any other test, if the failure takes less than this.
+const AFFORDABLE: Duration = Duration::from_secs(1);
 const REPEATS_IN_DOUBT: u32 = 2;
 /// How often a cheap test and a slow one are run with no mutant when they first come into doubt.
 const CONTROLS_IN_DOUBT: [u32; 2] = [12, 3];
@@ -63,8 +65,6 @@ pub struct Traits {
     pub is_unsteady: bool,
     /// It may depend on what lies outside its process.
     pub has_effects: bool,
-    /// It has passed with no mutant in the very form in which it is run now.
-    pub has_passed: bool,
 }
 
 /// The policy for one test, with what all lanes have seen of it so far.
@@ -227,10 +227,14 @@ impl KillPolicy {
 
     fn repeats_for(&self, failure: &Run, before: History) -> u32 {
         let Traits {
+            is_cheap,
             is_unsteady,
             has_effects,
-            ..
         } = self.traits;
+        let is_early = match is_cheap {
+            true => before.kills < EARLY,
+            false => before.kills == 0 && failure.wall < AFFORDABLE,
+        };
         let is_suspect = is_unsteady || has_effects;
         let is_new = before.agreeing < RUNS_BEFORE_TRUST;
         match (self.steadiness(), failure.end) {
@@ -242,22 +246,20 @@ impl KillPolicy {
             (_, End::Exceeded(Limit::Wall)) => 0,
             // These take seconds to reach.
             (_, End::Exceeded(Limit::Cpu | Limit::Memory)) => (before.kills == 0).into(),
-            _ if self.traits.is_cheap && before.kills < EARLY && !failure.has_compiled => EARLY,
+            _ if is_early && !failure.has_compiled => EARLY,
             _ => (is_new || is_suspect || failure.wall < QUICK).into(),
         }
     }
 
-    /// The baseline is control enough for a slow test that nothing outside it can break.
+    /// Bad luck can last through the repeats, so even a slow test's first kill has a control.
     fn needs_control(&self, before: History) -> bool {
         let Traits {
             is_cheap,
             is_unsteady,
             has_effects,
-            has_passed,
         } = self.traits;
-        let is_first = before.kills == 0 && (is_cheap || !has_passed);
         self.steadiness() != Steadiness::Flaky
-            && (has_effects || is_first || is_cheap && is_unsteady)
+            && (has_effects || before.kills == 0 || is_cheap && is_unsteady)
     }
 
     /// A failure did not repeat. Either the test fails by chance, or the mutant makes it.

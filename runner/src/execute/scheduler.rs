@@ -273,6 +273,5 @@ fn traits(baseline: &Baseline) -> Traits {
         is_cheap: baseline.cost.is_cheap(),
         is_unsteady: baseline.is_unsteady,
         has_effects: baseline.has_effects,
-        has_passed: true,
     }
 }

@@ -1,5 +1,7 @@
 //! When a failure is a kill.
 
+use std::time::Duration;
+
 use mutants_os::{End, Limit};
 use mutants_report::{Verdict, Via};
 
@@ -11,7 +13,6 @@ const SLOW: Traits = Traits {
     is_cheap: false,
     is_unsteady: false,
     has_effects: false,
-    has_passed: true,
 };
 
 /// Plays these results in turn, and writes down each attempt: `F`irst, `R`epeat or `C`ontrol, with
@@ -38,6 +39,10 @@ fn play(policy: &KillPolicy, results: &str) -> (Outcome, String) {
             },
             "compiled" => Run {
                 has_compiled: true,
+                ..ended(End::Exited(101))
+            },
+            "brief" => Run {
+                wall: Duration::from_millis(150),
                 ..ended(End::Exited(101))
             },
             "killed" => ended(End::Signalled(9)),
@@ -69,14 +74,15 @@ fn a_cause_outside_the_test_is_ruled_out_first() {
 
 #[test]
 fn a_mutant_that_always_runs_out_of_time_is_a_timeout() {
-    let (outcome, _) = play(&steady(SLOW), "late late");
+    let (outcome, _) = play(&steady(SLOW), "late late pass");
     assert_eq!(outcome.kill().unwrap().limit, Some(Limit::Wall));
 }
 
 #[test]
 fn the_first_kills_of_a_test_are_tried_again_and_later_ones_are_not() {
     let policy = steady(SLOW);
-    for _ in 0..16 {
+    assert_eq!(play(&policy, "fail fail pass").1, "F R C");
+    for _ in 0..14 {
         assert_eq!(play(&policy, "fail fail").1, "F R");
     }
     let (trusted, attempts) = play(&policy, "fail");
@@ -86,10 +92,22 @@ fn the_first_kills_of_a_test_are_tried_again_and_later_ones_are_not() {
 }
 
 #[test]
+fn a_slow_test_whose_bad_luck_lasts_is_flaky() {
+    assert_eq!(play(&steady(SLOW), "fail fail fail").0, Outcome::Flaky);
+}
+
+#[test]
+fn a_first_kill_that_takes_under_a_second_must_fail_four_times_running() {
+    let policy = steady(SLOW);
+    assert_eq!(play(&policy, "brief brief brief brief pass").1, "F R R R C");
+    assert_eq!(play(&policy, "brief brief").1, "F R");
+}
+
+#[test]
 fn runs_with_no_mutant_earn_a_test_trust_or_show_it_flaky() {
     let (passing, failing) = (steady(SLOW), steady(SLOW));
     passing.earn_trust(|_| Ok(ended(End::Exited(0)))).unwrap();
-    assert_eq!(play(&passing, "fail").1, "F");
+    assert_eq!(play(&passing, "fail pass").1, "F C");
     failing.earn_trust(|_| Ok(ended(End::Exited(101)))).unwrap();
     assert_eq!(play(&failing, "fail").0, Outcome::Flaky);
 }
@@ -128,10 +146,7 @@ fn a_test_that_the_outside_can_break_has_a_control_for_each_kill() {
 
 #[test]
 fn a_control_that_is_killed_from_outside_makes_no_test_flaky() {
-    let policy = steady(Traits {
-        has_passed: false,
-        ..SLOW
-    });
+    let policy = steady(SLOW);
     assert!(play(&policy, "fail fail killed pass").0.kill().is_some());
 }
 
@@ -153,7 +168,7 @@ fn a_race_in_the_mutant_is_told_from_a_flaky_test() {
 #[test]
 fn a_doubted_test_still_kills_what_it_fails_on_every_time() {
     let policy = KillPolicy::new(SLOW, Steadiness::Doubted);
-    let (outcome, attempts) = play(&policy, "fail fail fail");
+    let (outcome, attempts) = play(&policy, "fail fail fail pass");
     assert!(policy.upholds(&outcome) && outcome.kill().is_some());
-    assert_eq!(attempts, "F R R");
+    assert_eq!(attempts, "F R R C");
 }

@@ -82,7 +82,6 @@ pub fn establish<'a>(
     });
     let traits = Traits {
         is_cheap: usual.is_cheap(),
-        has_passed: true,
         has_effects: first.access.is_some_and(|access| access.network),
         is_unsteady: false,
     };
