@@ -42,6 +42,10 @@ pub struct CacheKeys {
 }
 
 impl Trace {
+    pub fn reaches(&self, slot: u32) -> bool {
+        self.slots.binary_search(&slot).is_ok()
+    }
+
     pub fn add_slots(&mut self, slots: impl IntoIterator<Item = u32>) {
         self.slots.extend(slots);
         self.slots.sort_unstable();
@@ -56,7 +60,7 @@ impl Trace {
 
     /// Leaves out what the other's key covers.
     pub fn subtract(&mut self, other: &Self) {
-        (self.slots).retain(|slot| other.slots.binary_search(slot).is_err());
+        self.slots.retain(|&slot| !other.reaches(slot));
         self.files.retain(|path| !other.files.contains(path));
         if self.unseen <= other.unseen {
             self.unseen = Unseen::Nothing;

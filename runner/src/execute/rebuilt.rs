@@ -172,9 +172,7 @@ impl<'a> RebuiltCase<'a> {
 
     /// The functions that no target enters. An edit of one may still keep a survivor from compiling.
     fn only_compiled(&self, session: &Session) -> impl Iterator<Item = u32> {
-        let is_idle = |slot: &u32| {
-            (self.targets.iter()).all(|target| target.trace.slots.binary_search(slot).is_err())
-        };
+        let is_idle = |&slot: &u32| !self.targets.iter().any(|target| target.trace.reaches(slot));
         session.weaver.frames().into_keys().filter(is_idle)
     }
 

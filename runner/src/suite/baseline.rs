@@ -157,7 +157,7 @@ impl Baseline {
     }
 
     pub fn reaches(&self, slot: u32) -> bool {
-        self.trace.slots.binary_search(&slot).is_ok()
+        self.trace.reaches(slot)
     }
 
     fn of(job: &Job, finished: &Finished, reached: Vec<u32>, build: &Path) -> Self {
