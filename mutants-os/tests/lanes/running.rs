@@ -69,6 +69,17 @@ fn children_that_hold_the_pipes_or_leave_the_session_are_ended() {
     assert_eq!(output.lines().map(is_alive).collect::<Vec<_>>(), [false; 2]);
 }
 
+/// A process shows no environment for a moment of each `exec`. Here that moment is drawn out.
+#[test]
+fn an_orphan_that_shows_its_environment_late_is_ended() {
+    let name = mutants_runtime::LANE_VARIABLE;
+    let late = format!("sleep 0.1; {name}=${name} exec sleep 300 >/dev/null");
+    let job = shell(&format!(
+        r#"echo $(setsid env -i sh -c "{late}" & echo $!)"#
+    ));
+    assert!(!is_alive(passes(&mut lane(), &job).output.trim()));
+}
+
 #[test]
 fn a_pause_counts_against_no_limit_and_the_job_is_tried_again() {
     let world = World::new();

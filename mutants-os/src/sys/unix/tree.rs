@@ -17,6 +17,9 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+/// How long to look for an orphan that holds the tether. One that has cleared its environment is never found.
+const SEARCH: Duration = Duration::from_millis(500);
+
 pub struct Process {
     pub pid: u32,
     pub parent: u32,
@@ -141,9 +144,9 @@ impl<T: ProcessTable> Tree<T> {
     pub fn end_all(&mut self) -> io::Result<Usage> {
         let tether = self.tether.take();
         (self.first, self.far_end) = (None, None);
+        let is_open = |mut tether: &PipeReader| !matches!(tether.read(&mut [0]), Ok(0));
         // Most jobs are over before the first look and leave nothing, which spares them a scan.
-        let is_untethered = |mut tether: PipeReader| matches!(tether.read(&mut [0]), Ok(0));
-        let is_clear = self.members.is_empty() && tether.is_some_and(is_untethered);
+        let is_clear = self.members.is_empty() && tether.as_ref().is_some_and(|it| !is_open(it));
         let mut has_orphans = !(self.adopts || is_clear);
         let began = Instant::now();
         loop {
@@ -154,6 +157,11 @@ impl<T: ProcessTable> Tree<T> {
             }
             self.members.iter().for_each(|process| kill(process.pid));
             has_orphans = !self.adopts && self.members.iter().any(|process| !process.is_zombie);
+            if !has_orphans && began.elapsed() < SEARCH && tether.as_ref().is_some_and(is_open) {
+                // A process shows no environment in the midst of an `exec`, and may have passed for a stranger.
+                self.known.retain(|_, is_ours| *is_ours);
+                has_orphans = true;
+            }
             wait_for_deaths(began)?;
         }
         self.members.clear();
