@@ -4,6 +4,7 @@
 //! text to insert so that one build holds them all. Nothing here touches a file or runs a program.
 
 mod anchor;
+mod conditional;
 mod constant;
 mod definitions;
 mod extent;
@@ -18,6 +19,7 @@ mod source;
 mod survey;
 pub mod weave;
 
+pub use conditional::removed_by_cfg;
 pub use definitions::Definitions;
 pub use extent::{Extent, content_range, expr_range, leaves, spliced};
 pub use filters::Reason;

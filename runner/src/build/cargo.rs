@@ -13,7 +13,7 @@ use super::dir::BuildDir;
 use super::invocation::Invocation;
 use super::libraries::Libraries;
 use super::toolchain::Toolchain;
-use super::{compilation, diagnostics, profile, shim};
+use super::{compilation, diagnostics, profile, shim, unused};
 use crate::discover::{Member, cargo_metadata};
 use crate::exit::Failure;
 use crate::files;
@@ -138,7 +138,13 @@ impl BuildDir<'_> {
         if std::mem::take(&mut self.may_take_users) {
             self.take_users_dependencies(targets)?;
         }
+        let leaves_some_out = self.mark_unused()?;
         let mut build = self.build_once(targets, limits)?;
+        if leaves_some_out && build.errors.iter().any(unused::is_about_a_crate) {
+            tracing::debug!("building again: a dependency that was left out may be needed");
+            self.context.unused.build_too();
+            return self.build(targets, limits);
+        }
         if build.is_doubtful() {
             tracing::debug!("building again: the cause may lie outside the code");
             build = self.build_once(targets, limits)?;

@@ -11,6 +11,7 @@ use super::profile;
 use super::shadow::Shadow;
 use super::toolchain::Toolchain;
 use super::untested::Untested;
+use super::unused::Unused;
 use crate::cache::Cache;
 use crate::discover::{Fingerprints, FunctionAt, Project, SourceFile};
 
@@ -23,6 +24,7 @@ pub struct Context {
     pub cache: Cache,
     pub optimiser: Optimiser,
     pub untested: Untested,
+    pub(super) unused: Unused,
     pub(super) takes_users_dependencies: AtomicBool,
     pub(super) first_shadow: OnceCell<Shadow>,
     /// The first build folder of this run that has the switches' runtime.
@@ -41,6 +43,7 @@ impl Context {
             toolchain,
             cache,
             untested: Untested::default(),
+            unused: Unused::default(),
             takes_users_dependencies: true.into(),
             first_shadow: OnceCell::new(),
             first_runtime: OnceCell::new(),
@@ -61,7 +64,10 @@ impl Context {
 
     /// After a failure with no mutant: builds more as `cargo test` does. False if nothing is left to try.
     pub fn forgo_a_shortcut(&self) -> Result<bool> {
-        if self.optimiser.give_up(&self.cache)? || self.untested.build_too() {
+        if self.optimiser.give_up(&self.cache)?
+            || self.untested.build_too()
+            || self.unused.build_too()
+        {
             return Ok(true);
         }
         // A build script may have left files outside its folder, or paths inside it.

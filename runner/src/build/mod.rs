@@ -24,6 +24,7 @@ mod switch;
 mod toolchain;
 mod units;
 mod untested;
+mod unused;
 mod weave;
 
 pub use cargo::Build;

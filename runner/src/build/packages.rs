@@ -43,15 +43,25 @@ impl BuildDir<'_> {
 
     /// A line for each package in the build, with its folder if it is local, and its features.
     fn features(&mut self, packages: &BTreeSet<Member>) -> Result<Option<BTreeSet<String>>> {
+        let printed = self.tree(packages, &["--prefix=none", "--format={p} {f}"])?;
+        let entry = |line: &str| line.trim_end_matches("(*)").trim().to_owned();
+        Ok(printed.map(|text| text.lines().map(entry).collect()))
+    }
+
+    /// What `cargo tree` prints for a build of these packages, unless it fails.
+    pub(super) fn tree(
+        &mut self,
+        packages: &BTreeSet<Member>,
+        options: &[&str],
+    ) -> Result<Option<String>> {
         let is_for_tree = |flag: &&String| {
             let name = flag.split('=').next();
             TREE_FLAGS.split(' ').any(|known| name == Some(known))
         };
         let flags = self.context.project.config.cargo.flags.iter();
-        let command = ["tree", "--prefix=none", "--format={p} {f}"];
+        let command = [&["tree"], options].concat();
         let job = self.cargo(&command, packages, flags.filter(is_for_tree).cloned())?;
         let (finished, printed) = self.run_tool(job)?;
-        let lines = (printed.lines()).map(|line| line.trim_end_matches("(*)").trim().to_owned());
-        Ok((finished.end == End::Exited(0)).then(|| lines.collect()))
+        Ok((finished.end == End::Exited(0)).then_some(printed))
     }
 }

@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compilation::{self, Compilation};
 use super::runtime;
+use super::unused::StandIn;
 use crate::config::value_of;
 use crate::{files, parallel};
 
@@ -166,6 +167,9 @@ fn wrap_rustc(rustc: &OsStr, args: &[OsString]) -> Result<ExitCode> {
         // With no program, cargo asks for it again next time.
         files::remove(&call.program())?;
         return Ok(ExitCode::SUCCESS);
+    }
+    if let Some((call, stand_in)) = call.as_ref().zip(StandIn::asked_for(&target)) {
+        return (stand_in.make(call, rustc, (args, &words))).map(|()| ExitCode::SUCCESS);
     }
     // Only the build folders whose units are read have this folder.
     let mut call = call.filter(|_| target.join(compilation::FOLDER).is_dir());
