@@ -26,6 +26,6 @@ pub use filters::Reason;
 pub use site::{is_lazy, without_parens, words};
 pub use source::{Edition, Lines, ParseError, Source, with_deep_stack};
 pub use survey::{
-    Annotated, Callable, Choices, Comment, Constant, Function, MacroRule, Module, Mutant, Survey,
-    TestFunction,
+    Annotated, Callable, Choices, Comment, Constant, ConstantKind, Function, Holder, MacroRule,
+    Mention, Module, Mutant, Spelling, Survey, TestFunction,
 };

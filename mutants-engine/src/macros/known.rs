@@ -45,7 +45,11 @@ pub fn logs(name: &str) -> bool {
 }
 
 pub fn kind(call: &Macro) -> Option<Kind> {
-    Some(match name(call).as_str() {
+    kind_named(&name(call))
+}
+
+pub fn kind_named(name: &str) -> Option<Kind> {
+    Some(match name {
         "vec" | "try" | "ready" | "pin" | "smallvec" => Kind::Plain,
         "format" | "format_args" | "print" | "println" => Kind::Format(0),
         "write" | "writeln" => Kind::Format(1),

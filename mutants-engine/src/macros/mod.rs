@@ -9,8 +9,8 @@ mod rule;
 mod scan;
 mod template;
 
-pub(crate) use known::logs;
 pub use known::{Arguments, Kind, called_in, kind, name};
+pub(crate) use known::{kind_named, logs};
 pub(crate) use reading::{Reading, Readings, holds_no_code};
 pub(crate) use rule::{Rule, leads_to};
 pub(crate) use scan::Piece;

@@ -2,18 +2,21 @@
 
 mod attributes;
 mod comments;
+mod constants;
+mod mentions;
 mod walk;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::anchor::{Anchor, Marker, Rung, Switching};
 use crate::extent::holds;
 use crate::operators::{Operator, Preset};
-use crate::site::words;
 use crate::{Definitions, Reason, Source, macros, spliced};
 pub use comments::Comment;
+pub use constants::{Constant, ConstantKind, Impl};
+pub use mentions::{Holder, Mention, Spelling};
 
 /// A mutant whose copy would take a function's woven text past this size is rebuilt.
 const MAX_COPIED_BYTES: usize = 4 << 20;
@@ -53,6 +56,9 @@ pub struct Survey {
     pub gaps: Vec<Range<usize>>,
     /// What the file defines. Empty unless the source is extended.
     pub definitions: Definitions,
+    pub(crate) imports: Vec<constants::Import>,
+    /// The statements of each function in test code that can be copied.
+    pub(crate) test_bodies: Vec<Range<usize>>,
     /// The names of macros and types that were looked up.
     sought: BTreeSet<String>,
     /// Where there is something that a copy would break or change: `line!`, an `impl`, an exported macro.
@@ -155,24 +161,6 @@ pub struct Mutant {
     pub(crate) is_oversized: bool,
 }
 
-/// A `const` item of a module, or a `static` that is only read.
-#[derive(Clone, Debug, Default)]
-pub struct Constant {
-    pub name: String,
-    pub bytes: Range<usize>,
-    /// The functions that name it and could hold a local copy instead.
-    pub users: Vec<usize>,
-    pub is_static: bool,
-    /// Another crate, and so a doctest, may name it.
-    pub is_public: bool,
-    pub(crate) name_start: usize,
-    pub(crate) ty: Range<usize>,
-    pub(crate) value: Range<usize>,
-    pub(crate) module: Vec<String>,
-    /// It is worth comparing its bytes, and it has one value in the library and in its unit tests.
-    pub(crate) is_comparable: bool,
-}
-
 /// A `mod name;` that leads to another file.
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -224,7 +212,6 @@ impl Survey {
         survey.mutants.sort_by_key(|mutant| mutant.bytes.start);
         survey.mark_repeats();
         survey.mark_oversized(source.text);
-        survey.find_users(source.text);
         survey.leave_idle_macros();
         survey.definitions = source.definitions().cloned().unwrap_or_default();
         survey
@@ -259,14 +246,6 @@ impl Survey {
             (Some(anchor), Rung::Narrow) => anchor.bytes.clone(),
             _ => self.functions[function].body_around(mutant),
         }
-    }
-
-    /// Whether this offset is in a constant's definition or in one of its users. If its name stands
-    /// nowhere else in the project, its mutants can be switched in those.
-    pub fn accounts_for(&self, constant: &Constant, offset: usize) -> bool {
-        let mut users = constant.users.iter().map(|&user| &self.functions[user]);
-        (constant.name_start..constant.bytes.end).contains(&offset)
-            || users.any(|user| user.content.contains(&offset))
     }
 
     fn can_copy(&self, bytes: &Range<usize>) -> bool {
@@ -305,32 +284,6 @@ impl Survey {
             let size = length + BYTES_PER_LOG * calls.filter(|name| macros::logs(name)).count();
             mutant.is_oversized = length > 1000 && copied[function] + size > MAX_COPIED_BYTES;
             copied[function] += if mutant.is_oversized { 0 } else { size };
-        }
-    }
-
-    fn find_users(&mut self, text: &str) {
-        let mutated: BTreeSet<usize> = self.mutants.iter().filter_map(|m| m.constant).collect();
-        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-        for index in mutated {
-            let name = self.constants[index].name.clone();
-            by_name.entry(name).or_default().push(index);
-        }
-        for (user, function) in self.functions.iter().enumerate() {
-            let is_elsewhere = function.is_nested || function.is_in_macro;
-            if by_name.is_empty() || is_elsewhere || !self.can_copy(&function.content) {
-                continue;
-            }
-            let body = &text[function.content.clone()];
-            let named = words(body).filter_map(|word| by_name.get(word)).flatten();
-            for &index in BTreeSet::from_iter(named) {
-                let constant = &mut self.constants[index];
-                let is_led_by = |lead| body.contains(&format!("{lead}{}", constant.name));
-                if function.module == constant.module
-                    && !["::", "const ", "static "].into_iter().any(is_led_by)
-                {
-                    constant.users.push(user);
-                }
-            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The text of frames, switches and probes, and its order where several meet at one offset.
+//! The text of frames and switches, and its order where several meet at one offset.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use super::copy::{escaped, flattened};
 use super::watch::{self, Watched, Watching};
-use super::{CAPPED, EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
+use super::{EXPANSION_PREFIX, Insertion, Plan, PlannedSwitch, RUNTIME, Rung, Tag};
 use crate::anchor::{Anchor, Form, Marker};
-use crate::operators::body::{SIGNED, UNSIGNED};
 use crate::{Function, Mutant, Survey, spliced};
 
 /// Holds the part of an operand that the original and its copies share.
@@ -17,20 +16,23 @@ const SHARED: &str = "__shared";
 
 /// What closes comes first, innermost first; then what opens, outermost first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Order {
+pub(super) enum Order {
     Closing(Reverse<usize>, Reverse<usize>),
+    EndOfVariants,
     /// The brace after a fragment.
     Epilogue,
     Prologue,
+    /// The switch of constants encloses all others of a function.
+    Variants,
     /// By depth; there a marker has no start, and so comes before a switch.
     Opening(usize, Option<usize>),
 }
 
-struct Inserter<'a> {
-    text: &'a str,
-    survey: &'a Survey,
-    plan: &'a Plan,
-    pieces: Vec<(usize, Order, String)>,
+pub(super) struct Inserter<'a> {
+    pub text: &'a str,
+    pub survey: &'a Survey,
+    pub plan: &'a Plan,
+    pub pieces: Vec<(usize, Order, String)>,
 }
 
 /// Sorted by offset.
@@ -52,9 +54,7 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
     for ((function, anchor), switches) in &by_anchor {
         inserter.switch(*function, anchor, switches);
     }
-    for &(mutant, number) in &plan.probes {
-        inserter.probe(&survey.mutants[mutant], number);
-    }
+    inserter.variants();
     inserter.pieces.sort();
     let pieces = inserter.pieces.into_iter();
     pieces
@@ -65,6 +65,15 @@ pub fn weave(text: &str, survey: &Survey, plan: &Plan) -> Vec<Insertion> {
 /// In an async function a variable would be part of the future, and a fragment may end up in one.
 fn keeps_mask(function: &Function) -> bool {
     !function.is_async && !function.is_fragment
+}
+
+/// Makes the call whose slot is on, given that one is.
+pub(super) fn branches(calls: &[(u32, String)]) -> String {
+    let branch = |(index, (slot, call)): (usize, &(u32, String))| match index + 1 < calls.len() {
+        true => format!("if {RUNTIME}::on({slot}) {{ {call} }} else "),
+        false => format!("{{ {call} }}"),
+    };
+    calls.iter().enumerate().map(branch).collect()
 }
 
 impl Inserter<'_> {
@@ -78,7 +87,7 @@ impl Inserter<'_> {
         format!("{RUNTIME}::{module}{call}({})", self.plan.frames[&function])
     }
 
-    fn step(&self, function: usize) -> String {
+    pub fn step(&self, function: usize) -> String {
         self.counting("step", function) + ";"
     }
 
@@ -156,12 +165,8 @@ impl Inserter<'_> {
         };
         // The copies come before the original, which keeps their calls off the end of a vast line.
         // For each operation that can panic, rustc counts the columns up to its outermost call.
-        let (mut definitions, mut branches, mut watched) =
-            (String::new(), String::new(), Vec::new());
-        for (index, &switch) in switches.iter().enumerate() {
-            if index + 1 < switches.len() {
-                let _ = write!(branches, "if {RUNTIME}::on({}) ", switch.slot);
-            }
+        let (mut definitions, mut calls, mut watched) = (String::new(), Vec::new(), Vec::new());
+        for &switch in switches {
             let lead = stand_in
                 .as_deref()
                 .filter(|_| replaces_body(switch))
@@ -170,15 +175,11 @@ impl Inserter<'_> {
             let code = [lead, &copy, copied.1].concat();
             let (definition, call) = Tag::Switch(switch.slot).defined_as(&code);
             definitions += &definition;
-            let more = if index + 1 < switches.len() {
-                " else "
-            } else {
-                ""
-            };
-            let _ = write!(branches, "{{ {call} }}{more}");
             let slot = switch.slot;
+            calls.push((slot, call.clone()));
             watched.extend((switch.rung == Rung::Narrow).then_some(Watched { slot, copy, call }));
         }
+        let branches = branches(&calls);
         if let Form::Around { start, end, depth } = anchor.form {
             let label = format!("'__around_{}", switches[0].slot);
             self.wrap(
@@ -241,17 +242,12 @@ impl Inserter<'_> {
     /// The condition under which the original runs. Evaluating it records the reach of each
     /// mutant, except where the switch encloses the mutant's statement: a marker there does that.
     fn all_off(&mut self, function: usize, anchor: &Anchor, switches: &[PlannedSwitch]) -> String {
-        let frame = self.plan.frames[&function];
-        let armed = if !keeps_mask(&self.survey.functions[function]) || anchor.is_in_closure {
-            self.counting("resume", function)
-        } else {
-            "__on".to_owned()
-        };
-        let (mut mask, mut reached_here, mut none_marked_is_on) = (0u64, Vec::new(), String::new());
+        let armed = self.armed(function, anchor.is_in_closure);
+        let mask = self.mask(function, switches.iter().map(|it| it.slot));
+        let (mut reached_here, mut none_marked_is_on) = (Vec::new(), String::new());
         let mut marked: BTreeMap<Marker, Vec<u32>> = BTreeMap::new();
         for &switch in switches {
             let slot = switch.slot;
-            mask |= 1 << ((slot - frame) % 64);
             match self.mutant(switch).marker {
                 Some(marker) if marker.depth > anchor.depth => {
                     marked.entry(marker).or_default().push(slot);
@@ -269,8 +265,21 @@ impl Inserter<'_> {
         format!("{armed} & {mask} == 0 || !{RUNTIME}::any(&{reached_here:?}){none_marked_is_on}")
     }
 
+    /// The mask of a function's mutants that are on.
+    pub fn armed(&self, function: usize, is_in_closure: bool) -> String {
+        match keeps_mask(&self.survey.functions[function]) && !is_in_closure {
+            true => "__on".to_owned(),
+            false => self.counting("resume", function),
+        }
+    }
+
+    pub fn mask(&self, function: usize, slots: impl Iterator<Item = u32>) -> u64 {
+        let frame = self.plan.frames[&function];
+        slots.fold(0, |mask, slot| mask | 1 << ((slot - frame) % 64))
+    }
+
     /// Where the body of each loop begins that a copy of `bytes` holds, in order.
-    fn turns(&self, function: usize, bytes: &Range<usize>) -> Vec<usize> {
+    pub fn turns(&self, function: usize, bytes: &Range<usize>) -> Vec<usize> {
         let functions = &self.survey.functions;
         let nested = functions[function + 1..].iter();
         let nested = nested.take_while(|inner| inner.is_nested && inner.bytes.start < bytes.end);
@@ -319,57 +328,8 @@ impl Inserter<'_> {
                 held.map(|&turn| (turn..turn, &step)),
             )
         };
-        match mutant.constant.map(|index| &self.survey.constants[index]) {
-            Some(constant) => format!(
-                "{} {}: {} = {}; {}",
-                if constant.is_static {
-                    "static"
-                } else {
-                    "const"
-                },
-                constant.name,
-                &self.text[constant.ty.clone()],
-                mutant.applied(self.text, constant.value.clone()),
-                counting(bytes.clone()),
-            ),
-            None => {
-                let before = counting(bytes.start..mutant.bytes.start);
-                let after = counting(mutant.bytes.end..bytes.end);
-                before + &self.counting_replacement(mutant, &turns, &step) + &after
-            }
-        }
-    }
-
-    fn probe(&mut self, mutant: &Mutant, number: u32) {
-        let Some(constant) = mutant.constant.map(|index| &self.survey.constants[index]) else {
-            return;
-        };
-        let value = escaped(&mutant.applied(self.text, constant.value.clone()));
-        // Rustc's warning of an index that is out of bounds shows the index. Other types may have
-        // padding, which cannot be read.
-        let is_number = [UNSIGNED, SIGNED]
-            .concat()
-            .contains(&&self.text[constant.ty.clone()]);
-        let shown = format!(
-            "#[cfg({CAPPED})] fn __show() {{ const __DIGEST: usize = unsafe {{ {RUNTIME}::digest_of(&__VALUE) }}; [(); 0][__DIGEST] }}"
-        );
-        let shown = if is_number { &*shown } else { "" };
-        let comparison = format!(
-            "{{ extern crate {RUNTIME}; {shown} [()][unsafe {{ {RUNTIME}::has_same_bytes(&__VALUE, &{}) }} as usize] }}",
-            constant.name
-        );
-        let probe = format!(
-            "#[allow(unexpected_cfgs)] #[cfg(all({}))] const _: () = {{ const __VALUE: {} = {}; {} }};",
-            flattened(&mutant.cfgs.join(", ")),
-            flattened(&self.text[constant.ty.clone()]),
-            Tag::Value(number).around(&format!("({value})")),
-            if constant.is_comparable {
-                Tag::SameValue(number).around(&comparison)
-            } else {
-                String::new()
-            },
-        );
-        self.pieces
-            .push((constant.bytes.end, Order::Prologue, probe));
+        let before = counting(bytes.start..mutant.bytes.start);
+        let after = counting(mutant.bytes.end..bytes.end);
+        before + &self.counting_replacement(mutant, &turns, &step) + &after
     }
 }

@@ -6,6 +6,7 @@
 
 mod copy;
 mod inserter;
+mod variants;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use crate::{Lines, spliced};
 use copy::DOLLAR;
 pub(crate) use copy::flattened;
 pub use inserter::weave;
+pub use variants::Variant;
 pub use watch::Watching;
 
 const TAG_PREFIX: &str = "__mutant_";
@@ -36,7 +38,7 @@ pub fn expanded_frame(line: &str) -> Option<u32> {
     line.split_once(EXPANSION_PREFIX)?.1.trim().parse().ok()
 }
 
-/// One switch. A constant's mutant has one in each function that uses the constant.
+/// The switch of a mutant in a function.
 #[derive(Clone, Copy, Debug)]
 pub struct PlannedSwitch {
     pub mutant: usize,
@@ -51,8 +53,10 @@ pub struct Plan {
     /// The slot of each function that is woven.
     pub frames: BTreeMap<usize, u32>,
     pub switches: Vec<PlannedSwitch>,
-    /// Mutants of constants that rustc is to evaluate, each with the number for its tags.
-    pub probes: Vec<(usize, u32)>,
+    /// The mutants of constants, of this file or another, that have a part in it.
+    pub variants: Vec<Variant>,
+    /// Rustc is to compare each mutated constant with the original.
+    pub compares_constants: bool,
     pub watching: Watching,
     /// The text is for an optimised build.
     pub is_optimised: bool,
@@ -63,7 +67,7 @@ pub struct Plan {
 pub enum Tag {
     /// The copy behind the switch with this slot.
     Switch(u32),
-    /// The value of a mutated constant.
+    /// The value of the mutated constant with this slot.
     Value(u32),
     /// A check that fails if a mutated constant keeps its value, and warns with a digest of that.
     SameValue(u32),
@@ -97,6 +101,14 @@ impl Tag {
     fn around(self, code: &str) -> String {
         let (definition, call) = self.defined_as(code);
         format!("{{ {definition} {call} }}")
+    }
+
+    /// Where no macro can be defined, a comment like a definition lets [`defined_at`](Self::defined_at) find an item.
+    fn marking(self, item: &str) -> String {
+        format!(
+            "/*{DEFINITION}{} */ {item} {END_OF_DEFINITION}",
+            self.name()
+        )
     }
 
     /// The macro that stands for `code`, and a call of it.

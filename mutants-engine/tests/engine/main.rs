@@ -1,3 +1,4 @@
+mod constants;
 mod execution;
 mod filters;
 mod limits;

@@ -1,5 +1,4 @@
 use mutants_engine::operators::Preset::{All, Compat, Default};
-use mutants_engine::weave::{Plan, render, weave};
 use mutants_engine::{Edition, Lines, Source};
 
 use crate::support::{listed, survey, survey_in};
@@ -193,19 +192,6 @@ fn a_comment_covers_its_line_or_what_follows() {
 }
 
 #[test]
-fn a_constant_knows_the_functions_that_could_hold_a_copy() {
-    let text = "const C: u8 = 7; fn a() { C + C } fn b() { self::C } mod m { fn c() { C } } fn d() { line!() + C } fn e() { CC } fn f() { C }";
-    let survey = survey(Default, text);
-    let constant = &survey.constants[0];
-    assert_eq!(constant.users, [0, 5]);
-    let known = (text.match_indices(" C")).map(|(at, _)| survey.accounts_for(constant, at + 1));
-    assert_eq!(
-        Vec::from_iter(known),
-        [true, true, true, false, false, false, true]
-    );
-}
-
-#[test]
 fn a_file_as_it_is_really_saved_gives_the_same_mutants() {
     let clean = "/// é\nfn f(é: u8) -> u8 {\n    match é {\n        0 if é\n            > 1 => g(\"a\n\"),\n        _ => é + 1,\n    }\n}\n";
     let names = |text: &str| {
@@ -259,27 +245,6 @@ fn closure_types_and_dyn_of_2015_are_read_in_every_place() {
         let text = format!("fn f(a: Box<{ty}>) {{}}");
         assert!(Source::parse(&text, Edition::E2015).is_ok(), "{text}");
     }
-}
-
-#[test]
-fn only_a_plain_constant_with_one_value_is_compared_with_its_mutant() {
-    let is_compared = |text: &str| {
-        let found = survey(Compat, text);
-        let probes = vec![(0, 0)];
-        let plan = Plan {
-            probes,
-            ..Plan::default()
-        };
-        render(text, &weave(text, &found, &plan)).contains("__mutant_same_0")
-    };
-    assert!(is_compared("const A: u8 = B + 1; const B: u8 = 1;"));
-    assert!(is_compared("const A: f32 = B + 1.0;"));
-    assert!(!is_compared("const A: [u8; 1] = [B + 1];"));
-    assert!(!is_compared("const _: u8 = B + 1;"));
-    assert!(!is_compared("const A: u8 = cfg!(test) as u8 + 1;"));
-    assert!(!is_compared(
-        "const A: u8 = B + 1; #[cfg(x)] const B: u8 = 1; #[cfg(y)] const B: u8 = 2;"
-    ));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use mutants_engine::operators::Preset::{All, Compat};
 use mutants_engine::weave::write_down;
-use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Tag, render, weave};
+use mutants_engine::weave::{Plan, Rung, Tag, render, weave};
 use mutants_engine::{Edition, Source};
 use mutants_plan::splice;
 use proc_macro2::TokenStream;
@@ -202,31 +202,6 @@ fn the_macro_makes_the_same_tokens_as_the_runner() {
         squeezed(&splice(spliced.clone(), &written).unwrap()),
         squeezed(&spliced)
     );
-}
-
-#[test]
-fn a_constant_is_switched_in_its_user_and_probed_beside_itself() {
-    let text = "#[cfg(unix)] const C: u8 = 0; fn f() -> ! { C }";
-    let plan = Plan {
-        frames: [(0, 4)].into(),
-        switches: vec![PlannedSwitch {
-            mutant: 0,
-            function: 0,
-            slot: 5,
-            rung: Rung::Body,
-        }],
-        probes: vec![(0, 9)],
-        ..Plan::default()
-    };
-    let woven = render(text, &weave(text, &survey(All, text), &plan));
-    for part in [
-        "{ const C: u8 = 1; C",
-        "#[cfg(all(unix))] const _",
-        "__mutant_value_9!",
-        "__mutant_same_9!",
-    ] {
-        assert!(woven.contains(part), "{woven}");
-    }
 }
 
 #[test]

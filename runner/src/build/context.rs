@@ -9,17 +9,18 @@ use once_cell::sync::OnceCell;
 use super::optimiser::Optimiser;
 use super::profile;
 use super::shadow::Shadow;
+use super::stand_in::Unused;
 use super::toolchain::Toolchain;
 use super::untested::Untested;
-use super::unused::Unused;
 use crate::cache::Cache;
-use crate::discover::{Fingerprints, FunctionAt, Project, SourceFile};
+use crate::discover::{Families, Family, Fingerprints, FunctionAt, MutantAt, Project, SourceFile};
 
 /// All that stays the same during a run.
 pub struct Context {
     pub project: Project,
     pub sources: Vec<SourceFile>,
     pub prints: Fingerprints,
+    families: Families,
     pub toolchain: Toolchain,
     pub cache: Cache,
     pub optimiser: Optimiser,
@@ -37,6 +38,7 @@ impl Context {
         let (toolchain, cache) = (Toolchain::of(&project)?, Cache::open(&project.root)?);
         Ok(Self {
             prints: Fingerprints::of(&sources),
+            families: Families::of(&sources),
             optimiser: Optimiser::new(&project, &cache),
             project,
             sources,
@@ -50,6 +52,11 @@ impl Context {
         })
     }
 
+    /// The sources in which something may be inserted, each with its index.
+    pub fn laid(&self) -> impl Iterator<Item = (usize, &SourceFile)> {
+        (self.sources.iter().enumerate()).filter(|(_, source)| source.is_laid())
+    }
+
     /// The sources whose mutants are of interest, each with its index.
     pub fn products(&self) -> impl Iterator<Item = (usize, &SourceFile)> {
         (self.sources.iter().enumerate()).filter(|(_, source)| source.is_product())
@@ -60,6 +67,19 @@ impl Context {
         self.products().flat_map(|(file, source)| {
             (0..source.survey.functions.len()).map(move |index| FunctionAt { file, index })
         })
+    }
+
+    /// The functions that may get a switch for a mutant: its own, or those that use its constant.
+    pub fn hosts(&self, mutant: MutantAt) -> Vec<FunctionAt> {
+        match self.family(mutant) {
+            Some(family) => family.functions.clone(),
+            None => Vec::from_iter(mutant.function(&self.sources)),
+        }
+    }
+
+    /// For the mutant of a constant.
+    pub fn family(&self, mutant: MutantAt) -> Option<&Family> {
+        self.families.named(&mutant.constant(&self.sources)?.name)
     }
 
     /// After a failure with no mutant: builds more as `cargo test` does. False if nothing is left to try.

@@ -60,7 +60,7 @@ pub struct BuildDir<'a> {
 }
 
 impl<'a> BuildDir<'a> {
-    /// The product's files are not in the shadow until they are laid.
+    /// The sources are not in the shadow until they are laid.
     /// `runtime` is the source of the crate that laid text may use.
     pub fn open(context: &'a Context, name: &str, runtime: Option<&str>) -> Result<Self> {
         let folder = context.cache.folder.join(name);

@@ -58,7 +58,7 @@ impl BuildDir<'_> {
         targets: &[&str],
         limits: Limits,
     ) -> Result<Build> {
-        for (index, file) in self.context.products() {
+        for (index, file) in self.context.laid() {
             match changed.get(&index) {
                 Some(Instrumented::Text(text)) => self.lay(file, text, "")?,
                 Some(Instrumented::Plan(plan)) => self.lay(file, &file.text, plan)?,

@@ -20,6 +20,7 @@ mod runtime;
 mod seal;
 mod shadow;
 pub mod shim;
+mod stand_in;
 mod switch;
 mod toolchain;
 mod units;

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compilation::{self, Compilation};
 use super::runtime;
-use super::unused::StandIn;
+use super::stand_in::StandIn;
 use crate::config::value_of;
 use crate::{files, parallel};
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use mutants_engine::ConstantKind;
 use mutants_report::{Mutant, Report, Run, Unjudged, Verdict, count};
 
 use super::changes::repository_prefix;
@@ -271,9 +272,9 @@ fn describe(file: &SourceFile, site: &mutants_engine::Mutant, ids: &mut Ids) -> 
         lines.column(text, site.bytes.start),
     );
     let original = &text[site.bytes.clone()];
-    // The released ids do not hold the name of a static.
+    // The released ids hold the name of no static and of no associated constant.
     let constant = site.constant.map(|index| &survey.constants[index]);
-    let constant = constant.filter(|it| !it.is_static).map(|it| &*it.name);
+    let constant = (constant.filter(|it| it.kind == ConstantKind::Free)).map(|it| &*it.name);
     let owner = function.as_deref().or(constant);
     let replaced = if site.replaces_body() { "" } else { original };
     let context = &text[site.context.clone()];

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod changes;
+mod families;
 mod filter;
 mod fingerprints;
 mod modules;
@@ -16,6 +17,7 @@ mod unread;
 
 pub use catalog::{Catalog, Entry};
 pub use changes::{Changes, repository_prefix};
+pub use families::{Families, Family};
 pub use filter::Filter;
 pub use fingerprints::Fingerprints;
 pub use modules::ModuleFile;

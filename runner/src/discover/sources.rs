@@ -46,17 +46,6 @@ impl MutantAt {
         Some(&sources[self.file].survey.constants[self.get(sources).constant?])
     }
 
-    /// The functions that use the constant which it changes.
-    pub fn users(self, sources: &[SourceFile]) -> impl Iterator<Item = FunctionAt> {
-        let (users, file) = (self.constant(sources).map(|it| &it.users), self.file);
-        (users.into_iter().flatten()).map(move |&index| FunctionAt { file, index })
-    }
-
-    /// The functions that may get a switch for it: its own, or those that use its constant.
-    pub fn hosts(self, sources: &[SourceFile]) -> impl Iterator<Item = FunctionAt> {
-        (self.function(sources).into_iter()).chain(self.users(sources))
-    }
-
     pub fn function(self, sources: &[SourceFile]) -> Option<FunctionAt> {
         Some(FunctionAt {
             file: self.file,
@@ -281,7 +270,12 @@ impl SourceFile {
         !self.owners.is_empty() && self.parse_error.is_some()
     }
 
-    /// Whether its mutants are of interest, so that the shadow may hold other text in its place.
+    /// Whether the shadow may hold other text in its place.
+    pub fn is_laid(&self) -> bool {
+        self.parse_error.is_none()
+    }
+
+    /// Whether its mutants are of interest.
     pub fn is_product(&self) -> bool {
         !self.owners.is_empty() && self.parse_error.is_none()
     }

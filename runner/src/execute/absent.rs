@@ -25,7 +25,9 @@ pub fn decision(session: &Session, at: MutantAt, reach: Reach) -> Option<Decisio
     let rule = (at.function(sources)).and_then(|function| function.get(sources).rule.as_ref());
     let is_exported = rule.is_some_and(|rule| rule.is_exported);
     // A call is switched whole, so reaching it says nothing of a branch of `cfg_if!`.
-    let is_seen = reach == Reach::Seen && (!site.is_extended || site.is_in_rule);
+    // A user of a constant may get its namesake.
+    let is_seen =
+        reach == Reach::Seen && (!site.is_extended || site.is_in_rule) && site.constant.is_none();
     // In an exported rule, a `cfg` speaks of the crate that expands it.
     if is_seen || is_exported && is_expanded == Some(true) {
         return None;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::temporary::Temporary;
 use super::test::Test;
+use super::transcript;
 use crate::build::{Invocation, LIBRARY_PATH};
 use crate::cache::{Trace, Unseen};
 use crate::limits::Cost;
@@ -134,8 +135,10 @@ impl Baseline {
             };
             let threads = (finished.access.as_ref()).map_or(unseen, |access| access.threads);
             let mut latest = Self::of(&job, &finished, lane.board().seen(), build);
-            // Libtest starts one thread itself.
-            latest.cost.has_threads = threads > u32::from(test.libtest_name().is_some());
+            // Libtest starts a thread for each test of that name. `quickcheck!` makes two of a `#[test]`.
+            let runs = transcript::lines(&finished.output).count().max(1);
+            let own = test.libtest_name().map_or(0, |_| runs);
+            latest.cost.has_threads = threads as usize > own;
             latest.agreeing = lane.board().agreeing();
             latest.is_flaky = !failures.is_empty();
             match baseline.take() {

@@ -73,7 +73,7 @@ fn an_endless_loop_at_compile_time_is_unviable() {
         #[test] fn t() { assert_eq!([0; N].len(), 4); }",
     );
     assert_eq!(fate(&report, "replace += with *="), "unviable");
-    assert_eq!(fate(&report, "replace < with <="), "caught via rebuild");
+    assert_eq!(fate(&report, "replace < with <="), "caught via switch");
 }
 
 #[test]
@@ -186,9 +186,9 @@ fn a_constant_of_any_plain_type_that_keeps_its_bytes_needs_no_build() {
         pub const PADDED: Padded = Padded(7 & 7, 1);
         #[test] fn t() { assert_eq!(crate::LEVEL, Level::High); assert_eq!(crate::PADDED.0, 7) }");
     assert_eq!(fate(&report, "replace + with *"), "missed");
-    assert_eq!(fate(&report, "replace > with <"), "caught via rebuild");
+    assert_eq!(fate(&report, "replace > with <"), "caught via switch");
     assert_eq!(fate(&report, "replace & with |"), "missed via rebuild");
-    assert_eq!(fate(&report, "replace & with ^"), "caught via rebuild");
+    assert_eq!(fate(&report, "replace & with ^"), "caught via switch");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod cases;
+mod constants;
 mod coverage;
 mod doctests;
 mod evidence;

@@ -202,7 +202,7 @@ fn a_mutant_of_a_static_has_its_released_id() {
 }
 
 #[test]
-fn a_static_is_switched_only_if_it_is_plain_data_whose_address_does_not_count() {
+fn a_static_is_switched_only_if_it_is_plain_data_and_keeps_one_address() {
     let project = tree(
         r#"
         --- src/lib.rs
@@ -226,7 +226,7 @@ fn a_static_is_switched_only_if_it_is_plain_data_whose_address_does_not_count() 
     let ways = judged.report.mutants.iter().map(|mutant| mutant.via);
     assert_eq!(
         Vec::from_iter(ways),
-        [Via::Switch, Via::Rebuild, Via::Rebuild].map(Some)
+        [Via::Switch, Via::Switch, Via::Rebuild].map(Some)
     );
 }
 
@@ -293,43 +293,10 @@ fn what_a_test_has_built_with_one_switch_is_not_kept_for_the_next() {
 }
 
 #[test]
-fn a_constant_is_switched_unless_something_besides_its_users_may_name_it() {
-    let project = tree(
-        r#"
-        --- README.md
-        PRIVATE is private, and `QUOTED` is only quoted.
-        --- src/lib.rs
-        // PRIVATE and QUOTED are in a comment.
-        /// PRIVATE is beyond any doctest.
-        const PRIVATE: u8 = 5 + 2; // expect: + to - caught
-        /// [`QUOTED`] is a link.
-        pub const QUOTED: u8 = 5 + 2; // expect: + to - caught
-        /// ```
-        /// assert_eq!(sample::DOCUMENTED, 7);
-        /// ```
-        pub const DOCUMENTED: u8 = 5 + 2; // expect: + to - caught
-        const TESTED: u8 = 5 + 2; // expect: + to - caught
-        const PADDED: core::time::Duration = core::time::Duration::from_secs(5 + 2); // expect: + to - caught
-        pub fn seconds() -> u64 { PADDED.as_secs() }
-        #[test] fn waits() { assert_eq!(seconds(), 7) }
-        pub fn all() -> [u8; 4] { [PRIVATE, QUOTED, DOCUMENTED, TESTED] }
-        #[test] fn some() { assert_eq!([all()[0], all()[1], TESTED], [7; 3]) }
-        "#,
-    );
-    let judged = project.holds("-F 'with -$'");
-    let ways = judged.report.mutants.iter().map(|mutant| mutant.via);
-    let (switch, rebuild) = (Some(Via::Switch), Some(Via::Rebuild));
-    assert_eq!(
-        Vec::from_iter(ways),
-        [switch, switch, rebuild, rebuild, switch]
-    );
-}
-
-#[test]
 fn a_second_build_folder_is_opened_only_for_enough_mutants() {
     for (constants, is_opened) in [(3, false), (8, true)] {
         let constant =
-            |n| format!("pub const C{n}: &[u8] = &[0; 3 + 1]; pub const D{n}: &[u8] = C{n};");
+            |n| format!("pub const C{n}: &[u8] = &[0; 3 + 1]; pub type D{n} = [u8; C{n}.len()];");
         let library = String::from_iter((0..constants).map(constant));
         let project = tree(&format!(
             "\n--- src/lib.rs\n{library}\n#[test] fn any() {{}}"
@@ -338,31 +305,6 @@ fn a_second_build_folder_is_opened_only_for_enough_mutants() {
         let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
         assert_eq!(judged.ran.stderr.contains("plain-1"), is_opened);
     }
-}
-
-#[test]
-fn mutants_that_give_a_constant_the_same_value_share_a_build() {
-    let project = tree(
-        r#"
-        --- src/lib.rs
-        pub const ONE: usize = 1 + (2 < 1) as usize + (3 > 4) as usize;
-        pub const OTHER: usize = 1 + (3 > 4) as usize;
-        pub const BY_CRATE: usize = (3 > 4) as usize * cfg!(test) as usize + (5 > 6) as usize;
-        pub type All = [[[u8; ONE]; OTHER]; BY_CRATE];
-        #[test] fn one() { assert_eq!(ONE, 1) }
-        --- tests/outside.rs
-        #[test] fn by_crate() { assert_eq!(sample::BY_CRATE, 0) }
-        "#,
-    );
-    let mut run = project.run("-j1 -F 'replace (< with >|> with <)$'");
-    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
-    let verdicts = judged.report.mutants.iter().map(|it| it.verdict);
-    let (caught, missed) = (Verdict::Caught, Verdict::Missed);
-    assert_eq!(
-        Vec::from_iter(verdicts),
-        [caught, caught, missed, missed, caught]
-    );
-    assert_eq!(judged.report.run.builds, 1 + 4);
 }
 
 #[test]
@@ -560,4 +502,21 @@ fn a_rebuilt_mutant_that_does_not_compile_is_given_up_at_its_first_error() {
     let judged = project.holds("-F 'with -'");
     let output = judged.mutant("with -").output.as_deref();
     assert_eq!(output, Some("error[E0308]: mismatched types"));
+}
+
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn two_tests_of_one_name_are_not_taken_for_one_that_starts_threads() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn count(mut n: u64) -> u64 { while n < 3 { n += 1 } n }
+        #[test] #[test] fn counts() { assert_eq!(count(0), 3) }
+        "#,
+    );
+    let mut run = project.run("-F 'with .= in'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let counts = judged.ran.stderr.split("it.steps=").skip(1);
+    let counts = counts.map(|rest| rest.lines().next().unwrap().parse::<u64>().unwrap());
+    assert!((2_000_000..100_000_000).contains(&counts.max().unwrap()));
 }

@@ -9,13 +9,12 @@ use syn::{Attribute, Block, ReturnType, Signature, Type, TypeParamBound};
 
 use super::{Owner, Walk};
 use crate::extent::content_range;
-use crate::operators::body::{SIGNED, UNSIGNED};
 use crate::operators::fitted::associated;
 use crate::pretty::{DOLLAR_IN_NAMES, pretty};
 use crate::site::{Local, Node, has_braces, words};
 use crate::survey::attributes::{Meaning, meanings};
-use crate::survey::{Callable, Constant, Function, Module, TestFunction};
-use crate::{Extent, expr_range, locals};
+use crate::survey::{Callable, Function, Impl, Module, TestFunction};
+use crate::{Extent, locals};
 
 impl<'a> Walk<'a> {
     pub(super) fn function(
@@ -35,7 +34,7 @@ impl<'a> Walk<'a> {
             });
         }
         if self.place.is_excluded || self.place.is_in_call {
-            return;
+            return self.test_body(signature, body);
         }
         let is_unsafe = matches!(signature.safety, syn::Safety::Unsafe(_));
         let index = self.survey.functions.len();
@@ -142,86 +141,23 @@ impl<'a> Walk<'a> {
         });
     }
 
-    pub(super) fn constant(&mut self, item: &'a syn::ItemConst) {
-        self.read(&item.attrs);
-        self.visit_type(&item.ty);
-        let text = self.source.text;
-        let varies = |word: &str| {
-            ["test", "line", "column"].contains(&word)
-                || text.matches(&format!("const {word}:")).count() > 1
-        };
-        // An edit of a table nearly always changes it, and what lies behind a reference is not compared.
-        let is_comparable = item.ident != "_"
-            && matches!(*item.ty, syn::Type::Path(_))
-            && !words(&text[expr_range(&item.expr)]).any(varies);
-        self.record_constant(Constant {
-            is_comparable,
-            ..self.constant_here(&item.vis, &item.ident, &item.ty, &item.expr)
-        });
-        self.visit_expr(&item.expr);
-    }
-
-    /// One that nothing can change or find by its symbol is as good as a constant.
-    pub(super) fn static_item(&mut self, item: &'a syn::ItemStatic) {
-        self.read(&item.attrs);
-        self.visit_type(&item.ty);
-        let is_inert = |attribute: &Attribute| {
-            let names = ["doc", "cfg", "allow", "expect"];
-            names.iter().any(|name| attribute.path().is_ident(name))
-                || pretty(attribute.path()) == "rustfmt::skip"
-        };
-        if matches!(item.mutability, syn::StaticMutability::None)
-            && is_plain_data(&item.ty)
-            && item.attrs.iter().all(is_inert)
-            // A constant inside it is recorded in its own right.
-            && !words(&self.source.text[expr_range(&item.expr)]).any(|word| word == "const")
-        {
-            self.record_constant(Constant {
-                is_static: true,
-                ..self.constant_here(&item.vis, &item.ident, &item.ty, &item.expr)
-            });
-        }
-        self.visit_expr(&item.expr);
-    }
-
-    fn constant_here(
-        &self,
-        visibility: &syn::Visibility,
-        name: &syn::Ident,
-        ty: &Type,
-        value: &syn::Expr,
-    ) -> Constant {
-        Constant {
-            name: name.to_string(),
-            name_start: name.bytes().start,
-            is_public: matches!(visibility, syn::Visibility::Public(_)),
-            bytes: self.item.clone(),
-            ty: ty.bytes(),
-            value: expr_range(value),
-            module: self.place.module_names(),
-            ..Constant::default()
-        }
-    }
-
-    /// Only if it is an item of a module.
-    fn record_constant(&mut self, constant: Constant) {
-        if self.place.function.is_none() && self.place.constant.is_none() && !self.place.is_in_macro
-        {
-            self.here().constant = Some(self.survey.constants.len());
-            self.survey.constants.push(constant);
-        }
-    }
-
     pub(super) fn impl_block(&mut self, item: &'a syn::ItemImpl) {
         self.exclude_if_test_code(&item.attrs);
         self.survey.uncopyable.push(item.impl_token.bytes().start);
         let ty = pretty(&item.self_ty);
+        let end = self.item.end;
         let place = self.here();
         place.self_type = ty
             .split('<')
             .next()
             .and_then(|path| words(path).last())
             .map(str::to_owned);
+        let own_type = place.self_type.clone().filter(|_| item.trait_.is_none());
+        place.own_impl = own_type.map(|type_name| Impl {
+            type_name,
+            ty: (item.generics.params.is_empty()).then(|| item.self_ty.bytes()),
+            end,
+        });
         place.namespace.push(match &item.trait_ {
             Some((path, _)) => {
                 let is = |name: &str| path.segments.last().is_some_and(|last| last.ident == name);
@@ -305,17 +241,4 @@ fn item_type(signature: &Signature, body: &str) -> Option<Range<usize>> {
         && !words(&pretty(item)).any(|word| word == "impl")
         && !words(body).any(|word| word == "return");
     is_plain.then(|| item.bytes())
-}
-
-/// Made of numbers and text alone, and so of nothing with a cell in it.
-fn is_plain_data(ty: &Type) -> bool {
-    let primitives = [UNSIGNED, SIGNED, &["bool", "char", "str", "f32", "f64"]].concat();
-    match ty {
-        Type::Array(syn::TypeArray { elem, .. })
-        | Type::Slice(syn::TypeSlice { elem, .. })
-        | Type::Reference(syn::TypeReference { elem, .. }) => is_plain_data(elem),
-        Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
-        Type::Path(name) => primitives.iter().any(|it| name.path.is_ident(it)),
-        _ => false,
-    }
 }

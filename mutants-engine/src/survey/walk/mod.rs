@@ -1,6 +1,7 @@
 //! The walk over a file that shows each site to the operators.
 
 mod callees;
+mod constants;
 mod items;
 mod macros;
 mod place;
@@ -224,6 +225,7 @@ impl<'a> Visit<'a> for Walk<'a> {
             Item::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, Owner::Module),
             Item::Const(constant) => walk.constant(constant),
             Item::Static(item) => walk.static_item(item),
+            Item::Use(import) => walk.import(import),
             Item::Impl(block) => walk.impl_block(block),
             Item::Trait(definition) => walk.trait_definition(definition),
             Item::Mod(module) => walk.module(module),
@@ -235,6 +237,7 @@ impl<'a> Visit<'a> for Walk<'a> {
     fn visit_impl_item(&mut self, item: &'a syn::ImplItem) {
         self.within_item(item, |walk| match item {
             syn::ImplItem::Fn(f) => walk.function(&f.attrs, &f.sig, &f.block, Owner::Type),
+            syn::ImplItem::Const(constant) => walk.associated_constant(constant),
             syn::ImplItem::Macro(call) => walk.item_macro(&call.attrs, &call.mac, None),
             _ => visit::visit_impl_item(walk, item),
         });

@@ -11,7 +11,7 @@ use crate::Reason;
 use crate::anchor::Marker;
 use crate::operators::{self, Operator, Preset};
 use crate::survey::attributes::{Meaning, meanings};
-use crate::survey::{Annotated, MacroRule};
+use crate::survey::{Annotated, Impl, MacroRule};
 
 #[derive(Clone, Default)]
 pub struct Place {
@@ -55,6 +55,8 @@ pub struct Place {
     pub is_extended: bool,
     /// The last name of the type that `Self` is.
     pub self_type: Option<String>,
+    /// The innermost `impl`, unless it is of a trait.
+    pub own_impl: Option<Impl>,
     /// In a closure or async block, how many variables were declared before it.
     pub outer_locals: Option<usize>,
     /// The same for the innermost one that says `move`.

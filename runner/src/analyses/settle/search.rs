@@ -225,12 +225,10 @@ fn target(context: &Context, Survivor { at, slots, .. }: &Survivor) -> Target {
     let line = text[start..].lines().next().unwrap_or_default();
     let edit =
         Literals::of(line.trim_matches(['{', '}', ' ', '\t'])).and(Literals::of(&site.replacement));
-    let functions = at
-        .function(&context.sources)
-        .into_iter()
-        .chain(at.users(&context.sources));
-    let bodies = functions
-        .map(|function| Literals::of(&text[function.get(&context.sources).content.clone()]));
+    let bodies = context.hosts(*at).into_iter().map(|host| {
+        let content = host.get(&context.sources).content.clone();
+        Literals::of(&context.sources[host.file].text[content])
+    });
     Target {
         slots: slots.clone(),
         literals: [edit, bodies.fold(Literals::default(), Literals::and)],

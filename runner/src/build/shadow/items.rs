@@ -33,13 +33,13 @@ pub fn list(
     mirror: &Mirror,
 ) -> Result<BTreeMap<PathBuf, Item>> {
     // Cache keys are made of the text that was read, so that is what must be built.
-    let item = |file: &SourceFile| match file.is_product() {
+    let item = |file: &SourceFile| match file.is_laid() {
         true => (file.path.clone(), Item::Source),
         false => (file.path.clone(), Item::Text(file.text.clone())),
     };
     let read = sources
         .iter()
-        .filter(|file| file.is_product() || !file.text.is_empty());
+        .filter(|file| file.is_laid() || !file.text.is_empty());
     let mut items: BTreeMap<_, _> = read.map(item).collect();
     let (trees, base) = (trees(project), mirror.base());
     let mut entries = Vec::from_iter(

@@ -52,7 +52,7 @@ impl Shadow {
         self.mirror.path(original)
     }
 
-    /// Brings all but the product's source files up to date. `target` is the real target folder.
+    /// Brings all but the source files up to date. `target` is the real target folder.
     /// Returns a digest of the files that are no sources, as they were copied.
     /// With a `model`, files are copied from that and not from the user's tree.
     pub fn sync(

@@ -4,38 +4,22 @@
 //! names it, and refuses an empty file. So a wrong guess fails the build, which is then made in full.
 
 mod names;
-mod stand_in;
 mod tree;
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use cargo_metadata::DependencyKind;
 use cargo_metadata::diagnostic::Diagnostic;
-use once_cell::sync::OnceCell;
 
 use super::diagnostics;
 use super::dir::BuildDir;
-pub(super) use stand_in::StandIn;
-use tree::{Package, Tree};
+use super::stand_in::{self, Package};
+use tree::Tree;
 
 /// Rustc's errors for a crate that it cannot load.
 const NOT_LOADED: [&str; 2] = ["E0463", "E0786"];
-
-#[derive(Default)]
-pub struct Unused {
-    packages: OnceCell<BTreeSet<Package>>,
-    are_built: AtomicBool,
-}
-
-impl Unused {
-    /// After a failure with no mutant. Tells whether building them too could help.
-    pub fn build_too(&self) -> bool {
-        self.packages.get().is_some_and(|all| !all.is_empty())
-            && !self.are_built.swap(true, Relaxed)
-    }
-}
 
 impl BuildDir<'_> {
     /// Tells rustc's wrapper which packages to leave out. Returns whether there are any.

@@ -7,7 +7,8 @@ use std::path::Path;
 use cargo_platform::{Cfg, CfgExpr};
 use mutants_engine::{removed_by_cfg, with_deep_stack};
 
-use super::tree::{Package, Tree};
+use super::tree::Tree;
+use crate::build::stand_in::Package;
 use crate::build::{Context, project_entries};
 use crate::config::is_target_flag;
 use crate::discover::Project;

@@ -3,14 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use crate::build::stand_in::Package;
+
 pub const OPTIONS: [&str; 2] = ["--charset=ascii", "--format=>{lib}>{f}>{p}"];
 const INDENT: usize = 4;
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Package {
-    pub name: String,
-    pub version: String,
-}
 
 #[derive(Default)]
 pub struct Tree {

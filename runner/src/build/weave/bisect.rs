@@ -47,7 +47,7 @@ impl Bisection<'_, '_> {
         reached: &[u32],
         mut passes: impl Check,
     ) -> Result<bool> {
-        if self.placements.framed.is_empty() {
+        if !self.placements.is_anything_woven() {
             return Ok(false);
         }
         if self.unweave_evaluated(output) | self.rebuild_refused(output) {
@@ -106,11 +106,11 @@ impl Bisection<'_, '_> {
     /// Takes one culprit out. `works` must hold with nothing woven.
     fn isolate(&mut self, works: impl Check) -> Result<()> {
         let functions: Vec<FunctionAt> = self.placements.framed.iter().copied().collect();
-        // The position past the last function stands for the probes of constants.
+        // The position past the last function stands for the variants of constants.
         let position = self.first_to_break(&functions, functions.len() + 1, works)?;
         match functions.get(position) {
             Some(&culprit) => self.take_out(culprit),
-            None => self.drop_probes()?,
+            None => self.drop_variants()?,
         }
         Ok(())
     }
@@ -152,12 +152,12 @@ impl Bisection<'_, '_> {
         }
     }
 
-    fn drop_probes(&mut self) -> Result<()> {
+    fn drop_variants(&mut self) -> Result<()> {
         let probed = self
             .placements
             .of
             .values_mut()
-            .filter(|placement| matches!(placement, Placement::AtUses | Placement::Probed));
+            .filter(|placement| placement.has_variant());
         let dropped = probed
             .map(|placement| *placement = Placement::Rebuild)
             .count();

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use cargo_metadata::diagnostic::Diagnostic;
+use mutants_engine::ConstantKind;
 use mutants_engine::weave::{RUNTIME, Rung, Tag};
 
 use super::cascade::Cascades;
@@ -159,10 +160,16 @@ fn placement_after(
             && !(is_inner_mismatch && function.has_one_result(text))
     });
     let is_sealed_mismatch = is_inner_mismatch && mutant.get(sources).has_sealed_switch();
+    let is_associated =
+        (mutant.constant(sources)).is_some_and(|it| matches!(it.kind, ConstantKind::Associated(_)));
     let is_certain = match (tag, &placements.of[&mutant]) {
         _ if error.message.starts_with("cannot find macro") => true,
         (Tag::SameValue(_), _) if is_out_of_bounds(error) => return Placement::SameValue,
         (Tag::SameValue(_), _) => return Placement::Rebuild,
+        // The compiler evaluates an associated constant only where it is used, which the comparison does.
+        (Tag::Value(_), _) if is_associated && code(error) == Some(FAILED_EVALUATION) => {
+            return Placement::Rebuild;
+        }
         (Tag::Value(_), _) => code(error).is_some(),
         (Tag::Switch(_), _) if fails_for_an_instance(error) => return Placement::Rebuild,
         (Tag::Switch(_), Placement::Narrow) => {

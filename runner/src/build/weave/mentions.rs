@@ -1,29 +1,26 @@
-//! Where the names of constants stand in the project.
+//! What the project says of names outside the code of its sources.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use mutants_engine::{Constant, words};
+use mutants_engine::words;
 use once_cell::unsync::OnceCell;
 
 use crate::build::{Context, project_entries};
-use crate::discover::SourceFile;
+use crate::discover::{Family, SourceFile};
 
 pub struct Mentions<'a> {
     context: &'a Context,
     found: OnceCell<Found<'a>>,
-    addresses: OnceCell<bool>,
 }
 
 struct Found<'a> {
-    by_name: HashMap<&'a str, Vec<Mention>>,
+    by_name: HashMap<&'a str, HashSet<Mention>>,
     /// A doctest may take in a source file, and so name its private constants.
     may_docs_include: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mention {
-    /// A source, and the offset of a token in it.
-    Code(usize, usize),
     /// In a doc comment or in Markdown, and so perhaps in a doctest.
     Docs,
     /// In a doc comment with a brace, of which a macro may make a format string.
@@ -34,29 +31,17 @@ enum Mention {
 
 impl<'a> Mentions<'a> {
     pub fn new(context: &'a Context) -> Self {
-        Self {
-            context,
-            found: OnceCell::new(),
-            addresses: OnceCell::new(),
-        }
+        let found = OnceCell::new();
+        Self { context, found }
     }
 
-    /// Whether nothing can use a constant of this source but its known users.
-    pub fn are_all_known(&self, file: usize, constant: &Constant) -> bool {
-        let survey = &self.context.sources[file].survey;
+    /// Whether nothing can use these constants but the code that is known to.
+    pub fn are_all_known(&self, family: &Family) -> bool {
         let found = self.found.get_or_init(|| self.find());
-        let is_known = |mention: &Mention| match *mention {
-            Mention::Code(source, at) => source == file && survey.accounts_for(constant, at),
-            Mention::Docs => !constant.is_public && !found.may_docs_include,
-            Mention::Format | Mention::Unread => false,
-        };
-        found.by_name[&*constant.name].iter().all(is_known)
-    }
-
-    /// Whether any code may look at where a value lies.
-    pub fn are_of_addresses(&self) -> bool {
-        let signs = ["ptr", "*const", ":p}"];
-        *(self.addresses).get_or_init(|| signs.iter().any(|sign| self.context.mentions(sign)))
+        family.names.iter().all(|name| {
+            let is_hidden = !family.public.contains(name) && !found.may_docs_include;
+            (found.by_name[&**name].iter()).all(|&it| it == Mention::Docs && is_hidden)
+        })
     }
 
     fn find(&self) -> Found<'a> {
@@ -68,32 +53,32 @@ impl<'a> Mentions<'a> {
         } = self.context;
         let constants = sources.iter().flat_map(|source| &source.survey.constants);
         let mut may_docs_include = false;
-        let mut by_name = HashMap::from_iter(constants.map(|it| (&*it.name, Vec::new())));
+        let mut by_name = HashMap::from_iter(constants.map(|it| (&*it.name, HashSet::new())));
         let mut add = |text: &str, mention| {
             let is_prose = |word: &str| {
-                matches!(mention, Mention::Docs)
+                mention == Mention::Docs
                     && text.matches(word).count() == text.matches(&format!("{word}`")).count()
             };
-            may_docs_include |= !matches!(mention, Mention::Unread)
+            may_docs_include |= mention != Mention::Unread
                 && ["include!(", "#[path"]
                     .iter()
                     .any(|sign| text.contains(sign));
             for word in words(text) {
                 if let Some(mentions) = by_name.get_mut(word).filter(|_| !is_prose(word)) {
-                    mentions.push(mention);
+                    mentions.insert(mention);
                 }
             }
         };
-        for (file, source) in sources.iter().enumerate() {
-            for token in &source.tokens {
-                let text = &source.text[token.clone()];
-                let is_doc = source.parse_error.is_none() && text.starts_with('/');
-                let mention = match (is_doc, is_doc && text.contains('{')) {
-                    (false, _) => Mention::Code(file, token.start),
-                    (true, false) => Mention::Docs,
-                    (true, true) => Mention::Format,
-                };
-                add(text, mention);
+        for source in sources {
+            for text in source.tokens.iter().map(|it| &source.text[it.clone()]) {
+                // A string may be the value of `#[doc]`.
+                let is_doc = text.starts_with('/') || text.contains("```");
+                match (source.is_laid(), is_doc) {
+                    (false, _) => add(text, Mention::Unread),
+                    (true, true) if text.contains('{') => add(text, Mention::Format),
+                    (true, true) => add(text, Mention::Docs),
+                    (true, false) => {}
+                }
             }
         }
         let entries = project_entries(project, &project.root, &cache.folder);

@@ -8,6 +8,7 @@ mod expansions;
 mod mentions;
 mod origin;
 mod placements;
+mod plans;
 mod slots;
 mod values;
 mod weaver;

@@ -79,14 +79,9 @@ impl<'a> Locator<'a> {
             .and_then(|expansion| Tag::parse(&expansion.macro_decl_name));
         // Some errors name no expansion, but still point into the definition of a tag.
         if let Some(tag) = expanded.or_else(|| Tag::defined_at(text, span.byte_start as usize)) {
-            let mutant = match tag {
-                Tag::Switch(slot) => placements.slots.mutant(slot),
-                Tag::Value(index) | Tag::SameValue(index) => Some(MutantAt {
-                    file,
-                    index: index as usize,
-                }),
-            };
-            let mutant = mutant.filter(|mutant| placements.of.contains_key(mutant));
+            let (Tag::Switch(slot) | Tag::Value(slot) | Tag::SameValue(slot)) = tag;
+            let mutant =
+                (placements.slots.mutant(slot)).filter(|it| placements.of.contains_key(it));
             origin.inside = origin
                 .inside
                 .or(mutant.filter(|_| is_primary).map(|mutant| (mutant, tag)));

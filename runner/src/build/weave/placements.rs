@@ -1,18 +1,20 @@
 //! How far down from the narrowest switch each mutant has had to go, in this run and the last.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use mutants_engine::weave::{Plan, PlannedSwitch, Rung, Watching, render, weave, write_down};
+use mutants_engine::Mention;
+use mutants_engine::weave::Rung;
 use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
 use super::evaluated;
 use super::mentions::{Mentions, types_with_deref};
 use super::slots::{SlotRanges, Slots};
-use crate::build::{Context, Instrumented, StepCounters, Switch};
-use crate::discover::{Catalog, FunctionAt, MutantAt, SourceFile};
+use crate::build::{Context, Switch};
+use crate::discover::{Catalog, FunctionAt, MutantAt};
 use crate::ids::Digest;
 
 const MEMORY: &str = "placements";
@@ -33,6 +35,12 @@ pub enum Placement {
     Unviable(String),
 }
 
+impl Placement {
+    pub fn has_variant(&self) -> bool {
+        matches!(self, Self::AtUses | Self::Probed)
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Memory {
     shape: Digest,
@@ -51,10 +59,12 @@ pub struct Placements<'a> {
     pub framed: BTreeSet<FunctionAt>,
     /// What was outside the sources when the remembered placements were found.
     pub assumed_externals: Option<Digest>,
+    /// The mutants of constants, which may have a part in any file.
+    pub in_constants: Vec<MutantAt>,
+    pub is_annotated: bool,
+    pub with_deref: Vec<&'a str>,
     unwoven: HashSet<Digest>,
     ids: HashMap<MutantAt, MutantId>,
-    is_annotated: bool,
-    with_deref: Vec<&'a str>,
 }
 
 /// Whether to weave, and what to start from.
@@ -81,6 +91,7 @@ impl<'a> Placements<'a> {
             assumed_externals: memory.externals,
             unwoven: memory.unwoven,
             ids: HashMap::new(),
+            in_constants: Vec::new(),
             is_annotated: catalog.is_annotated,
             with_deref: types_with_deref(&context.sources),
         };
@@ -104,6 +115,7 @@ impl<'a> Placements<'a> {
                     .of
                     .insert(entry.at, remembered.unwrap_or(Placement::Narrow).max(top));
                 placements.ids.insert(entry.at, entry.mutant.id.clone());
+                (placements.in_constants).extend(context.family(entry.at).map(|_| entry.at));
             }
         }
         placements
@@ -158,109 +170,33 @@ impl<'a> Placements<'a> {
     }
 
     pub fn switched_in(&self, function: FunctionAt) -> Vec<MutantAt> {
-        let mutants = self.in_file(function.file).map(|(mutant, _)| *mutant);
-        mutants
-            .filter(|mutant| self.hosts(*mutant).contains(&function))
-            .collect()
+        let own = self.in_file(function.file).map(|(mutant, _)| mutant);
+        let all = own.chain(
+            self.in_constants
+                .iter()
+                .filter(|it| it.file != function.file),
+        );
+        (all.copied()
+            .filter(|mutant| self.hosts(*mutant).contains(&function)))
+        .collect()
     }
 
     /// All of these must be on for the mutant to be.
     pub fn switches(&self, mutant: MutantAt) -> Vec<Switch> {
-        self.hosts(mutant)
-            .into_iter()
-            .map(|function| self.slots.switch(mutant, function))
-            .collect()
+        let in_functions = (self.hosts(mutant).into_iter()).map(|it| self.slots.switch(mutant, it));
+        let is_tested = self
+            .context
+            .family(mutant)
+            .is_some_and(|it| it.tests.is_some());
+        let in_tests = self.slots.own_switch(&self.context.sources, mutant);
+        in_functions.chain(in_tests.filter(|_| is_tested)).collect()
     }
 
-    /// The woven sources. With `only`, no other function is woven and nothing is probed.
-    pub fn woven(&self, only: Option<&[FunctionAt]>) -> HashMap<usize, Instrumented> {
-        let woven = |(file, SourceFile { text, survey, .. }): (usize, &SourceFile)| {
-            let insertions = weave(text, survey, &self.plan(file, only));
-            match self.is_annotated && survey.annotated.iter().all(|item| item.reaches_macro) {
-                true => (file, Instrumented::Plan(write_down(text, &insertions))),
-                false => (file, Instrumented::Text(render(text, &insertions))),
-            }
-        };
-        self.context.products().map(woven).collect()
+    pub fn is_anything_woven(&self) -> bool {
+        !self.framed.is_empty() || self.of.values().any(Placement::has_variant)
     }
 
-    pub fn woven_text(&self, file: usize, kept: &[MutantAt]) -> String {
-        let SourceFile { text, survey, .. } = &self.context.sources[file];
-        let mut plan = self.plan(file, None);
-        (plan.probes, plan.is_optimised) = (Vec::new(), false);
-        plan.watching = Watching::Nothing;
-        (plan.switches).retain(|switch| {
-            kept.contains(&MutantAt {
-                file,
-                index: switch.mutant,
-            })
-        });
-        render(text, &weave(text, survey, &plan))
-    }
-
-    /// The frames without their switches. None if nothing is woven.
-    pub fn counters(&self) -> Option<StepCounters> {
-        let insertions = |(file, source): (usize, &SourceFile)| {
-            let plan = Plan {
-                switches: Vec::new(),
-                probes: Vec::new(),
-                ..self.plan(file, None)
-            };
-            weave(&source.text, &source.survey, &plan)
-        };
-        let sources = self.context.sources.iter().enumerate();
-        (!self.framed.is_empty()).then(|| StepCounters {
-            slots: self.slots.count as usize,
-            insertions: sources.map(insertions).collect(),
-        })
-    }
-
-    fn plan(&self, file: usize, only: Option<&[FunctionAt]>) -> Plan {
-        let is_chosen =
-            |function: &FunctionAt| only.is_none_or(|only| only.binary_search(function).is_ok());
-        let start = |file| FunctionAt { file, index: 0 };
-        let functions = self.framed.range(start(file)..start(file + 1));
-        let frames = functions
-            .copied()
-            .filter(is_chosen)
-            .map(|function| (function.index, self.slots.frame(function)));
-        let mut plan = Plan {
-            frames: frames.collect(),
-            watching: self.watching(file),
-            is_optimised: self.context.optimiser.is_optimised(),
-            ..Plan::default()
-        };
-        for (&mutant, placement) in self.in_file(file) {
-            let rung = if *placement == Placement::Narrow {
-                Rung::Narrow
-            } else {
-                Rung::Body
-            };
-            for function in self.hosts(mutant).into_iter().filter(is_chosen) {
-                let slot = self.slots.switch(mutant, function).slot;
-                plan.switches.push(PlannedSwitch {
-                    mutant: mutant.index,
-                    function: function.index,
-                    slot,
-                    rung,
-                });
-            }
-            if matches!(placement, Placement::AtUses | Placement::Probed) && only.is_none() {
-                plan.probes.push((mutant.index, mutant.index as u32));
-            }
-        }
-        plan
-    }
-
-    fn watching(&self, file: usize) -> Watching {
-        let text = &self.context.sources[file].text;
-        match self.with_deref.iter().any(|name| text.contains(name)) {
-            true => Watching::Variables,
-            false => Watching::AlsoFields,
-        }
-    }
-
-    fn in_file(&self, file: usize) -> impl Iterator<Item = (&MutantAt, &Placement)> {
+    pub fn in_file(&self, file: usize) -> impl Iterator<Item = (&MutantAt, &Placement)> {
         let start = |file| MutantAt { file, index: 0 };
         self.of.range(start(file)..start(file + 1))
     }
@@ -268,10 +204,7 @@ impl<'a> Placements<'a> {
     /// The functions in which a mutant has a switch.
     fn hosts(&self, mutant: MutantAt) -> Vec<FunctionAt> {
         match self.of[&mutant] {
-            Placement::Narrow | Placement::Body => {
-                mutant.function(&self.context.sources).into_iter().collect()
-            }
-            Placement::AtUses => mutant.users(&self.context.sources).collect(),
+            Placement::Narrow | Placement::Body | Placement::AtUses => self.context.hosts(mutant),
             _ => Vec::new(),
         }
     }
@@ -296,14 +229,22 @@ impl<'a> Placements<'a> {
         if let Some(reason) = site.unviable {
             return Placement::Unviable(reason.to_owned());
         }
-        let Some(constant) = mutant.constant(sources) else {
+        let Some((constant, family)) = mutant.constant(sources).zip(self.context.family(mutant))
+        else {
             return self.switched(mutant, Rung::Narrow);
         };
-        let are_users_woven = (mutant.users(sources)).all(|user| self.framed.contains(&user));
-        // Each user's copy of a static has an address of its own.
-        let may_be_told_apart =
-            constant.is_static && constant.users.len() > 1 && mentions.are_of_addresses();
-        if are_users_woven && !may_be_told_apart && mentions.are_all_known(mutant.file, constant) {
+        // `#[mutate]` inserts nothing outside its item.
+        let is_within_reach = |(&file, mentions): (&usize, &Arc<[Mention]>)| {
+            let items = &sources[file].survey.annotated;
+            (mentions.iter()).all(|it| items.iter().any(|item| item.bytes.contains(&it.end)))
+        };
+        if constant.is_fragile {
+            Placement::Rebuild
+        } else if family.is_switchable
+            && family.functions.iter().all(|it| self.framed.contains(it))
+            && (!self.is_annotated || family.mentions.iter().all(is_within_reach))
+            && mentions.are_all_known(family)
+        {
             Placement::AtUses
         } else {
             Placement::Probed
@@ -329,9 +270,10 @@ impl<'a> Placements<'a> {
     /// Besides the shape of the sources, a placement rests on this.
     fn basis(&self, mutant: MutantAt) -> Digest {
         let (prints, sources) = (&self.context.prints, &self.context.sources);
-        let texts = Digest::of_each(mutant.hosts(sources).map(|host| prints.function(host)));
+        let hosts = self.context.hosts(mutant).into_iter();
         Digest::of((
-            texts,
+            Digest::of_each(hosts.map(|host| prints.function(host))),
+            self.context.family(mutant).map(|it| it.tests),
             prints.const_functions,
             prints.expansions(sources, mutant),
         ))

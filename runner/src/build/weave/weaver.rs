@@ -165,7 +165,7 @@ impl<'a> Weaver<'a> {
 
     /// The slots of the functions that hold a mutant or name its constant, where they have one.
     pub fn frames_of(&self, mutant: MutantAt) -> Vec<u32> {
-        let hosts = mutant.hosts(&self.dir.context.sources);
+        let hosts = self.dir.context.hosts(mutant).into_iter();
         let framed = hosts.filter(|host| self.placements.framed.contains(host));
         framed.map(|it| self.placements.slots.frame(it)).collect()
     }

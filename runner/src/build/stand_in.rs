@@ -3,16 +3,17 @@
 //! A package is left out while it has a mark in the target folder. The mark is the one input of each
 //! stand-in, so cargo asks for the real crate once it is gone.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{env, fs};
 
 use anyhow::{Result, ensure};
+use once_cell::sync::OnceCell;
 
-use super::tree::Package;
-use crate::build::compilation::Compilation;
+use super::compilation::Compilation;
 use crate::config::value_of;
 use crate::files;
 
@@ -20,6 +21,27 @@ use crate::files;
 const MARKS: &str = "mutate-unused";
 /// A mark is also the source of a build script that does nothing.
 const IDLE_PROGRAM: &str = "fn main() {}\n";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+}
+
+/// What a run knows of the packages that it leaves out.
+#[derive(Default)]
+pub struct Unused {
+    pub(super) packages: OnceCell<BTreeSet<Package>>,
+    pub(super) are_built: AtomicBool,
+}
+
+impl Unused {
+    /// After a failure with no mutant. Tells whether building them too could help.
+    pub fn build_too(&self) -> bool {
+        self.packages.get().is_some_and(|all| !all.is_empty())
+            && !self.are_built.swap(true, Relaxed)
+    }
+}
 
 pub struct StandIn {
     mark: PathBuf,

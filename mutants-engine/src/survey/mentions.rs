@@ -1,0 +1,170 @@
+//! Where the names of constants stand in a file, and whether a copy could name another in their place.
+
+use std::ops::Range;
+
+use super::Survey;
+use crate::extent::holds;
+use crate::macros;
+use crate::operators::body::{SIGNED, UNSIGNED};
+use crate::site::words;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    pub name: String,
+    /// Of the token that holds it.
+    pub end: usize,
+    pub spelling: Spelling,
+    pub holder: Holder,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Bare,
+    /// In a string, or bare among the arguments of an unknown macro. Either may make text of it.
+    Quoted,
+    /// After `::`, and a name in small letters or none.
+    InModule,
+    /// After `::`, and the name of a number's type.
+    InPrimitive(String),
+    /// After `::` and any other type, with its name if that is the type's own.
+    InType(Option<String>),
+}
+
+/// What a copy would be made of. Indices are those of the survey.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    /// It is the name of this constant.
+    Definition(usize),
+    /// It is in the type or the value of this one.
+    Constant(usize),
+    Import(usize),
+    Function(usize),
+    /// The statements of a function in test code, by their start and end.
+    Test(usize, usize),
+    /// No copy can be made: it is in a type or a rule, for one.
+    Nothing,
+}
+
+impl Survey {
+    /// In the order of the text, and without those in doc comments.
+    pub fn mentions(
+        &self,
+        text: &str,
+        tokens: &[Range<usize>],
+        is_sought: impl Fn(&str) -> bool,
+    ) -> Vec<Mention> {
+        let (mut mentions, mut before) = (Vec::new(), Vec::new());
+        // For each open bracket, whether an unknown macro gets what is inside.
+        let (mut brackets, mut is_in_use, mut done) = (Vec::new(), false, 0);
+        for bytes in tokens {
+            let token = &text[bytes.clone()];
+            if bytes.start < done || token.is_empty() {
+                continue;
+            }
+            done = bytes.end;
+            let is_hidden = brackets.last() == Some(&true);
+            match token {
+                "(" | "[" | "{" => brackets.push(is_hidden || calls_unknown_macro(&before)),
+                ")" | "]" | "}" => _ = brackets.pop(),
+                "use" | ";" => is_in_use = token == "use",
+                _ if token.starts_with('/') => continue,
+                _ => {}
+            }
+            for name in words(token).filter(|word| is_sought(word)) {
+                let (spelling, is_plain) = match spelling(&before) {
+                    _ if name != token => (Spelling::Quoted, !token.contains(&format!("::{name}"))),
+                    Spelling::Bare if is_hidden => (Spelling::Quoted, true),
+                    spelling => (spelling, !is_hidden),
+                };
+                let holder = match self.holder(text, bytes) {
+                    import @ Holder::Import(_) => import,
+                    Holder::Constant(_) if spelling == Spelling::Quoted => Holder::Nothing,
+                    _ if is_in_use || !is_plain => Holder::Nothing,
+                    holder => holder,
+                };
+                mentions.push(Mention {
+                    name: name.to_owned(),
+                    end: bytes.end,
+                    spelling,
+                    holder,
+                });
+            }
+            before.push(token);
+        }
+        mentions
+    }
+
+    /// The text that is copied for a holder.
+    pub fn copied(&self, holder: &Holder) -> Range<usize> {
+        match *holder {
+            Holder::Definition(index) | Holder::Constant(index) => {
+                self.constants[index].ty.start..self.constants[index].value.end
+            }
+            Holder::Function(index) => self.functions[index].content.clone(),
+            Holder::Test(start, end) => start..end,
+            Holder::Import(_) | Holder::Nothing => 0..0,
+        }
+    }
+
+    fn holder(&self, text: &str, token: &Range<usize>) -> Holder {
+        let is_at = |start: usize| start == token.start;
+        let function = (self.functions.iter())
+            .position(|it| !it.is_in_macro && holds(&it.content, token))
+            .map(Holder::Function);
+        let test = || {
+            let body = self.test_bodies.iter().find(|it| holds(it, token))?;
+            Some(Holder::Test(body.start, body.end))
+        };
+        let constant = || {
+            let index = (self.constants.iter()).position(|it| holds(&it.bytes, token))?;
+            match &self.constants[index] {
+                constant if constant.is_fragile => None,
+                constant if is_at(constant.name_start) => Some(Holder::Definition(index)),
+                constant => (constant.name_start < token.start).then_some(Holder::Constant(index)),
+            }
+        };
+        let import =
+            || (self.imports.iter().position(|it| is_at(it.name_start))).map(Holder::Import);
+        let holder = function.or_else(test).or_else(constant).or_else(import);
+        let can_be_copied = |holder: &Holder| {
+            let bytes = self.copied(holder);
+            self.can_copy(&bytes) && !imports_a_module(&text[bytes])
+        };
+        holder.filter(can_be_copied).unwrap_or(Holder::Nothing)
+    }
+}
+
+/// Such an import would hide the one that a copy begins with.
+fn imports_a_module(code: &str) -> bool {
+    let mut leads = code.match_indices("::*").map(|(at, _)| &code[..at]);
+    leads.any(|lead| !(words(lead).last()).is_some_and(|it| it.starts_with(char::is_uppercase)))
+}
+
+/// For the bracket after these tokens. `dbg!` and `ensure!` show their arguments as text.
+fn calls_unknown_macro(before: &[&str]) -> bool {
+    let is_keyword = |name| ["if", "while", "match", "return", "in", "else"].contains(&name);
+    match *before {
+        [.., name, "!"] if words(name).eq([name]) && !is_keyword(name) => {
+            macros::kind_named(name).is_none() || ["dbg", "ensure"].contains(&name)
+        }
+        _ => false,
+    }
+}
+
+/// For the name after these tokens.
+fn spelling(before: &[&str]) -> Spelling {
+    let is_primitive = |name| {
+        [UNSIGNED, SIGNED, &["char", "f32", "f64"]]
+            .concat()
+            .contains(&name)
+    };
+    match *before {
+        [.., ">" | "Self", ":", ":"] => Spelling::InType(None),
+        [.., lead, ":", ":"] if is_primitive(lead) => Spelling::InPrimitive(lead.to_owned()),
+        [.., lead, ":", ":"] if lead.starts_with(char::is_uppercase) => {
+            Spelling::InType(Some(lead.to_owned()))
+        }
+        [.., ":", ":"] => Spelling::InModule,
+        _ => Spelling::Bare,
+    }
+}

@@ -1,0 +1,199 @@
+//! The mutants of constants are switched where every use is known, and rebuilt elsewhere.
+
+use mutants_report::{Verdict, Via};
+
+use crate::known::{Judged, tree};
+use crate::support::Project;
+
+const SUBTRACTING: &str = "-F 'with -$'";
+
+/// Asserts that the markers hold, and that just the mutants on lines that say `/* rebuilt */` are.
+#[track_caller]
+fn judged(project: &Project) -> Judged {
+    let judged = project.holds(SUBTRACTING);
+    for mutant in &judged.report.mutants {
+        let text = project.read(&mutant.file);
+        let line = text.lines().nth(mutant.line - 1).unwrap();
+        let is_rebuilt = mutant.via == Some(Via::Rebuild);
+        assert_eq!(is_rebuilt, line.contains("/* rebuilt */"), "{line}");
+    }
+    judged
+}
+
+#[test]
+fn one_that_only_prose_names_is_switched_and_one_that_a_doctest_may_name_is_not() {
+    judged(&tree(
+        r#"
+        --- README.md
+        PRIVATE is private, and `QUOTED` is only quoted.
+        --- src/lib.rs
+        // PRIVATE and QUOTED are in a comment.
+        /// PRIVATE is beyond any doctest.
+        const PRIVATE: u8 = 5 + 2; // expect: + to - caught
+        /// [`QUOTED`] is a link.
+        pub const QUOTED: u8 = 5 + 2; // expect: + to - caught
+        /// ```
+        /// assert_eq!(sample::DOCUMENTED, 7);
+        /// ```
+        pub const DOCUMENTED: u8 = BEHIND;
+        const BEHIND: u8 = 5 + 2; /* rebuilt */ // expect: + to - caught
+        const PADDED: core::time::Duration = core::time::Duration::from_secs(5 + 2); // expect: + to - caught
+        pub fn seconds() -> u64 { PADDED.as_secs() }
+        #[test] fn waits() { assert_eq!(seconds(), 7) }
+        pub fn all() -> [u8; 3] { [PRIVATE, QUOTED, DOCUMENTED] }
+        #[test] fn some() { assert_eq!([all()[0], all()[1]], [7; 2]) }
+        "#,
+    ));
+}
+
+#[test]
+fn one_is_switched_in_other_modules_constants_and_tests_with_one_build() {
+    let judged = judged(&tree(
+        r#"
+        --- src/lib.rs
+        mod limits;
+        pub mod user;
+        pub use limits::{EXPORTED, MIRRORED};
+        --- src/limits.rs
+        pub const IMPORTED: u8 = 5 + 2; // expect: + to - caught
+        pub const BY_PATH: u8 = 5 + 2; // expect: + to - caught
+        pub(crate) const BASE: usize = 5 + 2; // expect: + to - caught
+        pub const SHOWN: u8 = 5 + 2; // expect: + to - caught
+        pub const MATCHED: u8 = 5 + 2; // expect: + to - caught
+        pub const EXPORTED: u8 = 5 + 2; // expect: + to - caught
+        pub const MIRRORED: u8 = 5 + 2; // expect: + to - missed
+        pub static TABLE: [u8; 1] = [5 + 2]; // expect: + to - missed
+        --- src/user.rs
+        use crate::limits::{self, BASE, IMPORTED, TABLE};
+        const ZEROS: [u8; BASE] = [0; BASE];
+        pub fn values() -> [u8; 3] { const LOCAL: u8 = IMPORTED; [LOCAL, limits::BY_PATH, ZEROS.len() as u8] }
+        pub fn mirrored() -> u8 { crate::MIRRORED }
+        pub fn table() -> &'static [u8] { &TABLE }
+        pub mod inner {
+            use crate::limits::*;
+            pub fn shown() -> String { format!("{SHOWN}") }
+            pub fn is_matched(n: u8) -> bool { matches!(n, MATCHED) }
+        }
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+            #[test] fn right() { assert_eq!(values(), [7; 3]) }
+            #[test] fn inside() { assert!(inner::shown() == "7" && inner::is_matched(7)) }
+            #[test] fn one_address() { assert!(std::ptr::eq(table(), &TABLE[..])) }
+        }
+        --- tests/outside.rs
+        use sample::{EXPORTED, MIRRORED};
+        const TWICE: u8 = 2 * EXPORTED;
+        fn expected() -> u8 { MIRRORED }
+        #[test] fn exported() { assert_eq!(TWICE, 14) }
+        #[test] fn mirrored() { assert_eq!(sample::user::mirrored(), expected()) }
+        "#,
+    ));
+    assert_eq!(judged.report.run.builds, 1);
+}
+
+#[test]
+fn namesakes_and_associated_constants_keep_apart() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        pub struct Checked;
+        pub struct Unchecked<T>(T);
+        impl Checked {
+            const MAX: u8 = 5 + 2; // expect: + to - caught
+            const SAME: u8 = 5 + 0; // expect: + to - missed
+            const UNUSED: u8 = 1u8.pow(1) + 2; /* rebuilt */ // expect: + to - missed
+            pub fn most() -> u8 { Self::MAX.min(u8::MAX).max(Checked::SAME) }
+        }
+        impl<T> Unchecked<T> {
+            const MAX: u8 = 5 + 2; // expect: + to - missed
+            pub fn most() -> u8 { Self::MAX }
+        }
+        #[cfg(all())] const SIDE: u8 = 5 + 2; // expect: + to - caught
+        #[cfg(any())] const SIDE: u8 = 6 + 2; // expect: + to - not-built
+        pub fn side() -> u8 { SIDE }
+        #[test] fn checks() { assert_eq!([Checked::most(), side()], [7; 2]); Unchecked::<u8>::most(); }
+        "#,
+    ));
+}
+
+#[test]
+fn one_whose_edit_breaks_a_user_is_unviable() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        const IN_CONSTANT: u8 = 5 + 2; // expect: + to - unviable
+        pub const UNUSED: u8 = IN_CONSTANT - 4;
+        const ASSERTED: u8 = 5 + 2; // expect: + to - unviable
+        const _: () = assert!(ASSERTED > 4);
+        const _: () = assert!(ASSERTED < 9);
+        const IN_TEST: u8 = 5 + 2; // expect: + to - unviable
+        #[test] fn subtracts() { assert_eq!(IN_TEST - 4, 3) }
+        "#,
+    );
+    project.holds(SUBTRACTING);
+}
+
+#[test]
+fn one_with_a_use_that_cannot_be_copied_is_rebuilt() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        mod limits { pub const RENAMED: u8 = 5 + 2; } /* rebuilt */ // expect: + to - caught
+        use limits::RENAMED as OTHER;
+        pub const PI: f32 = 5.0 + 2.0; /* rebuilt */ // expect: + to - caught
+        pub mod foreign { use std::f32::consts::PI; pub fn pi() -> f32 { PI } }
+        pub struct Named;
+        impl Named { pub const TEXT: u8 = 5 + 2; } /* rebuilt */ // expect: + to - missed
+        pub fn text() -> usize { stringify!(Named::TEXT).len() }
+        const _: () = { impl Named { pub const INSIDE: u8 = 5 + 2; } }; /* rebuilt */ // expect: + to - caught
+        #[test] fn values() { assert_eq!([OTHER, PI as u8, Named::INSIDE, text() as u8], [7, 7, 7, 11]) }
+        "#,
+    ));
+}
+
+#[test]
+fn a_rerun_sees_a_new_use_in_a_test() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub const LIMIT: u8 = 5 + 2;
+        --- tests/outside.rs
+        "#,
+    );
+    for (body, verdict) in [
+        ("", Verdict::Uncovered),
+        ("let _ = sample::LIMIT - 1;", Verdict::Missed),
+        ("let _ = sample::LIMIT - 4;", Verdict::Unviable),
+        ("assert_eq!(sample::LIMIT, 7);", Verdict::Caught),
+    ] {
+        project.write("tests/outside.rs", format!("#[test] fn t() {{ {body} }}"));
+        let judged = project.judge(&mut project.run(SUBTRACTING));
+        assert_eq!(judged.mutant("with -").verdict, verdict, "{body}");
+    }
+}
+
+#[test]
+fn mutants_that_give_a_constant_the_same_value_share_a_build() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub const ONE: usize = 1 + (2 < 1) as usize + (3 > 4) as usize;
+        pub const OTHER: usize = 1 + (3 > 4) as usize;
+        pub const BY_CRATE: usize = (3 > 4) as usize * cfg!(test) as usize + (5 > 6) as usize;
+        pub type All = [[[u8; ONE]; OTHER]; BY_CRATE];
+        #[test] fn one() { assert_eq!(ONE, 1) }
+        --- tests/outside.rs
+        #[test] fn by_crate() { assert_eq!(sample::BY_CRATE, 0) }
+        "#,
+    );
+    let mut run = project.run("-j1 -F 'replace (< with >|> with <)$'");
+    let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+    let verdicts = judged.report.mutants.iter().map(|it| it.verdict);
+    let (caught, missed) = (Verdict::Caught, Verdict::Missed);
+    assert_eq!(
+        Vec::from_iter(verdicts),
+        [caught, caught, missed, missed, caught]
+    );
+    assert_eq!(judged.report.run.builds, 1 + 4);
+}
