@@ -20,8 +20,10 @@ pub struct Mention {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Spelling {
     Bare,
-    /// In a string, or bare among the arguments of an unknown macro. Either may make text of it.
+    /// In a format string, or bare among the arguments of an unknown macro. It must stay as it is written.
     Quoted,
+    /// In any other string, where only a program that writes code can make a use of it.
+    Text,
     /// After `::`, and a name in small letters or none.
     InModule,
     /// After `::`, and the name of a number's type.
@@ -72,7 +74,10 @@ impl Survey {
             }
             for name in words(token).filter(|word| is_sought(word)) {
                 let (spelling, is_plain) = match spelling(&before) {
-                    _ if name != token => (Spelling::Quoted, !token.contains(&format!("::{name}"))),
+                    _ if name != token => (
+                        within_string(token, name, is_hidden),
+                        !token.contains(&format!("::{name}")),
+                    ),
                     Spelling::Bare if is_hidden => (Spelling::Quoted, true),
                     spelling => (spelling, !is_hidden),
                 };
@@ -140,14 +145,23 @@ fn imports_a_module(code: &str) -> bool {
     leads.any(|lead| !(words(lead).last()).is_some_and(|it| it.starts_with(char::is_uppercase)))
 }
 
-/// For the bracket after these tokens. `dbg!` and `ensure!` show their arguments as text.
+/// For the bracket after these tokens. An attribute may be one too, and `dbg!` and `ensure!` show their arguments as text.
 fn calls_unknown_macro(before: &[&str]) -> bool {
     let is_keyword = |name| ["if", "while", "match", "return", "in", "else"].contains(&name);
     match *before {
+        [.., "#"] => true,
         [.., name, "!"] if words(name).eq([name]) && !is_keyword(name) => {
             macros::kind_named(name).is_none() || ["dbg", "ensure"].contains(&name)
         }
         _ => false,
+    }
+}
+
+fn within_string(token: &str, name: &str, is_hidden: bool) -> Spelling {
+    let may_be_formatted = token.contains('{') && token.contains('}');
+    match is_hidden || may_be_formatted || token == format!("r#{name}") {
+        true => Spelling::Quoted,
+        false => Spelling::Text,
     }
 }
 

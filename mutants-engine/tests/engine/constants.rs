@@ -47,7 +47,7 @@ fn a_mention_is_held_by_what_could_be_copied() {
     for text in [
         "impl T for S { const C: u8 = 1; }",
         "#[other] const C: u8 = 1;",
-        "const B: &str = \"C\";",
+        "const B: &str = \"{C}\";",
         "const B: u8 = m!(C);",
         "const _: () = { impl T for S { const B: u8 = C; } };",
         "use a::C as D;",
@@ -68,12 +68,13 @@ fn a_mention_is_held_by_what_could_be_copied() {
 
 #[test]
 fn a_mention_is_a_whole_word_outside_comments_and_knows_what_leads_it() {
-    let text = "/// C\nfn f() { CC; C; \"{C}\"; m!(C); a::C; u8::C; S::C; Self::C; <S>::C }";
+    let text = "/// C\nfn f() { CC; C; \"C\"; \"{C}\"; m!(C); a::C; u8::C; S::C; Self::C; <S>::C }";
     let spellings = mentions(text, &["C"]).into_iter().map(|it| it.spelling);
     assert_eq!(
         Vec::from_iter(spellings),
         [
             Spelling::Bare,
+            Spelling::Text,
             Spelling::Quoted,
             Spelling::Quoted,
             Spelling::InModule,

@@ -89,14 +89,18 @@ fn names(sources: &[SourceFile]) -> HashMap<&str, Name<'_>> {
         *modules.entry(name.clone()).or_insert_with(is_declared)
     };
     for (file, source) in sources.iter().enumerate() {
+        let may_write_code = source.is_in_build_script || source.text.contains("TokenStream");
         let is_sought = |word: &str| names.contains_key(word);
         for mention in source
             .survey
             .mentions(&source.text, &source.tokens, is_sought)
         {
-            let is_foreign =
-                matches!(&mention.spelling, Spelling::InPrimitive(it) if !is_module(it));
-            if let Some(name) = names.get_mut(&*mention.name).filter(|_| !is_foreign) {
+            let is_no_use = match &mention.spelling {
+                Spelling::InPrimitive(name) => !is_module(name),
+                Spelling::Text => !may_write_code && mention.holder != Holder::Nothing,
+                _ => false,
+            };
+            if let Some(name) = names.get_mut(&*mention.name).filter(|_| !is_no_use) {
                 name.mentions.push((file, mention));
             }
         }
@@ -174,6 +178,7 @@ impl Name<'_> {
     /// If not, rustc would find no variant for it, and that would cost a build.
     fn may_be_meant_by(&self, mention: &Mention) -> bool {
         let fits = |constant: &&Constant| match (&constant.kind, &mention.spelling) {
+            (_, Spelling::Text) => false,
             (ConstantKind::Associated(owner), Spelling::InType(name)) => {
                 name.as_ref().is_none_or(|name| *name == owner.type_name)
             }

@@ -112,6 +112,7 @@ fn namesakes_and_associated_constants_keep_apart() {
         #[cfg(all())] const SIDE: u8 = 5 + 2; // expect: + to - caught
         #[cfg(any())] const SIDE: u8 = 6 + 2; // expect: + to - not-built
         pub fn side() -> u8 { SIDE }
+        pub const NAMES: [&str; 2] = ["MAX", "SIDE"];
         #[test] fn checks() { assert_eq!([Checked::most(), side()], [7; 2]); Unchecked::<u8>::most(); }
         "#,
     ));
