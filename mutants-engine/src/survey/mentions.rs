@@ -32,6 +32,13 @@ pub enum Spelling {
     InType(Option<String>),
 }
 
+impl Spelling {
+    /// Whether the name is looked up in the scope where it stands.
+    pub(crate) fn is_bare(&self) -> bool {
+        matches!(self, Self::Bare | Self::Quoted)
+    }
+}
+
 /// What a copy would be made of. Indices are those of the survey.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holder {
@@ -81,10 +88,15 @@ impl Survey {
                     Spelling::Bare if is_hidden => (Spelling::Quoted, true),
                     spelling => (spelling, !is_hidden),
                 };
-                let holder = match self.holder(text, bytes) {
+                let holder = match self.holder(bytes) {
                     import @ Holder::Import(_) => import,
                     Holder::Constant(_) if spelling == Spelling::Quoted => Holder::Nothing,
                     _ if is_in_use || !is_plain => Holder::Nothing,
+                    holder
+                        if spelling.is_bare() && imports_a_module(&text[self.copied(&holder)]) =>
+                    {
+                        Holder::Nothing
+                    }
                     holder => holder,
                 };
                 mentions.push(Mention {
@@ -111,7 +123,7 @@ impl Survey {
         }
     }
 
-    fn holder(&self, text: &str, token: &Range<usize>) -> Holder {
+    fn holder(&self, token: &Range<usize>) -> Holder {
         let is_at = |start: usize| start == token.start;
         let function = (self.functions.iter())
             .position(|it| !it.is_in_macro && holds(&it.content, token))
@@ -131,11 +143,7 @@ impl Survey {
         let import =
             || (self.imports.iter().position(|it| is_at(it.name_start))).map(Holder::Import);
         let holder = function.or_else(test).or_else(constant).or_else(import);
-        let can_be_copied = |holder: &Holder| {
-            let bytes = self.copied(holder);
-            self.can_copy(&bytes) && !imports_a_module(&text[bytes])
-        };
-        holder.filter(can_be_copied).unwrap_or(Holder::Nothing)
+        (holder.filter(|it| self.can_copy(&self.copied(it)))).unwrap_or(Holder::Nothing)
     }
 }
 

@@ -12,7 +12,7 @@ use super::copy::{escaped, flattened};
 use super::inserter::{Inserter, Order, branches};
 use super::{CAPPED, RUNTIME, Tag};
 use crate::operators::body::{SIGNED, UNSIGNED};
-use crate::{Constant, ConstantKind, Holder, Mention, Mutant, Spelling, spliced};
+use crate::{Constant, ConstantKind, Holder, Mention, Mutant, spliced};
 
 /// What one file holds for the mutant of a constant.
 #[derive(Clone, Debug, Default)]
@@ -188,9 +188,9 @@ impl Inserter<'_> {
     ) -> String {
         let (suffix, mut bare, mut additions) = (variant.suffix(), BTreeSet::new(), Vec::new());
         for mention in variant.held_by(holder.clone()) {
-            match mention.spelling {
-                Spelling::Bare | Spelling::Quoted => _ = bare.insert(&mention.name),
-                _ => additions.push((mention.end, suffix.clone())),
+            match mention.spelling.is_bare() {
+                true => _ = bare.insert(&mention.name),
+                false => additions.push((mention.end, suffix.clone())),
             }
         }
         if let Some(function) = framed {

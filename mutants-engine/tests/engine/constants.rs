@@ -40,6 +40,7 @@ fn a_mention_is_held_by_what_could_be_copied() {
         ("fn f() { fn g() { C } }", Holder::Function(0)),
         ("/// (\nfn f() { m!(); vec![a::C] }", Holder::Function(0)),
         ("fn f() { use Kind::*; if !(a::C) {} }", Holder::Function(0)),
+        ("fn f() { use a::*; b::C }", Holder::Function(0)),
         ("#[test] fn f() { C }", Holder::Test(17, 19)),
     ] {
         assert_eq!(holder(text), expected, "{text}");
