@@ -280,6 +280,14 @@ pub fn calls(expr: &Expr, names: &[&str]) -> bool {
 
 /// The names and keywords in a piece of code, and the words in its strings, which may be captures.
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
-    let pieces = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let pieces = code.split_inclusive(move |c| !is_in_word(c));
+    // In `{n:0WIDTH$}` the zero is a flag.
+    let pieces = pieces.map(|it| {
+        it.strip_prefix('0')
+            .filter(|_| it.ends_with('$'))
+            .unwrap_or(it)
+    });
+    let pieces = pieces.map(move |it| it.trim_end_matches(|c| !is_in_word(c)));
     pieces.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()))
 }

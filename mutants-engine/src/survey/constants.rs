@@ -12,12 +12,12 @@ pub struct Constant {
     pub is_public: bool,
     /// A copy of it may not mean what it does: an attribute macro rewrites it, or it holds an `impl`.
     pub is_fragile: bool,
-    /// Its `cfg` attributes and its visibility.
+    /// Its `cfg` and lint attributes, and its visibility.
     pub(crate) head: String,
     pub(crate) name_start: usize,
     pub(crate) ty: Range<usize>,
     pub(crate) value: Range<usize>,
-    /// It is worth comparing its bytes, and it has one value in the library and in its unit tests.
+    /// It is worth comparing its bytes.
     pub(crate) is_comparable: bool,
 }
 

@@ -85,6 +85,8 @@ impl Survey {
                         within_string(token, name, is_hidden),
                         !token.contains(&format!("::{name}")),
                     ),
+                    // As in `use std::f64::EPSILON`, which hides a name that a glob brought in.
+                    Spelling::InPrimitive(_) if is_in_use => (Spelling::InModule, !is_hidden),
                     Spelling::Bare if is_hidden => (Spelling::Quoted, true),
                     spelling => (spelling, !is_hidden),
                 };
@@ -149,8 +151,13 @@ impl Survey {
 
 /// Such an import would hide the one that a copy begins with.
 fn imports_a_module(code: &str) -> bool {
-    let mut leads = code.match_indices("::*").map(|(at, _)| &code[..at]);
-    leads.any(|lead| !(words(lead).last()).is_some_and(|it| it.starts_with(char::is_uppercase)))
+    let is_glob = |at: &usize| code[at + 1..].trim_start().starts_with([';', ',', '}']);
+    let is_of_enum = |lead: &str| {
+        let name = words(lead).last().filter(|_| lead.ends_with("::"));
+        name.is_some_and(|it| it.starts_with(char::is_uppercase))
+    };
+    let mut globs = code.match_indices('*').map(|(at, _)| at).filter(is_glob);
+    globs.any(|at| !is_of_enum(&code[..at]))
 }
 
 /// For the bracket after these tokens. An attribute may be one too, and `dbg!` and `ensure!` show their arguments as text.

@@ -21,6 +21,8 @@ pub struct Variant {
     pub slot: u32,
     /// The mutant, if it is of this file.
     pub mutant: Option<usize>,
+    /// It gave the original's value in one crate that holds it, and must do so in all.
+    pub keeps_value: bool,
     /// Of the constant, of those that are made from it, and of their namesakes.
     pub mentions: Arc<[Mention]>,
     /// The slot of its switch in each function that has a frame.
@@ -124,14 +126,18 @@ impl Inserter<'_> {
         let shown = format!(
             "#[cfg({CAPPED})] fn __show() {{ const __DIGEST: usize = unsafe {{ {RUNTIME}::digest_of(&{edited}) }}; [(); 0][__DIGEST] }}"
         );
-        let shown = if is_number { &*shown } else { "" };
+        let (tag, shown, not) = match variant.keeps_value {
+            true => (Tag::Switch(variant.slot), "", "!"),
+            false if is_number => (Tag::SameValue(variant.slot), &*shown, ""),
+            false => (Tag::SameValue(variant.slot), "", ""),
+        };
         let comparison = format!(
-            "{{ extern crate {RUNTIME}; {shown} [()][unsafe {{ {RUNTIME}::has_same_bytes(&{edited}, &{original}) }} as usize] }}"
+            "{{ extern crate {RUNTIME}; {shown} [()][unsafe {{ {not}{RUNTIME}::has_same_bytes(&{edited}, &{original}) }} as usize] }}"
         );
         let probe = format!(
             "#[allow(unexpected_cfgs)] #[cfg(all({}))] const _: () = {};",
             flattened(&mutant.cfgs.join(", ")),
-            Tag::SameValue(variant.slot).around(&comparison)
+            tag.around(&comparison)
         );
         self.add_item(offset, probe);
     }

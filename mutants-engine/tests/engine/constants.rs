@@ -20,6 +20,7 @@ fn woven(text: &str, names: &[&str]) -> String {
         variants: vec![Variant {
             slot: 9,
             mutant: Some(0),
+            keeps_value: false,
             mentions: mentions(text, names).into(),
             switches: [(0, 5)].into(),
         }],
@@ -108,7 +109,7 @@ fn each_holder_gets_a_copy_that_names_the_variant() {
 }
 
 #[test]
-fn only_a_plain_constant_with_one_value_is_compared_with_its_mutant() {
+fn only_a_plain_constant_is_compared_with_its_mutant() {
     let is_compared = |text: &str| woven(text, &[]).contains("__mutant_same_9");
     assert!(is_compared("const A: u8 = B + 1; const B: u8 = 1;"));
     assert!(is_compared("const A: f32 = B + 1.0;"));
@@ -116,8 +117,4 @@ fn only_a_plain_constant_with_one_value_is_compared_with_its_mutant() {
     assert!(!is_compared("impl<T> S<T> { const A: u8 = B + 1; }"));
     assert!(!is_compared("const A: [u8; 1] = [B + 1];"));
     assert!(!is_compared("const _: u8 = B + 1;"));
-    assert!(!is_compared("const A: u8 = cfg!(test) as u8 + 1;"));
-    assert!(!is_compared(
-        "const A: u8 = B + 1; #[cfg(x)] const B: u8 = 1; #[cfg(y)] const B: u8 = 2;"
-    ));
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use mutants_engine::{Constant, ConstantKind, Holder, Mention, Spelling};
+use once_cell::sync::Lazy;
+use regex::Regex;
 
 use super::sources::{FunctionAt, SourceFile};
 use crate::ids::Digest;
@@ -54,11 +56,11 @@ impl Families {
         };
         let size: usize = products().map(|it| it.text.len()).sum();
         let most_bytes = BYTES_OF_A_REBUILD + size / SHARE_OF_A_REBUILD;
+        let are_copies_safe = !sources.iter().any(|it| rules_out_copies(&it.text));
         let family = |name: &str| {
-            (
-                name.to_owned(),
-                Family::of(name, &names, sources, most_bytes),
-            )
+            let mut family = Family::of(name, &names, sources, most_bytes);
+            family.is_switchable &= are_copies_safe;
+            (name.to_owned(), family)
         };
         Self(mutated.into_iter().map(family).collect())
     }
@@ -66,6 +68,16 @@ impl Families {
     pub fn named(&self, name: &str) -> Option<&Family> {
         self.0.get(name)
     }
+}
+
+/// The code can tell the line of a call, which a copy does not keep, or has `paste!` make a name in capitals.
+fn rules_out_copies(code: &str) -> bool {
+    static PASTED: Lazy<Regex> = Lazy::new(|| {
+        let capitals = r"(\$\w+|:\w+|[^\]a-z])*";
+        let pattern = format!(r"\[<({capitals}|[^\]]*:upper[^\]]*)>\]");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    code.contains("Location::caller") || PASTED.is_match(code)
 }
 
 /// Of all constants but `_`.
@@ -186,5 +198,23 @@ impl Name<'_> {
             _ => true,
         };
         matches!(mention.holder, Holder::Definition(_)) || self.constants.iter().any(fits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rules_out_copies;
+
+    #[test]
+    fn only_a_pasted_name_that_can_be_in_capitals_rules_out_copies() {
+        for (code, is_ruled_out) in [
+            ("[<MAX_ $unit>]", true),
+            ("[<$first _ $second>]", true),
+            ("[<max_ $unit>] + [<$name:snake:upper>]", true),
+            ("fn [<test_ $name>]() {}", false),
+            ("[<T as Limits>::MAX]", false),
+        ] {
+            assert_eq!(rules_out_copies(code), is_ruled_out, "{code}");
+        }
     }
 }

@@ -154,6 +154,70 @@ fn one_with_a_use_that_cannot_be_copied_is_rebuilt() {
 }
 
 #[test]
+fn a_name_means_in_the_copy_what_it_means_in_the_original() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        pub mod own {
+            pub const EPSILON: f64 = 5.0 + 2.0; /* rebuilt */ // expect: + to - missed
+            pub const PI: f64 = 5.0 + 2.0; /* rebuilt */ // expect: + to - missed
+        }
+        pub use own::*;
+        use std::f64::EPSILON;
+        pub fn small() -> f64 { EPSILON }
+        pub fn pi() -> f64 { use std::f64::consts::{self as _, *}; PI }
+        const WIDTH: usize = 5 + 2; // expect: + to - caught
+        pub fn padded(n: u8) -> String { format!("{n:0WIDTH$}") }
+        const INCLUDED: u8 = 5 + 2; /* rebuilt */ // expect: + to - caught
+        pub fn included() -> [u8; 2] { [include!("value.txt"), INCLUDED] }
+        pub struct Wrapping;
+        impl Wrapping {
+            #[allow(overflowing_literals)]
+            const BYTE: u8 = 261 + 2; // expect: + to - caught
+            pub fn byte() -> u8 { Self::BYTE }
+        }
+        #[test] fn foreign() { assert!(small() < 1.0 && pi() > 3.1 && pi() < 3.2) }
+        #[test] fn pads() { assert_eq!(padded(1).len(), 7) }
+        #[test] fn includes() { assert_eq!(included()[0], 7) }
+        #[test] fn wraps() { assert_eq!(Wrapping::byte(), 7) }
+        --- src/value.txt
+        INCLUDED
+        "#,
+    ));
+}
+
+#[test]
+fn one_is_rebuilt_where_a_test_can_tell_the_line_of_a_call() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        pub const LIMIT: u8 = 5 + 2; /* rebuilt */ // expect: + to - missed
+        #[track_caller] pub fn here(_: u8) -> u32 { std::panic::Location::caller().line() }
+        #[test] fn apart() {
+            let first = here(LIMIT);
+            assert_ne!(first, here(LIMIT));
+        }
+        "#,
+    ));
+}
+
+#[test]
+fn one_keeps_its_value_only_if_it_does_in_the_unit_tests_too() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        mod extra;
+        const TOTAL: u8 = 5 + extra::EXTRA; /* rebuilt */ // expect: + to - caught
+        pub fn total() -> u8 { TOTAL }
+        #[test] fn in_tests() { assert_eq!(total(), 7) }
+        --- src/extra.rs
+        #[cfg(test)] pub const EXTRA: u8 = 2;
+        #[cfg(not(test))] pub const EXTRA: u8 = 0;
+        "#,
+    ));
+}
+
+#[test]
 fn a_rerun_sees_a_new_use_in_a_test() {
     let project = tree(
         r#"
@@ -196,5 +260,6 @@ fn mutants_that_give_a_constant_the_same_value_share_a_build() {
         Vec::from_iter(verdicts),
         [caught, caught, missed, missed, caught]
     );
-    assert_eq!(judged.report.run.builds, 1 + 4);
+    // Two rounds find that the unit tests give BY_CRATE another value than the library does.
+    assert_eq!(judged.report.run.builds, 3 + 4);
 }

@@ -53,20 +53,14 @@ impl<'a> Walk<'a> {
         self.visit_type(ty);
         let text = self.source.text;
         let in_value = || words(&text[expr_range(value)]);
-        let varies = |word: &str| {
-            ["test", "line", "column"].contains(&word)
-                || text.matches(&format!("const {word}:")).count() > 1
-        };
         // In these, the released ids name a constant inside the value, so that is what is recorded.
         let kind =
             kind.filter(|it| *it == ConstantKind::Free || in_value().all(|it| it != "const"));
         if let Some(kind) = kind.filter(|_| self.is_among_items() && self.place.constant.is_none())
         {
             // An edit of a table nearly always changes it, and what lies behind a reference is not compared.
-            let is_comparable = kind != ConstantKind::Static
-                && name != "_"
-                && matches!(ty, Type::Path(_))
-                && !in_value().any(varies);
+            let is_comparable =
+                kind != ConstantKind::Static && name != "_" && matches!(ty, Type::Path(_));
             self.here().constant = Some(self.survey.constants.len());
             self.survey.constants.push(Constant {
                 name: name.to_string(),
@@ -125,10 +119,12 @@ impl<'a> Walk<'a> {
         self.place.function.is_none() && !self.place.is_in_macro
     }
 
-    /// What makes an item beside this one exist in the same builds, for the same modules.
+    /// What makes an item beside this one exist in the same builds, for the same modules, and under the same lints.
     fn head(&self, attributes: &[Attribute], visibility: &Visibility) -> String {
-        let cfgs = attributes.iter().filter(|it| it.path().is_ident("cfg"));
-        let parts = cfgs.map(Extent::bytes).chain([visibility.bytes()]);
+        let names = ["cfg", "cfg_attr", "allow", "expect"];
+        let is_kept = |it: &&Attribute| names.iter().any(|name| it.path().is_ident(name));
+        let kept = attributes.iter().filter(is_kept);
+        let parts = kept.map(Extent::bytes).chain([visibility.bytes()]);
         Vec::from_iter(parts.map(|bytes| &self.source.text[bytes])).join(" ")
     }
 }

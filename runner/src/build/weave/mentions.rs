@@ -1,12 +1,16 @@
 //! What the project says of names outside the code of its sources.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use mutants_engine::words;
 use once_cell::unsync::OnceCell;
 
 use crate::build::{Context, project_entries};
 use crate::discover::{Family, SourceFile};
+
+/// The extensions of Rust, and of grammars and templates that hold some.
+const MAY_HOLD_CODE: &str = "rs in inc lalrpop rustpeg html j2 jinja jinja2 stpl tmpl tpl";
 
 pub struct Mentions<'a> {
     context: &'a Context,
@@ -25,7 +29,7 @@ enum Mention {
     Docs,
     /// In a doc comment with a brace, of which a macro may make a format string.
     Format,
-    /// In a Rust file that is no source, which a macro may include.
+    /// In a file that is no source, which a macro or a build script may make code of.
     Unread,
 }
 
@@ -81,11 +85,21 @@ impl<'a> Mentions<'a> {
                 }
             }
         }
+        let including = Vec::from_iter(sources.iter().filter(|it| it.text.contains("include!")));
+        let may_hold_code = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let quoted = format!("{name}\"");
+            let mut kinds = MAY_HOLD_CODE.split(' ');
+            kinds.any(|kind| path.extension().is_some_and(|it| it == kind))
+                || including.iter().any(|it| it.text.contains(&quoted))
+        };
         let entries = project_entries(project, &project.root, &cache.folder);
         for path in entries.map(walkdir::DirEntry::into_path) {
             let mention = match path.extension().and_then(|it| it.to_str()) {
                 Some("md") => Mention::Docs,
-                Some("rs") if sources.iter().all(|source| source.path != path) => Mention::Unread,
+                _ if may_hold_code(&path) && sources.iter().all(|it| it.path != path) => {
+                    Mention::Unread
+                }
                 _ => continue,
             };
             add(&std::fs::read_to_string(path).unwrap_or_default(), mention);

@@ -28,16 +28,16 @@ pub enum Placement {
     AtUses,
     /// A constant's mutant that is rebuilt, if the woven build can evaluate it.
     Probed,
-    Rebuild,
-    /// The constant keeps its value.
+    /// The constant keeps its value, unless the woven build finds a crate in which it does not.
     SameValue,
+    Rebuild,
     /// With the reason.
     Unviable(String),
 }
 
 impl Placement {
     pub fn has_variant(&self) -> bool {
-        matches!(self, Self::AtUses | Self::Probed)
+        matches!(self, Self::AtUses | Self::Probed | Self::SameValue)
     }
 }
 

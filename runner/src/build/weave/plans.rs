@@ -100,6 +100,7 @@ impl Placements<'_> {
             Some(Variant {
                 slot: self.slots.own_switch(&self.context.sources, mutant)?.slot,
                 mutant: (mutant.file == file).then_some(mutant.index),
+                keeps_value: *placement == Placement::SameValue,
                 mentions: mentions.cloned().unwrap_or_default(),
                 switches: BTreeMap::from_iter(functions.map(switch)),
             })
