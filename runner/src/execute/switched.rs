@@ -136,20 +136,36 @@ impl<R: Runner> SwitchedRun<'_, R> {
         if !(may_be_spared && is_cheap(&test) && queue.front().is_some_and(is_cheap)) {
             return self.alone(test, false);
         }
-        let run = Attempt::FIRST.run(&mut |attempt| self.start(&[test], attempt, true))?;
-        if run.end != End::Exceeded(Limit::Steps) {
-            let start = |attempt| self.start(&[test], attempt, false);
-            let outcome = scheduler.policy(test).outcome(&run, start)?;
-            self.note_run(test, outcome, &run);
+        if self.briefly(test)? {
             return Ok(());
         }
+        let mut runaways = vec![test];
         if let Some(next) = queue.pop_front() {
-            self.try_batch(&scheduler.batch(next, queue, BEFORE_A_RUNAWAY))?;
+            match scheduler.batch(next, queue, BEFORE_A_RUNAWAY)[..] {
+                [next] => runaways.extend((!self.briefly(next)?).then_some(next)),
+                ref batch => self.try_batch(batch)?,
+            }
         }
-        match self.goes_on() {
-            true => self.alone(test, false),
-            false => Ok(()),
+        // A budget grows with a test's work, as does the time that a property test takes to shrink its input.
+        runaways.sort_by_key(|&test| scheduler.work(test));
+        for test in runaways {
+            if self.goes_on() {
+                self.alone(test, false)?;
+            }
         }
+        Ok(())
+    }
+
+    /// Tells whether a small budget was enough for an outcome.
+    fn briefly(&mut self, test: usize) -> Result<bool> {
+        let run = Attempt::FIRST.run(&mut |attempt| self.start(&[test], attempt, true))?;
+        if run.end == End::Exceeded(Limit::Steps) {
+            return Ok(false);
+        }
+        let policy = self.scheduler.policy(test);
+        let outcome = policy.outcome(&run, |attempt| self.start(&[test], attempt, false))?;
+        self.note_run(test, outcome, &run);
+        Ok(true)
     }
 
     fn try_batch(&mut self, batch: &[usize]) -> Result<()> {

@@ -127,3 +127,28 @@ fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
     }
     assert!(spared > 0);
 }
+
+#[test]
+fn a_second_runaway_is_not_waited_for_before_the_first() {
+    let mut pairs = 0;
+    for seed in 0..50 {
+        let mut requests = HashMap::<_, Vec<_>>::new();
+        // Every test runs away under every mutant.
+        let decisions = World::new(seed).run(&Disk::default(), 1, false, |request, run| {
+            if let [switch] = request.switches {
+                *run = ended(End::Exceeded(Limit::Steps));
+                let made = requests.entry(switch.slot).or_default();
+                made.push((request.tests.len(), request.is_brief));
+            }
+            Ok(())
+        });
+        decisions.unwrap();
+        for made in requests.values() {
+            if let [(1, true), (1, true), whole, ..] = made[..] {
+                assert_eq!(whole, (1, false));
+                pairs += 1;
+            }
+        }
+    }
+    assert!(pairs > 0);
+}
