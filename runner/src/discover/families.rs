@@ -49,11 +49,10 @@ impl Families {
             constants.map(|index| &*survey.constants[index].name)
         });
         let mutated = BTreeSet::from_iter(mutated);
-        let names = if mutated.is_empty() {
-            HashMap::new()
-        } else {
-            names(sources)
-        };
+        if mutated.is_empty() {
+            return Self(HashMap::new());
+        }
+        let names = names(sources);
         let size: usize = products().map(|it| it.text.len()).sum();
         let most_bytes = BYTES_OF_A_REBUILD + size / SHARE_OF_A_REBUILD;
         let are_copies_safe = !sources.iter().any(|it| rules_out_copies(&it.text));

@@ -35,8 +35,7 @@ impl<'a> Walk<'a> {
     /// One that nothing can change or find by its symbol is as good as a constant.
     pub(super) fn static_item(&mut self, item: &'a syn::ItemStatic) {
         let is_inert = |attribute: &Attribute| {
-            let names = ["doc", "cfg", "allow", "expect"];
-            names.iter().any(|name| attribute.path().is_ident(name))
+            is_one_of(attribute.path(), &["doc", "cfg", "allow", "expect"])
                 || pretty(attribute.path()) == "rustfmt::skip"
         };
         let is_constant = matches!(item.mutability, syn::StaticMutability::None)
@@ -122,11 +121,14 @@ impl<'a> Walk<'a> {
     /// What makes an item beside this one exist in the same builds, for the same modules, and under the same lints.
     fn head(&self, attributes: &[Attribute], visibility: &Visibility) -> String {
         let names = ["cfg", "cfg_attr", "allow", "expect"];
-        let is_kept = |it: &&Attribute| names.iter().any(|name| it.path().is_ident(name));
-        let kept = attributes.iter().filter(is_kept);
+        let kept = attributes.iter().filter(|it| is_one_of(it.path(), &names));
         let parts = kept.map(Extent::bytes).chain([visibility.bytes()]);
         Vec::from_iter(parts.map(|bytes| &self.source.text[bytes])).join(" ")
     }
+}
+
+fn is_one_of(path: &syn::Path, names: &[&str]) -> bool {
+    names.iter().any(|name| path.is_ident(name))
 }
 
 /// It must be unique, or it depends on where it stands.
@@ -142,7 +144,7 @@ fn is_plain_data(ty: &Type) -> bool {
         | Type::Slice(syn::TypeSlice { elem, .. })
         | Type::Reference(syn::TypeReference { elem, .. }) => is_plain_data(elem),
         Type::Tuple(tuple) => tuple.elems.iter().all(is_plain_data),
-        Type::Path(name) => primitives.iter().any(|it| name.path.is_ident(it)),
+        Type::Path(name) => is_one_of(&name.path, &primitives),
         _ => false,
     }
 }
