@@ -25,8 +25,9 @@ impl Supervisor {
     pub fn attempt(&mut self, job: &Job, mut trace: Option<&mut Trace>) -> io::Result<Finished> {
         self.board.clear_results();
         let (mut output, sink) = Output::open()?;
-        let started = self.start(job, sink, trace.as_deref_mut());
         let mut meter = Meter::start(job.limits);
+        let started = self.start(job, sink, trace.as_deref_mut());
+        meter.restart();
         let end = started
             .map_err(while_trying("run", &job.program))
             .and_then(|()| self.watch(job.limits, &mut output, &mut meter, trace));

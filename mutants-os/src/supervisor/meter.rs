@@ -49,6 +49,12 @@ impl Meter {
         self.elapsed
     }
 
+    /// The time so far counts against no limit, but a pause in it may have stopped the job too.
+    pub fn restart(&mut self) {
+        self.elapsed();
+        self.elapsed = Duration::ZERO;
+    }
+
     pub fn excuse(&mut self, delay: Duration) {
         self.excused += delay;
     }
@@ -88,5 +94,18 @@ impl Meter {
         ];
         let exceeded = verdicts.into_iter().find(|(_, exceeded)| *exceeded);
         exceeded.map(|(limit, _)| limit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_while_the_job_is_started_is_seen_and_takes_none_of_its_time() {
+        let mut meter = Meter::start(Limits::default());
+        meter.last_reading -= 2 * PAUSE;
+        meter.restart();
+        assert!(meter.was_paused && meter.elapsed.is_zero());
     }
 }
