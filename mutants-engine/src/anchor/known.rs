@@ -36,11 +36,7 @@ struct Assignment<'a> {
 /// Whether a copy of just the anchor could hide from rustc what it knows of the plain edit.
 pub fn is_hidden_by(anchor: &Anchor, site: &Site, edit: &Edit) -> bool {
     let neighbours = Neighbours::of(site);
-    let is_known = |name: &str| {
-        let is_just_set = || (neighbours.iter()).any(|it| it.have_just_set(site, name));
-        site.local(name)
-            .is_some_and(|it| it.is_known || is_just_set())
-    };
+    let is_known = |name: &str| holds_a_known_number(site, neighbours.as_ref(), name);
     let uses_known = operation_around(site).is_some_and(|operation| {
         let within = |part: Range<usize>| {
             (site.source.text).get(part.start.max(operation.start)..part.end.min(operation.end))
@@ -55,7 +51,25 @@ pub fn is_hidden_by(anchor: &Anchor, site: &Site, edit: &Edit) -> bool {
     uses_known || neighbours.is_some_and(|it| it.pass_on_known(site, edit) && leaves_uses_out(&it))
 }
 
+/// Whether rustc may know the number in a variable that a macro gets, as a statement.
+pub fn may_know_a_variable(site: &Site, call: &syn::Macro) -> bool {
+    let is_it = |stmt: &Stmt| matches!(stmt, Stmt::Macro(it) if ptr::eq(&it.mac, call));
+    let mut blocks = site.path.iter().map(|node| statements(*node));
+    let neighbours = blocks.find_map(|all| Some(Neighbours::at(all, all.iter().position(is_it)?)));
+    words(site.text(call.bytes())).any(|name| holds_a_known_number(site, neighbours.as_ref(), name))
+}
+
+fn holds_a_known_number(site: &Site, neighbours: Option<&Neighbours>, name: &str) -> bool {
+    let is_just_set = || neighbours.is_some_and(|it| it.have_just_set(site, name));
+    (site.local(name)).is_some_and(|it| it.is_known || is_just_set())
+}
+
 impl<'a> Neighbours<'a> {
+    fn at(all: &'a [Stmt], index: usize) -> Self {
+        let (before, own, after) = (&all[..index], &all[index], &all[index + 1..]);
+        Self { before, own, after }
+    }
+
     /// None if the site is in a block, an arm, a closure or the condition of a loop within its statement.
     fn of(site: &Site<'a>) -> Option<Self> {
         let is_in_line = |node: &Node| {
@@ -66,9 +80,10 @@ impl<'a> Neighbours<'a> {
             return None;
         };
         let all = statements(site.path[at - 1]);
-        let index = all.iter().position(|stmt| ptr::eq(stmt, own))?;
-        let (before, after) = (&all[..index], &all[index + 1..]);
-        Some(Self { before, own, after })
+        Some(Self::at(
+            all,
+            all.iter().position(|stmt| ptr::eq(stmt, own))?,
+        ))
     }
 
     /// Whether the statements before give the variable a known number, with no call or branch since.

@@ -48,6 +48,8 @@ pub struct Switching {
     pub anchor: Anchor,
     /// The type of the switched code is fixed by its place.
     pub is_sealed: bool,
+    /// The definitions that its copy may call in the place of the woven ones.
+    pub plain_macros: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,8 +115,11 @@ impl Switching {
             depth,
             is_in_closure,
         };
-        let is_sealed = false;
-        Self { anchor, is_sealed }
+        Self {
+            anchor,
+            is_sealed: false,
+            plain_macros: Vec::new(),
+        }
     }
 
     fn sealed_if(self, is_sealed: bool) -> Self {
@@ -172,8 +177,7 @@ fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
         let expr = match path[at] {
             Node::Body(..) | Node::Fragment => return None,
             Node::Block(block) => return Some(statements(at, content_range(block))),
-            // It may declare names, which are in use to the end of its block.
-            Node::Stmt(Stmt::Macro(call)) if macros::kind(&call.mac).is_none() => {
+            Node::Stmt(Stmt::Macro(call)) if needs_its_block(site, &call.mac) => {
                 at -= 1;
                 continue;
             }
@@ -213,6 +217,16 @@ fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
             (None, _) => return Some(here(Form::Operand)),
         };
     }
+}
+
+/// For a call that is a statement. It may declare names, which are in use to the end of its block,
+/// or compute with a number that rustc knows from there.
+fn needs_its_block(site: &Site, call: &syn::Macro) -> bool {
+    let rules = (call.path.get_ident()).map_or(&[][..], |it| site.source.rules(&it.to_string()));
+    let is_self_contained = !rules.is_empty()
+        && rules.iter().all(|rule| !rule.may_declare)
+        && !known::may_know_a_variable(site, call);
+    macros::kind(call).is_none() && !is_self_contained
 }
 
 /// The outermost macro that may quote or rewrite the node at `at`. A `select!` does neither to a

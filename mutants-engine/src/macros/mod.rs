@@ -2,6 +2,7 @@
 //!
 //! Nothing is expanded. The tokens are parsed where they stand, so every node knows its bytes.
 
+mod declarations;
 mod known;
 mod matcher;
 mod reading;

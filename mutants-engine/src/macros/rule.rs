@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
+use super::declarations::may_declare;
 use super::matcher::Matcher;
 use super::template::{Fragment, Variables, is_braces, is_punct, is_word};
 
@@ -23,6 +24,8 @@ pub struct Rule {
     /// The macros that its body calls.
     calls: HashSet<String>,
     pub(super) makes_tests: bool,
+    /// As a statement, its call may leave names in scope.
+    pub may_declare: bool,
 }
 
 /// What the body of a rule does with a variable.
@@ -58,6 +61,7 @@ impl Rule {
         let mut variables = Variables::default();
         let mut rule = Self {
             matcher: Matcher::new(matcher.stream(), &mut variables),
+            may_declare: may_declare(body.stream(), &variables),
             variables,
             uses: HashMap::new(),
             calls: HashSet::new(),

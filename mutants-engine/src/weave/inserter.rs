@@ -197,8 +197,21 @@ impl Inserter<'_> {
                 &watch::statement(&self.text[bytes.clone()], watched, self.plan.watching);
         }
         let opening = format!("{}{{ {definitions} if {off} {{ {}", outer.0, inner.0);
+        let branches = match self.plain_macros(switches[0]) {
+            plain if plain.is_empty() => branches,
+            plain => format!("{{ {plain} {branches} }}"),
+        };
         let closing = format!("{} }} else {branches} }}{}", inner.1, outer.1);
         self.wrap(bytes, *depth, opening, closing);
+    }
+
+    fn plain_macros(&self, switch: PlannedSwitch) -> String {
+        let narrow = (self.mutant(switch).switching.iter()).filter(|_| switch.rung == Rung::Narrow);
+        let definition = |bytes: &Range<usize>| flattened(&self.text[bytes.clone()]) + ";";
+        narrow
+            .flat_map(|it| &it.plain_macros)
+            .map(definition)
+            .collect()
     }
 
     /// A closure would capture more, and the runtime's checks are not `const`.

@@ -298,6 +298,43 @@ fn what_a_switch_could_change_is_rebuilt() {
 }
 
 #[test]
+fn a_call_that_is_a_statement_is_switched_without_its_block_if_it_declares_nothing() {
+    let is_alone = |rule: &str, lead: &str| {
+        let matcher = "($x:ident, $e:expr; $($t:tt)*)";
+        let text = format!(
+            "macro_rules! m {{ {matcher} => {{ {rule} }} }} fn f(a: u8) {{ {lead}m!(a, a + b;); g() }}"
+        );
+        let survey = extended(&text);
+        let mut mutants = added(&survey).filter(|it| !it.is_in_rule && it.replacement == "-");
+        let mutant = mutants.next().unwrap();
+        let enclosed = survey.enclosed(mutant, mutant.function.unwrap(), Rung::Narrow);
+        !text[enclosed].contains("g()")
+    };
+    for rule in [
+        "{ let y = $e; $x = y; }",
+        "$x = other!($e); assert!($x > 0);",
+        "if let Some(y) = $e { return y }",
+        "$crate::h($e, $($t)*);",
+    ] {
+        assert!(is_alone(rule, ""), "{rule}");
+    }
+    for rule in [
+        "let $x = $e;",
+        "h(); fn $x() -> u8 { $e }",
+        "$x = 1; other!($e);",
+        "$x!($e);",
+        "$x y = $e;",
+        "h($e); $($t)*",
+        "pin!($x); h($e);",
+    ] {
+        assert!(!is_alone(rule, ""), "{rule}");
+    }
+    for lead in ["other::", "let b = 0; "] {
+        assert!(!is_alone("h(1 / $e);", lead), "{lead}");
+    }
+}
+
+#[test]
 fn the_arguments_of_deeply_nested_calls_are_not_copied() {
     let add = "macro_rules! add { ($a:expr, $b:expr) => { $a + $b } }";
     let sum = "macro_rules! sum { ($a:expr) => { $a }; ($a:expr, $($r:expr),+) => { add!($a, sum!($($r),+)) } }";

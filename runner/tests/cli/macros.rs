@@ -296,3 +296,44 @@ fn a_body_that_fits_its_type_compiles() {
         ["uncovered"; 11]
     );
 }
+
+#[test]
+fn a_copy_calls_the_rules_as_they_are_written_where_they_mean_the_same() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        fn offset() -> u32 { 100 } fn zero() -> u32 { 0 }
+        macro_rules! twice { ($x:expr) => { $x + $x } } // expect: + to - caught
+        macro_rules! shifted { ($x:expr) => { $x + offset() } } // expect: + to - caught
+        macro_rules! which { () => { 1 + 0 } }
+        mod other { macro_rules! which { () => { 1 + 1 } } }
+        pub fn mix(mut a: u32, b: u32) -> u32 {
+            macro_rules! step( ($to:ident, $x:expr) => ({ $to = $to * 7 + twice!($x); }); );
+            step!(a, b + 1); // expect: + to - caught
+            step!(a, b + zero()); // expect: + to - missed
+            a
+        }
+        pub fn hygiene(a: u32) -> u32 {
+            macro_rules! first { ($x:expr) => { $x * a } }
+            let (a, offset) = (a * 2, || 5);
+            let same = first!(a + zero()); // expect: + to - missed
+            let kept = shifted!(offset() + zero()); // expect: + to - missed
+            let near = twice!(which!() + zero()); // expect: + to - missed
+            same * kept * near
+        }
+        #[test] fn values() { assert_eq!([mix(1, 2), hygiene(3)], [95, 18 * 105 * 2]) }
+        "#,
+    );
+    let judged = project.holds("--preset=default -F 'replace [+] with - '");
+    let mut in_functions = judged.report.mutants.iter().filter(|it| it.line > 7);
+    assert!(in_functions.all(|it| it.via == Some(Via::Switch)));
+    let woven = project.shell(&format!(
+        "cat $(find '{}' -path '*/woven/*/lib.rs')",
+        project.cache().display()
+    ));
+    let copies = |name| woven.matches(&format!("macro_rules! {name}")).count() - 1;
+    assert_eq!(
+        ["step", "twice", "first", "shifted"].map(copies),
+        [2, 3, 0, 0]
+    );
+}

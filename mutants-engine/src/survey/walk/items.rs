@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
             mem::take(&mut self.path),
             mem::replace(&mut self.locals, parameters),
         );
-        self.at(root, visit);
+        self.scoped(|walk| walk.at(root, visit));
         (self.path, self.locals) = outer;
     }
 

@@ -5,6 +5,7 @@ mod constants;
 mod items;
 mod macros;
 mod place;
+mod plain_macros;
 mod proposals;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use crate::anchor::Marker;
 use crate::constant::is_constant;
 use crate::extent::content_range;
 use crate::operators::Preset;
+use crate::pretty::pretty;
 use crate::site::{Local, Node, calls, has_braces};
 use crate::{Extent, Reason, Source, locals};
 use place::Place;
@@ -46,6 +48,7 @@ struct Walk<'a> {
     place: Rc<Place>,
     path: Vec<Node<'a>>,
     locals: Vec<Local>,
+    macros: Vec<plain_macros::InScope>,
     /// The bytes of the innermost item.
     item: Range<usize>,
     /// Where each item, statement, arm and field ends, by its start.
@@ -63,6 +66,7 @@ pub fn walk(source: &Source, preset: Preset, choices: &Choices) -> Survey {
         place: Rc::default(),
         path: Vec::new(),
         locals: Vec::new(),
+        macros: Vec::new(),
         item: 0..source.text.len(),
         ends: HashMap::new(),
         constant_arguments: HashMap::new(),
@@ -104,9 +108,10 @@ impl<'a> Walk<'a> {
     }
 
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let declared = self.locals.len();
+        let (declared, defined) = (self.locals.len(), self.macros.len());
         visit(self);
         self.locals.truncate(declared);
+        self.macros.truncate(defined);
     }
 
     fn declare(&mut self, pattern: &syn::Pat, value: &Expr) {
@@ -228,8 +233,14 @@ impl<'a> Visit<'a> for Walk<'a> {
             Item::Use(import) => walk.import(import),
             Item::Impl(block) => walk.impl_block(block),
             Item::Trait(definition) => walk.trait_definition(definition),
-            Item::Mod(module) => walk.module(module),
-            Item::Macro(call) => walk.item_macro(&call.attrs, &call.mac, call.ident.as_ref()),
+            Item::Mod(module) => {
+                walk.scoped(|walk| walk.module(module));
+                // Its macros may hide those of this file.
+                if (module.attrs.iter()).any(|it| pretty(it).contains("macro_use")) {
+                    walk.macros.clear();
+                }
+            }
+            Item::Macro(call) => walk.macro_item(call),
             _ => visit::visit_item(walk, item),
         });
     }

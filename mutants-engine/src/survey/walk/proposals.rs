@@ -77,6 +77,9 @@ impl Walk<'_> {
         let mut found = anchor::switching(site, edit, function.is_fragile)?;
         let Anchor { bytes, form, .. } = &mut found.anchor;
         if function.rule.is_none() {
+            if !function.is_in_macro {
+                found.plain_macros = self.plain_macros(bytes);
+            }
             return Some(found);
         }
         if *form == Form::Statements {
