@@ -8,7 +8,7 @@ use crate::discover::{self, Catalog, Filter, Project, SourceFile};
 use crate::execute::{Mode, Session};
 use crate::exit::{Exit, unless_interrupted};
 use crate::report::add_hints;
-use crate::suite::{Suite, repays_optimising};
+use crate::suite::{Optimising, SlowTest, Suite};
 use crate::terminal;
 use crate::timings::Stopwatch;
 
@@ -85,13 +85,26 @@ fn start_once<'a>(
         stopwatch.lap("build");
 
         let (inputs, slots) = (weaver.dir.inputs(&binaries.build), weaver.slots());
-        let suite = Suite::of(&mut weaver.dir, &binaries, &inputs, slots, stopwatch)?;
+        let optimising = optimising(&weaver, catalog, &binaries);
+        let suite = Suite::of(
+            &mut weaver.dir,
+            &binaries,
+            &inputs,
+            (slots, optimising),
+            stopwatch,
+        );
         stopwatch.lap("baseline");
-        match suite {
-            Ok(suite) if is_worth_optimising(&weaver, catalog, &binaries, &suite) => {
-                terminal::status("Optimising", "the build, since the tests are slow");
-                context.optimiser.turn_on(&context.cache)?;
-            }
+        let are_tests_slow = match &suite {
+            Ok(Ok(suite)) => optimising.is_some_and(|it| it.repays(suite.work())),
+            Ok(Err(_)) => false,
+            Err(error) => error.is::<SlowTest>(),
+        };
+        if are_tests_slow {
+            terminal::status("Optimising", "the build, since the tests are slow");
+            context.optimiser.turn_on(&context.cache)?;
+            continue;
+        }
+        match suite? {
             Ok(suite) => return Session::new(weaver, binaries, suite, inputs, mode),
             Err(red) if !context.optimiser.is_on() && red.is_mended(&mut weaver, &binaries)? => {}
             Err(red) => bail!(red.failure(&weaver.dir)),
@@ -99,23 +112,19 @@ fn start_once<'a>(
     }
 }
 
-fn is_worth_optimising(
-    weaver: &Weaver,
-    catalog: &Catalog,
-    binaries: &Binaries,
-    suite: &Suite,
-) -> bool {
+/// None if the build may not be optimised.
+fn optimising(weaver: &Weaver, catalog: &Catalog, binaries: &Binaries) -> Option<Optimising> {
+    let context = weaver.dir.context;
+    let is_allowed =
+        weaver.dir.has_runtime && context.optimiser.may_turn_on() && !context.may_start_cargo();
     let results = catalog
         .open()
         .map(|entry| weaver.result(binaries, entry.at));
-    let rebuilt = results
-        .filter(|it| matches!(it, BuildResult::Rebuild | BuildResult::InMacro(_)))
-        .count();
-    let repays = |build| repays_optimising(&suite.baselines, rebuilt, build);
-    weaver.dir.has_runtime
-        && weaver.dir.context.optimiser.may_turn_on()
-        && !weaver.dir.context.may_start_cargo()
-        && binaries.units.compile_time.is_some_and(repays)
+    let rebuilt = results.filter(|it| matches!(it, BuildResult::Rebuild | BuildResult::InMacro(_)));
+    Some(Optimising {
+        build: binaries.units.compile_time.filter(|_| is_allowed)?,
+        rebuilt: rebuilt.count(),
+    })
 }
 
 pub fn report(

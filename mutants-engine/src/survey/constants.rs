@@ -12,6 +12,8 @@ pub struct Constant {
     pub is_public: bool,
     /// A copy of it may not mean what it does: an attribute macro rewrites it, or it holds an `impl`.
     pub is_fragile: bool,
+    /// An array or a slice that can be copied. Rustc follows no number in it, so one that is picked at run time means the same.
+    pub is_table: bool,
     /// Its `cfg` and lint attributes, and its visibility.
     pub(crate) head: String,
     pub(crate) name_start: usize,

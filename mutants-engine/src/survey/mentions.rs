@@ -14,6 +14,8 @@ pub struct Mention {
     /// Of the token that holds it.
     pub end: usize,
     pub spelling: Spelling,
+    /// It is in an assertion that shows its condition when it fails.
+    pub is_shown: bool,
     pub holder: Holder,
 }
 
@@ -63,7 +65,7 @@ impl Survey {
         is_sought: impl Fn(&str) -> bool,
     ) -> Vec<Mention> {
         let (mut mentions, mut before) = (Vec::new(), Vec::new());
-        // For each open bracket, whether an unknown macro gets what is inside.
+        // For each open bracket, what gets the tokens inside.
         let (mut brackets, mut is_in_use, mut done) = (Vec::new(), false, 0);
         for bytes in tokens {
             let token = &text[bytes.clone()];
@@ -71,9 +73,10 @@ impl Survey {
                 continue;
             }
             done = bytes.end;
-            let is_hidden = brackets.last() == Some(&true);
+            let reader = brackets.last().copied().unwrap_or(Reader::Compiler);
+            let is_hidden = reader == Reader::UnknownMacro;
             match token {
-                "(" | "[" | "{" => brackets.push(is_hidden || calls_unknown_macro(&before)),
+                "(" | "[" | "{" => brackets.push(reader.max(Reader::after(&before))),
                 ")" | "]" | "}" => _ = brackets.pop(),
                 "use" | ";" => is_in_use = token == "use",
                 _ if token.starts_with('/') => continue,
@@ -105,6 +108,7 @@ impl Survey {
                     name: name.to_owned(),
                     end: bytes.end,
                     spelling,
+                    is_shown: reader == Reader::Assertion,
                     holder,
                 });
             }
@@ -160,15 +164,30 @@ fn imports_a_module(code: &str) -> bool {
     globs.any(|at| !is_of_enum(&code[..at]))
 }
 
-/// For the bracket after these tokens. An attribute may be one too, and `dbg!` and `ensure!` show their arguments as text.
-fn calls_unknown_macro(before: &[&str]) -> bool {
-    let is_keyword = |name| ["if", "while", "match", "return", "in", "else"].contains(&name);
-    match *before {
-        [.., "#"] => true,
-        [.., name, "!"] if words(name).eq([name]) && !is_keyword(name) => {
-            macros::kind_named(name).is_none() || ["dbg", "ensure"].contains(&name)
+/// What gets the tokens in a bracket.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reader {
+    Compiler,
+    Assertion,
+    UnknownMacro,
+}
+
+impl Reader {
+    /// For the bracket after these tokens. An attribute may be a macro too, and `dbg!` and `ensure!` show their arguments as text.
+    fn after(tokens: &[&str]) -> Self {
+        let is_keyword = |name| ["if", "while", "match", "return", "in", "else"].contains(&name);
+        match *tokens {
+            [.., "#"] | [.., "dbg" | "ensure", "!"] => Self::UnknownMacro,
+            [.., "assert" | "debug_assert", "!"] => Self::Assertion,
+            [.., name, "!"]
+                if words(name).eq([name])
+                    && !is_keyword(name)
+                    && macros::kind_named(name).is_none() =>
+            {
+                Self::UnknownMacro
+            }
+            _ => Self::Compiler,
         }
-        _ => false,
     }
 }
 

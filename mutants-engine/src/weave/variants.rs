@@ -3,6 +3,7 @@
 //! Beside the constant stands a variant of it with the edit, under a name of its own. Each constant
 //! that is made from it gets a variant too, and each import brings both in. A function that names
 //! any of them gets a copy of its body that names the variants, so rustc resolves every name.
+//! The variants of a table stand in a list, and share one copy that picks from it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,6 +15,9 @@ use super::{CAPPED, RUNTIME, Tag};
 use crate::operators::body::{SIGNED, UNSIGNED};
 use crate::{Constant, ConstantKind, Holder, Mention, Mutant, spliced};
 
+/// The variable that says which variant in a list is on.
+const POSITION: &str = "__mutants_position";
+
 /// What one file holds for the mutant of a constant.
 #[derive(Clone, Debug, Default)]
 pub struct Variant {
@@ -23,6 +27,8 @@ pub struct Variant {
     pub mutant: Option<usize>,
     /// It gave the original's value in one crate that holds it, and must do so in all.
     pub keeps_value: bool,
+    /// The number that it has in common with the other variants in its table's list, if there is a list.
+    pub list: Option<u32>,
     /// Of the constant, of those that are made from it, and of their namesakes.
     pub mentions: Arc<[Mention]>,
     /// The slot of its switch in each function that has a frame.
@@ -34,6 +40,11 @@ impl Variant {
         format!("__VARIANT_{}", self.slot)
     }
 
+    /// Of the item that its users name.
+    fn used_suffix(&self) -> String {
+        (self.list).map_or(self.suffix(), |list| format!("__VARIANTS_{list}"))
+    }
+
     fn held_by(&self, holder: Holder) -> impl Iterator<Item = &Mention> {
         (self.mentions.iter()).filter(move |mention| mention.holder == holder)
     }
@@ -42,7 +53,11 @@ impl Variant {
 impl Inserter<'_> {
     pub fn variants(&mut self) {
         let (survey, mut by_body) = (self.survey, BTreeMap::<_, Vec<_>>::new());
+        let mut lists = BTreeMap::<_, Vec<_>>::new();
         for variant in &self.plan.variants {
+            let listed = variant.list.map(|list| lists.entry(list).or_default());
+            let is_first = listed.as_ref().is_none_or(|listed| listed.is_empty());
+            listed.into_iter().for_each(|listed| listed.push(variant));
             let mutant = variant.mutant.map(|index| &survey.mutants[index]);
             let edited = mutant.and_then(|mutant| Some((mutant, mutant.constant?)));
             if let Some((mutant, constant)) = edited {
@@ -57,9 +72,9 @@ impl Inserter<'_> {
                     Holder::Constant(index) if edited.is_none_or(|(_, it)| it != index) => {
                         self.dependent(variant, index);
                     }
-                    Holder::Import(index) => {
+                    Holder::Import(index) if is_first => {
                         let import = &survey.imports[index];
-                        let item = format!("{}{};", import.item, variant.suffix());
+                        let item = format!("{}{};", import.item, variant.used_suffix());
                         self.add_item(
                             import.end,
                             Tag::Switch(variant.slot).marking(&flattened(&item)),
@@ -72,9 +87,42 @@ impl Inserter<'_> {
                 }
             }
         }
-        for (holder, variants) in by_body {
-            self.switch_body(&holder, &variants);
+        lists.values().for_each(|listed| self.list(listed));
+        for (holder, mut variants) in by_body {
+            variants.sort_by_key(|it| it.list);
+            let (mut opening, mut closing) = (String::new(), String::new());
+            for group in variants.chunk_by(|one, other| one.list == other.list) {
+                let (before, after) = self.body_switch(&holder, group);
+                (opening, closing) = (opening + &before, after + &closing);
+            }
+            let content = survey.copied(&holder);
+            (self.pieces).extend([
+                (content.start, Order::Variants, opening),
+                (content.end, Order::EndOfVariants, closing),
+            ]);
         }
+    }
+
+    /// In the file that defines their table.
+    fn list(&mut self, variants: &[&Variant]) {
+        let (survey, first) = (self.survey, variants[0]);
+        let Some(index) = first.mutant.and_then(|it| survey.mutants[it].constant) else {
+            return;
+        };
+        let Constant {
+            head,
+            name,
+            ty,
+            bytes,
+            ..
+        } = &survey.constants[index];
+        let names = String::from_iter(variants.iter().map(|it| format!("{name}{},", it.suffix())));
+        let (suffix, ty) = (first.used_suffix(), &self.text[ty.clone()]);
+        let item = format!("#[doc(hidden)] {head} const {name}{suffix}: &[{ty}] = &[{names}];");
+        self.add_item(
+            bytes.end,
+            Tag::Switch(first.slot).marking(&flattened(&item)),
+        );
     }
 
     fn add_item(&mut self, offset: usize, item: String) {
@@ -142,21 +190,33 @@ impl Inserter<'_> {
         self.add_item(offset, probe);
     }
 
-    fn switch_body(&mut self, holder: &Holder, variants: &[&Variant]) {
+    /// What goes before and after a body, for the variants of one list or for those of none.
+    fn body_switch(&self, holder: &Holder, variants: &[&Variant]) -> (String, String) {
         let content = self.survey.copied(holder);
         let framed = match *holder {
             Holder::Function(index) if self.plan.frames.contains_key(&index) => Some(index),
             _ => None,
         };
+        let slot = |it: &&Variant| framed.map_or(it.slot, |function| it.switches[&function]);
+        let slots = Vec::from_iter(variants.iter().map(slot));
+        let (pick, copied) = match variants[0].list {
+            Some(_) => {
+                let positions = slots
+                    .iter()
+                    .zip(0..)
+                    .map(|(&slot, at)| (slot, format!("{at}usize")));
+                let position = branches(&Vec::from_iter(positions));
+                (format!("let {POSITION} = {position};"), &variants[..1])
+            }
+            None => (String::new(), variants),
+        };
         let (mut definitions, mut calls) = (String::new(), Vec::new());
-        for variant in variants {
-            let slot = framed.map_or(variant.slot, |function| variant.switches[&function]);
+        for (variant, &slot) in copied.iter().zip(&slots) {
             let copy = escaped(&self.body(variant, holder, framed, &content));
-            let (definition, call) = Tag::Switch(slot).defined_as(&format!("{{ {copy} }}"));
+            let (definition, call) = Tag::Switch(slot).defined_as(&format!("{{ {pick}{copy} }}"));
             definitions += &definition;
             calls.push((slot, call));
         }
-        let slots = Vec::from_iter(calls.iter().map(|(slot, _)| *slot));
         let (import, off) = match framed {
             Some(function) => {
                 let armed = self.armed(function, false);
@@ -177,11 +237,7 @@ impl Inserter<'_> {
             }
         };
         let opening = format!("{import} {{ {definitions} if {off} {{");
-        let closing = format!("}} else {} }}", branches(&calls));
-        (self.pieces).extend([
-            (content.start, Order::Variants, opening),
-            (content.end, Order::EndOfVariants, closing),
-        ]);
+        (opening, format!("}} else {} }}", branches(&calls)))
     }
 
     /// A bare name stays as it is written, for the sake of format strings and `stringify!`.
@@ -192,9 +248,13 @@ impl Inserter<'_> {
         framed: Option<usize>,
         content: &Range<usize>,
     ) -> String {
-        let (suffix, mut bare, mut additions) = (variant.suffix(), BTreeSet::new(), Vec::new());
+        let (suffix, mut bare, mut additions) =
+            (variant.used_suffix(), BTreeSet::new(), Vec::new());
         for mention in variant.held_by(holder.clone()) {
             match mention.spelling.is_bare() {
+                _ if variant.list.is_some() => {
+                    additions.push((mention.end, format!("{suffix}[{POSITION}]")))
+                }
                 true => _ = bare.insert(&mention.name),
                 false => additions.push((mention.end, suffix.clone())),
             }

@@ -42,4 +42,4 @@ pub use shadow::{project_entries, remove_shadow};
 pub use shim::serve as serve_as_tool;
 pub use switch::Switch;
 pub use units::{Presence, Units};
-pub use weave::{Binaries, BuildResult, Weaver};
+pub use weave::{Binaries, BuildResult, ConstantValue, Weaver};

@@ -14,6 +14,8 @@ pub enum Outcome {
     Sometimes,
     /// It failed, and also does with no mutant.
     Flaky,
+    /// The woven build cannot show what it does with the plain edit.
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ pub struct Family {
     pub tests: Option<Digest>,
     /// Each mention in the sources can be copied, and that is quicker than a rebuild.
     pub is_switchable: bool,
+    /// It is one table, which only functions use, and none in a way that shows its name.
+    pub is_table: bool,
 }
 
 /// What the sources hold of one name.
@@ -164,6 +166,7 @@ impl Family {
             }
         }
         family.is_switchable &= bytes - largest <= most_bytes;
+        family.is_table = all.get(first).is_some_and(Name::is_table);
         family.functions.sort();
         for (file, mut mentions) in by_file {
             mentions.sort_by_key(|mention| mention.end);
@@ -186,6 +189,15 @@ fn can_hold(source: &SourceFile, holder: &Holder) -> bool {
 }
 
 impl Name<'_> {
+    fn is_table(&self) -> bool {
+        let is_plain = |(_, it): &(usize, Mention)| {
+            !(it.is_shown
+                || it.spelling == Spelling::Quoted
+                || matches!(it.holder, Holder::Constant(_)))
+        };
+        matches!(self.constants[..], [only] if only.is_table) && self.mentions.iter().all(is_plain)
+    }
+
     /// If not, rustc would find no variant for it, and that would cost a build.
     fn may_be_meant_by(&self, mention: &Mention) -> bool {
         let fits = |constant: &&Constant| match (&constant.kind, &mention.spelling) {

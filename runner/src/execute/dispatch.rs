@@ -28,26 +28,28 @@ impl Session<'_> {
     /// Gives each open mutant its verdict. After an interrupt, some stay pending.
     pub fn execute(&self, catalog: &mut Catalog, stopwatch: &mut Stopwatch) -> Result<()> {
         let (targets, jobs) = (Target::all(self), self.context.project.config.limits.jobs);
-        let queue = WorkQueue::new(self, catalog, &targets);
-        let (switched, rebuilt) = (&queue.switched.1, &queue.rebuilt.1);
-        let counters = self.weaver.counters().filter(|_| !rebuilt.is_empty());
-        let mut lanes = self
-            .weaver
-            .dir
-            .lanes(self.useful_lanes(switched.len()) + 1, self.weaver.slots())?;
+        let mut queue = WorkQueue::new(self, catalog, &targets);
+        let (switched, rebuilt) = (queue.switched.1.len(), queue.rebuilt.1.len());
+        // Counters take stack too.
+        let may_count = (rebuilt > 0 || queue.has_partial()) && !self.suite().has_larger_stacks();
+        let counters = may_count.then(|| self.weaver.counters()).flatten();
+        let mut lanes =
+            (self.weaver.dir).lanes(self.useful_lanes(switched) + 1, self.weaver.slots())?;
         let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
-        let mut folders = workers.folders(rebuilt.len())?;
+        let mut folders = workers.folders(rebuilt)?;
 
-        let progress = Progress::start(switched.len() + rebuilt.len());
+        let progress = Progress::start(switched + rebuilt);
         let (mut by_switch, mut by_rebuild) = (Vec::new(), Vec::new());
         let shared = Jobs::new(jobs);
-        let mut switch = || self.switch(&mut lanes, &shared, switched, &mut by_switch, &progress);
+        let mut switch = |queue: &WorkQueue, decisions: &mut Vec<_>| {
+            self.switch(&mut lanes, &shared, &queue.switched.1, decisions, &progress)
+        };
         let stands = |decision: &Decision| self.scheduler.upholds(decision);
-        let mut rebuild = || {
+        let mut rebuild = |queue: &WorkQueue| {
             until_settled(
                 &mut folders,
                 |folder, left| workers.takes_part(folder, left).then_some(()),
-                rebuilt,
+                &queue.rebuilt.1,
                 &mut by_rebuild,
                 &progress,
                 |folder, case| {
@@ -62,10 +64,10 @@ impl Session<'_> {
                 let held = shared.take_if_free();
                 scope.spawn(|| {
                     let _held = held;
-                    rebuild()
+                    rebuild(&queue)
                 })
             });
-            let switched = switch();
+            let switched = switch(&queue, &mut by_switch);
             drop(switching);
             stopwatch.lap("switched mutants");
             switched.and(background.map_or(Ok(()), parallel::join))
@@ -73,7 +75,11 @@ impl Session<'_> {
         // Each kind may bring a test into doubt that the other has relied on.
         let mut known = None;
         while known.replace(self.scheduler.steadiness()) != Some(self.scheduler.steadiness()) {
-            rebuild().and_then(|()| switch())?;
+            switch(&queue, &mut by_switch)?;
+            for _ in 0..queue.add_pending((self, catalog, &targets), &by_switch) {
+                progress.take_back(Verdict::Pending);
+            }
+            rebuild(&queue)?;
         }
         stopwatch.lap("rebuilt mutants");
 
@@ -81,6 +87,7 @@ impl Session<'_> {
         let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
         let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
+        let judged = judged.filter(|(_, decision)| decision.verdict != Verdict::Pending);
         let mut decisions = BTreeMap::from_iter(judged.chain(queue.decided));
         for (index, first) in queue.alike {
             let shared = decisions.get(&first).map(|decision| Decision {

@@ -34,6 +34,7 @@ pub struct Run {
     pub end: End,
     pub output: String,
     pub wall: Duration,
+    pub steps: u64,
     /// No other test can have had a part in it.
     pub is_isolated: bool,
     /// It compiled the test too, as rustdoc does, so that no repeat is cheap.
@@ -89,6 +90,7 @@ impl Run {
             end,
             output: finished.output,
             wall,
+            steps: finished.steps,
             is_isolated,
             has_compiled: false,
             trace,

@@ -1,6 +1,6 @@
 //! The open mutants, sorted by what it takes to judge them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mutants_report::{MutantId, Verdict};
 
@@ -11,7 +11,7 @@ use super::session::Session;
 use super::switched::SwitchedCase;
 use super::target::Target;
 use super::verdict::Decision;
-use crate::build::BuildResult;
+use crate::build::{BuildResult, ConstantValue};
 use crate::discover::{Catalog, Entry, FunctionAt, SourceFile};
 use crate::ids::Digest;
 use crate::suite::Test;
@@ -24,12 +24,15 @@ pub struct WorkQueue<'a> {
     pub rebuilt: (Vec<usize>, Vec<RebuiltCase<'a>>),
     /// Each with the rebuilt mutant that makes the same program, and whose verdict it gets.
     pub alike: Vec<(usize, usize)>,
+    by_value: HashMap<ConstantValue, usize>,
+    /// The switched mutants that are rebuilt after all.
+    handed_on: HashSet<usize>,
 }
 
 impl<'a> WorkQueue<'a> {
     pub fn new(session: &Session, catalog: &Catalog, targets: &'a [Target<'a>]) -> Self {
         let (sources, mut queue) = (&session.context.sources, Self::default());
-        let (mut rebuilt, mut by_value) = (Vec::new(), HashMap::new());
+        let mut rebuilt = Vec::new();
         let mut exits = session.weaver.frames();
         exits.retain(|_, function| may_exit_with_success(sources, *function));
         let passes_an_exit = |&test: &usize| {
@@ -45,14 +48,18 @@ impl<'a> WorkQueue<'a> {
             let (at, mut case) = (entry.at, switched_case(session, &[entry]));
             let judges = session.context.project.judges(&sources[at.file].owners);
             let result = session.weaver.result(&session.binaries, at);
-            let is_switched =
-                matches!(result, BuildResult::Switched(_)) && judges.is_disjoint(&unswitchable);
+            let has_switch = match result {
+                BuildResult::Switched(_) => true,
+                BuildResult::SwitchedInPart(_) => !session.scheduler.rules.is_matrix,
+                _ => false,
+            };
+            let is_switched = has_switch && judges.is_disjoint(&unswitchable);
             let is_seen = |&test: &usize| {
                 let baseline = &session.suite().baselines[test];
                 case.switches.iter().any(|it| baseline.reaches(it.slot))
             };
             let reach = match case.tests.is_empty() {
-                true if is_switched => Reach::Never,
+                true if is_switched && !case.is_partial => Reach::Never,
                 true => Reach::Unknown,
                 false if case.tests.iter().any(is_seen) => Reach::Seen,
                 false => Reach::Possible,
@@ -63,30 +70,23 @@ impl<'a> WorkQueue<'a> {
                 BuildResult::SameValue => {
                     Decision::unrun(Verdict::Missed, "the constant keeps its value")
                 }
-                BuildResult::Switched(_) if is_switched => {
+                _ if is_switched => {
                     case.may_exit |= case.tests.iter().any(passes_an_exit);
                     queue.switched.extend([(index, case)]);
                     continue;
                 }
-                BuildResult::Switched(_) | BuildResult::InMacro(_) | BuildResult::Rebuild => {
-                    let value = session.binaries.values.of(sources, at);
-                    let first = value.map_or(index, |it| *by_value.entry(it).or_insert(index));
-                    if first != index {
-                        queue.alike.push((index, first));
-                        continue;
-                    }
-                    let expansions = session.context.prints.expansions(sources, at);
-                    case.subject.own = Digest::of((case.subject.own, expansions));
-                    let mut case = RebuiltCase::new(session, entry, case.subject, targets);
-                    if let BuildResult::InMacro(switches) = result {
-                        let is_heard = may_switch_macros && judges.is_disjoint(&unswitchable);
-                        case.switches = is_heard.then_some(switches);
-                    }
-                    let Recalled::All(decision) = case.recall(&session.scheduler) else {
-                        rebuilt.push((index, case));
-                        continue;
+                _ => {
+                    let is_heard = may_switch_macros && judges.is_disjoint(&unswitchable);
+                    let switches = match result {
+                        BuildResult::InMacro(switches) if is_heard => Some(switches),
+                        _ => None,
                     };
-                    decision
+                    let case = queue.rebuilt_case(session, (index, entry), case.subject, targets);
+                    rebuilt.extend(case.map(|mut case| {
+                        case.switches = switches;
+                        (index, case)
+                    }));
+                    continue;
                 }
             };
             queue.decided.push((index, decision));
@@ -96,23 +96,82 @@ impl<'a> WorkQueue<'a> {
         queue.rebuilt = rebuilt.into_iter().unzip();
         queue
     }
+
+    /// Whether a mutant is switched for only some of its tests.
+    pub fn has_partial(&self) -> bool {
+        self.switched.1.iter().any(|it| it.is_partial)
+    }
+
+    /// Has the switched mutants rebuilt whose tests left them pending, and tells how many more rebuilds that makes.
+    pub fn add_pending(
+        &mut self,
+        (session, catalog, targets): (&Session, &Catalog, &'a [Target<'a>]),
+        by_switch: &[Option<Decision>],
+    ) -> usize {
+        let before = self.rebuilt.0.len();
+        for (position, decision) in by_switch.iter().enumerate() {
+            let (index, own) = (
+                self.switched.0[position],
+                &self.switched.1[position].subject,
+            );
+            let is_pending = decision.iter().any(|it| it.verdict == Verdict::Pending);
+            if is_pending && self.handed_on.insert(index) {
+                // What its switch showed is remembered too.
+                let subject = Subject {
+                    id: MutantId(format!("{}+rebuilt", own.id)),
+                    own: own.own,
+                };
+                let entry = (index, &catalog.entries[index]);
+                let case = self.rebuilt_case(session, entry, subject, targets);
+                self.rebuilt.extend(case.map(|case| (index, case)));
+            }
+        }
+        self.rebuilt.0.len() - before
+    }
+
+    /// None if another mutant or an earlier run gives it its verdict.
+    fn rebuilt_case(
+        &mut self,
+        session: &Session,
+        (index, entry): (usize, &Entry),
+        mut subject: Subject,
+        targets: &'a [Target<'a>],
+    ) -> Option<RebuiltCase<'a>> {
+        let sources = &session.context.sources;
+        let value = session.binaries.values.of(sources, entry.at);
+        let first = value.map_or(index, |it| *self.by_value.entry(it).or_insert(index));
+        if first != index {
+            self.alike.push((index, first));
+            return None;
+        }
+        let expansions = session.context.prints.expansions(sources, entry.at);
+        subject.own = Digest::of((subject.own, expansions));
+        let case = RebuiltCase::new(session, entry, subject, targets);
+        let Recalled::All(decision) = case.recall(&session.scheduler) else {
+            return Some(case);
+        };
+        self.decided.push((index, decision));
+        None
+    }
 }
 
 /// Mutants of one function, all on at once.
 pub fn switched_case(session: &Session, entries: &[&Entry]) -> SwitchedCase {
     let (context, at) = (session.context, entries[0].at);
-    let (mut switches, mut ids) = (Vec::new(), Vec::new());
+    let (mut switches, mut ids, mut is_partial) = (Vec::new(), Vec::new(), false);
     for entry in entries {
         ids.push(&*entry.mutant.id.0);
-        if let BuildResult::Switched(more) = session.weaver.result(&session.binaries, entry.at) {
+        let result = session.weaver.result(&session.binaries, entry.at);
+        is_partial |= matches!(result, BuildResult::SwitchedInPart(_));
+        if let BuildResult::Switched(more) | BuildResult::SwitchedInPart(more) = result {
             switches.extend(more);
         }
     }
     let judges = context.project.judges(&context.sources[at.file].owners);
-    let package =
-        |test: usize| session.invocations()[session.suite().tests[test].invocation].package;
+    let target = |test: usize| &session.invocations()[session.suite().tests[test].invocation];
     let mut tests = Vec::from_iter(session.scheduler.reaching(&switches));
-    tests.retain(|&test| judges.contains(&package(test)));
+    tests.retain(|&test| judges.contains(&target(test).package));
+    tests.retain(|&test| !(is_partial && target(test).is_rustdoc()));
     let function = at.function(&context.sources);
     let own = Digest::of(function.map(|function| context.prints.function(function)));
     SwitchedCase {
@@ -122,6 +181,7 @@ pub fn switched_case(session: &Session, entries: &[&Entry]) -> SwitchedCase {
         },
         switches,
         tests,
+        is_partial,
         may_exit: function.is_some_and(|it| body(&context.sources, it).contains("exit(")),
     }
 }

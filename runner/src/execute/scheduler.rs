@@ -176,6 +176,7 @@ impl Scheduler {
         let baseline = &self.suite.baselines[test];
         self.rules.shares_processes
             && self.suite.tests[test].libtest_name().is_some()
+            && self.suite.tests[test].stack.is_none()
             && !(baseline.needs_own_process || self.is_flaky(test))
             // One that sleeps takes no CPU time, and would hold up an earlier failure.
             && baseline.cost.is_cheap()

@@ -40,6 +40,8 @@ pub struct SwitchedCase {
     pub tests: Vec<usize>,
     /// A kill is not the last word, since another test may end the process with success first.
     pub may_exit: bool,
+    /// Other tests have a say too, and only a rebuild can ask them.
+    pub is_partial: bool,
 }
 
 struct SwitchedRun<'a, R> {
@@ -53,8 +55,9 @@ struct SwitchedRun<'a, R> {
 }
 
 impl SwitchedCase {
+    /// The verdict is `Pending` if it takes a rebuild.
     pub fn decide(&self, scheduler: &Scheduler, runner: &mut impl Runner) -> Result<Decision> {
-        if self.tests.is_empty() {
+        if self.tests.is_empty() && !self.is_partial {
             return Ok(Decision {
                 verdict: Verdict::Uncovered,
                 ..Decision::default()
@@ -94,6 +97,10 @@ impl SwitchedCase {
         let heard = heard(scheduler, &outcomes)
             .map(|(test, outcome)| (scheduler.name(*test), outcome.clone()));
         let mut decision = Decision::of(Via::Switch, reached_by.collect(), &Vec::from_iter(heard));
+        let is_open = decision.killed_by.is_empty() || scheduler.rules.is_matrix;
+        if is_open && (self.is_partial || outcomes.iter().any(|(_, it)| *it == Outcome::Unknown)) {
+            return Ok(Decision::default());
+        }
         (decision.is_reused, decision.rests_on) = (is_reused, outcomes);
         Ok(decision)
     }
@@ -197,9 +204,20 @@ impl<R: Runner> SwitchedRun<'_, R> {
     }
 
     fn note_run(&mut self, test: usize, outcome: Outcome, run: &Run) {
-        let is_libtest = self.scheduler.suite.tests[test].libtest_name().is_some();
+        let suite = &self.scheduler.suite;
+        let is_libtest = suite.tests[test].libtest_name().is_some();
         let has_exited = run.passed && is_libtest && !transcript::is_complete(&run.output);
-        self.note(test, if has_exited { Outcome::Exited } else { outcome });
+        // With more steps it may go deeper than the usual stack lets the plain edit go.
+        let may_be_deeper = match run.passed {
+            true => run.steps > suite.baselines[test].cost.steps,
+            false => transcript::has_overflowed(&run.output),
+        };
+        let outcome = match outcome {
+            _ if may_be_deeper && suite.tests[test].stack.is_some() => Outcome::Unknown,
+            _ if has_exited => Outcome::Exited,
+            outcome => outcome,
+        };
+        self.note(test, outcome);
     }
 
     /// The outcomes from `first` on are of this batch.

@@ -14,7 +14,7 @@ use super::switched::Request;
 use super::target::Target;
 use crate::build::Invocation;
 use crate::cache::{Outcome, Steadiness, Trace};
-use crate::suite::{Temporary, transcript};
+use crate::suite::{Stack, Temporary, transcript};
 
 /// A target that fails this soon after its usual time has not waited for a clock to run out.
 const PROMPT: Duration = Duration::from_secs(1);
@@ -293,6 +293,8 @@ impl TargetRun<'_> {
             (None, _) => self.target.cost,
         };
         let tests = named.unwrap_or(&self.target.tests);
+        let stack = suite.stack(tests).filter(|_| is_control);
+        job.env.extend(stack.map(Stack::variable));
         job.has_own_temporary = suite.temporary(tests) == Temporary::Scratch;
         job.limits = session.context.project.config.limits.rebuilt(usual);
         // Tests that run side by side count each other's steps.

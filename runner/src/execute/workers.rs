@@ -61,12 +61,12 @@ impl<'a> Workers<'a> {
     pub fn folders(&self, mutants: usize) -> Result<Vec<Folder<'a>>> {
         let jobs = self.context.project.config.limits.jobs;
         let folder = |number| {
-            let builder = (number == 0)
+            let builder = (number == 0 && mutants > 0)
                 .then(|| self.open(number, mutants > 1))
                 .transpose()?;
             Ok(Folder { number, builder })
         };
-        (0..jobs.min(mutants)).map(folder).collect()
+        (0..jobs).map(folder).collect()
     }
 
     /// A folder that has begun goes on to the end.

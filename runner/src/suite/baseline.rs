@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mutants_os::{End, Finished, Job, Lane, Limit, Limits};
 use serde::{Deserialize, Serialize};
 
 use super::temporary::Temporary;
 use super::test::Test;
 use super::transcript;
+use super::work::{Optimising, SlowTest};
 use crate::build::{Invocation, LIBRARY_PATH};
 use crate::cache::{Trace, Unseen};
 use crate::limits::Cost;
@@ -50,12 +51,12 @@ pub struct Symptoms {
 }
 
 impl Baseline {
-    /// `build` is the folder of the invocations' build.
+    /// `build` is the folder of the invocations' build. With `optimising`, it may fail with [`SlowTest`].
     pub fn record(
         lane: &mut Lane,
         test: &Test,
         (invocations, build): (&[Invocation], &Path),
-        wall: Option<Duration>,
+        (wall, optimising): (Option<Duration>, Option<Optimising>),
     ) -> Result<Result<Self, Symptoms>> {
         let limits = Limits {
             wall,
@@ -68,7 +69,7 @@ impl Baseline {
             ..test.job(invocations)
         };
         let invocation = &invocations[test.invocation];
-        let mut record = |job| Self::record_job(lane, job, (test, invocation), build);
+        let mut record = |job| Self::record_job(lane, job, (test, invocation), build, optimising);
         // Rustdoc has scratch files, and hands its folder on to each doctest.
         let gains = |usual: &Self| match usual.temporary {
             Temporary::Unused => test.doctest.is_some(),
@@ -102,13 +103,21 @@ impl Baseline {
         mut job: Job,
         (test, invocation): (&Test, &Invocation),
         build: &Path,
+        optimising: Option<Optimising>,
     ) -> Result<Result<Self, Symptoms>> {
+        job.limits.slow_steps = optimising.map(Optimising::patience);
         let (mut baseline, mut failures) = (None::<Self>, Vec::new());
         let mut kills = 0;
         lane.board().record();
         let mut attempts = if test.is_verbatim { 1 } else { ATTEMPTS };
         while failures.len() < attempts {
             let finished = test.run(lane, &job, invocation)?;
+            if finished.end == End::Exceeded(Limit::Steps) && job.limits.slow_steps.take().is_some()
+            {
+                let part = [(Cost::from(&finished), lane.board().seen().len())];
+                ensure!(!optimising.is_some_and(|it| it.repays(part)), SlowTest);
+                continue;
+            }
             if matches!(finished.end, End::Signalled(KILL)) && kills < ATTEMPTS {
                 // That says more of the machine than of the test.
                 kills += 1;

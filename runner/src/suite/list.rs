@@ -8,6 +8,7 @@ use mutants_os::End;
 
 use super::baseline::Symptoms;
 use super::doctests::{self, Merging};
+use super::stacks::Needs;
 use super::test::Test;
 use crate::build::{BuildDir, DOCTESTS, Invocation};
 use crate::discover::Project;
@@ -124,6 +125,10 @@ fn libtests(
         let ignored = HashSet::<_>::from_iter(names(&["--list", "--ignored"])?.unwrap_or_default());
         all.retain(|name| !ignored.contains(name));
     }
-    let test = |name: &String| Test::new(index, Some(name), None);
+    let needs = dir.has_runtime.then(|| Needs::recall(dir.context));
+    let test = |name: &String| Test {
+        stack: needs.as_ref().and_then(|it| it.of(invocation, name)),
+        ..Test::new(index, Some(name), None)
+    };
     Ok(Some(all.iter().map(test).collect()))
 }

@@ -6,19 +6,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mutants_os::Lane;
-use mutants_report::{TestName, abridged, count, some_of};
+use mutants_report::TestName;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, Symptoms};
 use super::doctests::Merging;
 use super::list::{list_some, name};
+use super::red::Red;
+use super::stacks::Stack;
 use super::temporary::Temporary;
 use super::test::Test;
-use super::{text_checks, transcript};
-use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
+use super::text_checks;
+use super::work::Optimising;
+use crate::build::{BuildDir, Invocation};
 use crate::cache::Unseen;
 use crate::discover::Project;
-use crate::exit::Failure;
 use crate::ids::Digest;
 use crate::limits::Cost;
 use crate::timings::Stopwatch;
@@ -51,9 +53,6 @@ pub struct Suite {
     pub(super) targets: Vec<(Digest, Digest)>,
 }
 
-/// The tests that fail with no mutant active. Never empty.
-pub struct Red(pub Vec<(Test, Symptoms)>);
-
 impl Suite {
     pub fn hiding_the_switch(&self) -> impl Iterator<Item = &Test> {
         let all = self.tests.iter().zip(&self.baselines);
@@ -63,6 +62,18 @@ impl Suite {
     /// Then a target may need the earlier ones to have run.
     pub fn has_verbatim(&self) -> bool {
         self.tests.iter().any(|test| test.is_verbatim)
+    }
+
+    pub fn has_larger_stacks(&self) -> bool {
+        self.tests.iter().any(|test| test.stack.is_some())
+    }
+
+    /// What a process of the woven build that runs these tests needs, if not the usual.
+    pub fn stack(&self, tests: &[usize]) -> Option<Stack> {
+        tests
+            .iter()
+            .filter_map(|&test| self.tests[test].stack)
+            .max()
     }
 
     /// What a process that runs these tests needs.
@@ -75,6 +86,11 @@ impl Suite {
     pub fn cost(&self, tests: &[usize]) -> Cost {
         let each = tests.iter().map(|&test| self.baselines[test].cost);
         each.fold(Cost::default(), Cost::and)
+    }
+
+    /// The cost of each test, and how many slots it reaches.
+    pub fn work(&self) -> impl Iterator<Item = (Cost, usize)> {
+        (self.baselines.iter()).map(|it| (it.cost, it.trace.slots.len()))
     }
 
     /// Whether these tests mostly wait, and for nothing outside their process.
@@ -109,7 +125,7 @@ impl Suite {
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
         let all = (0..invocations.len()).collect();
-        Self::default().add_targets(dir, (invocations, &all), slots, stopwatch)
+        Self::default().add_targets(dir, (invocations, &all), (slots, None), stopwatch)
     }
 
     /// Records the tests of the `wanted` invocations, among which are all of rustdoc's or none.
@@ -117,7 +133,7 @@ impl Suite {
         mut self,
         dir: &mut BuildDir,
         (invocations, wanted): (&[Invocation], &BTreeSet<usize>),
-        slots: usize,
+        (slots, optimising): (usize, Option<Optimising>),
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
         let (context, folder) = (dir.context, dir.folder.clone());
@@ -126,6 +142,7 @@ impl Suite {
         let patience = Some(patience).filter(|_| !project.config.cargo.is_nextest());
         let limit = project.config.limits.with_no_mutant();
         let wall = |test: &Test| limit.or(patience.filter(|_| test.libtest_name().is_some()));
+        let bounds = |test: &Test| (wall(test), optimising);
         let built = (invocations, &*folder);
         let is_rustdoc = |index: usize| invocations[index].is_rustdoc();
         let (mut wanted, mut merging) = (wanted.clone(), Merging::Allowed);
@@ -138,7 +155,7 @@ impl Suite {
             }
             self.doctest_build = listing.doctest_build.unwrap_or(self.doctest_build);
             let mut lanes = dir.lanes(project.config.limits.jobs, slots)?;
-            red.extend(self.add(listing.tests, built, &mut lanes, wall)?);
+            red.extend(self.add(listing.tests, built, &mut lanes, bounds)?);
             let has_failed_merged = (red.iter()).any(|(test, _)| test.is_merged_by_us(invocations));
             if !has_failed_merged || merging == Merging::Never {
                 break lanes;
@@ -168,9 +185,12 @@ impl Suite {
                     is_verbatim,
                     ..Test::new(invocation, None, None)
                 };
-                for (failed, _) in
-                    suite.add(targets.iter().map(unit).collect(), built, &mut lanes, wall)?
-                {
+                for (failed, _) in suite.add(
+                    targets.iter().map(unit).collect(),
+                    built,
+                    &mut lanes,
+                    bounds,
+                )? {
                     targets.remove(&failed.invocation);
                 }
                 red.retain(|(test, _)| !targets.contains(&test.invocation));
@@ -230,10 +250,10 @@ impl Suite {
         tests: Vec<Test>,
         built: (&[Invocation], &Path),
         lanes: &mut [Lane],
-        wall: impl Fn(&Test) -> Option<Duration> + Sync,
+        bounds: impl Fn(&Test) -> (Option<Duration>, Option<Optimising>) + Sync,
     ) -> Result<Vec<(Test, Symptoms)>> {
         let results = parallel::map(lanes, &tests, |lane, test| {
-            Baseline::record(lane, test, built, wall(test))
+            Baseline::record(lane, test, built, bounds(test))
         })?;
         let mut red = Vec::new();
         for (test, result) in tests.into_iter().zip(results) {
@@ -257,62 +277,5 @@ impl Suite {
         }));
         kept.sort_by_key(|(test, _)| test.invocation);
         (self.tests, self.baselines) = kept.into_iter().unzip();
-    }
-}
-
-impl Red {
-    /// Finds out why the first of them fails, and tells whether that could be mended: by leaving out
-    /// a test of the source text, or by taking the switches out of a function.
-    pub fn is_mended(&self, weaver: &mut Weaver, binaries: &Binaries) -> Result<bool> {
-        let (context, invocations) = (weaver.dir.context, &binaries.build.invocations);
-        let suspect = text_checks::suspect(context, invocations, &self.0[0]);
-        if let Some(check) = suspect.filter(|_| !weaver.frames().is_empty()) {
-            let plain = weaver.dir.build_originals()?;
-            let passes = self.passes_in(invocations, &weaver.dir, &plain)?;
-            return passes
-                .then(|| text_checks::remember(context, check))
-                .transpose()
-                .map(|_| passes);
-        }
-        let Symptoms { output, reached } = &self.0[0].1;
-        let passes = |dir: &mut BuildDir, build: &Build| {
-            self.passes_in(&binaries.build.invocations, dir, build)
-        };
-        weaver.bisection().of_test_failure(output, reached, passes)
-    }
-
-    /// Whether the first of them passes in another build of the same targets as `earlier`.
-    pub fn passes_in(&self, earlier: &[Invocation], dir: &BuildDir, build: &Build) -> Result<bool> {
-        let (test, _) = &self.0[0];
-        let is_same = |found: &Invocation| found.is_same_target(&earlier[test.invocation]);
-        let Some(invocation) = build.invocations.iter().position(is_same) else {
-            return Ok(false);
-        };
-        let test = Test {
-            nextest: test.nextest.clone(),
-            ..Test::new(invocation, test.libtest_name(), None)
-        };
-        let (mut lane, mut job) = (dir.lanes(1, 0)?.remove(0), test.job(&build.invocations));
-        job.limits.wall = dir.context.project.config.limits.with_no_mutant();
-        let finished = test.run(&mut lane, &job, &build.invocations[invocation])?;
-        Ok(test.passed(&finished))
-    }
-
-    pub fn failure(&self, dir: &BuildDir) -> Failure {
-        let mut names: Vec<&str> = Vec::new();
-        for (test, symptoms) in &self.0 {
-            let inner = transcript::culprits(&symptoms.output);
-            match test.bare_name.is_none() && !inner.is_empty() {
-                true => names.extend(inner),
-                false => names.push(&test.name.0),
-            }
-        }
-        Failure::Baseline(format!(
-            "{} with no mutant active, so every mutant would look caught: {}\n\
-             make `cargo test` pass first, or leave a test out with `-- --skip NAME`\n\n{}",
-            count(names.len(), "test") + if names.len() == 1 { " fails" } else { " fail" },
-            some_of(&names, 20),
-            abridged(&dir.unshadowed(transcript::gist(&self.0[0].1.output)), 4000)
-        ))
     }
 }

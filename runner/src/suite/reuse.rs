@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::record::{Red, Suite};
+use super::record::Suite;
+use super::red::Red;
+use super::work::Optimising;
 use crate::build::{Binaries, BuildDir, Context, Invocation};
 use crate::cache::{Inputs, Trace, Unseen};
 use crate::files;
@@ -26,7 +28,7 @@ impl Suite {
         dir: &mut BuildDir,
         binaries: &Binaries,
         inputs: &Inputs,
-        slots: usize,
+        (slots, optimising): (usize, Option<Optimising>),
         stopwatch: &mut Stopwatch,
     ) -> Result<Result<Self, Red>> {
         let (context, invocations) = (dir.context, &binaries.build.invocations);
@@ -41,7 +43,8 @@ impl Suite {
             tracing::debug!("the baseline is reused");
             return Ok(Ok(kept));
         }
-        let mut recorded = kept.add_targets(dir, (invocations, &wanted), slots, stopwatch)?;
+        let mut recorded =
+            kept.add_targets(dir, (invocations, &wanted), (slots, optimising), stopwatch)?;
         if let Ok(suite) = &mut recorded {
             let print = |(index, it)| (identity(it), grounds.basis(it, suite, index));
             suite.targets = invocations.iter().enumerate().map(print).collect();

@@ -9,6 +9,7 @@ use mutants_report::{TestName, TestOrigin};
 use serde::{Deserialize, Serialize};
 
 use super::nextest::NextestTest;
+use super::stacks::Stack;
 use crate::build::{Invocation, shim};
 use crate::discover::Project;
 use crate::exit::Failure;
@@ -25,6 +26,8 @@ pub struct Test {
     pub is_verbatim: bool,
     /// If nextest has listed it.
     pub nextest: Option<Box<NextestTest>>,
+    /// If the usual one is too small for it in the woven build.
+    pub stack: Option<Stack>,
 }
 
 /// A doctest that has been compiled and kept.
@@ -47,6 +50,7 @@ impl Test {
             doctest,
             is_verbatim: false,
             nextest: None,
+            stack: None,
         }
     }
 
@@ -80,7 +84,11 @@ impl Test {
                     ..job
                 }
             }
-            (None, Some(name)) => invocation.named([name.as_str()]),
+            (None, Some(name)) => {
+                let mut job = invocation.named([name.as_str()]);
+                job.env.extend(self.stack.map(Stack::variable));
+                job
+            }
             (None, None) if self.is_verbatim => invocation.verbatim(invocations),
             (None, None) => invocation.whole(),
         }

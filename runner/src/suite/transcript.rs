@@ -37,6 +37,11 @@ pub fn is_complete(output: &str) -> bool {
     output.contains("\ntest result: ")
 }
 
+/// Whether the standard library ended the process over a thread's stack.
+pub fn has_overflowed(output: &str) -> bool {
+    output.contains(" has overflowed its stack")
+}
+
 /// The name and output of each failed test.
 pub fn failures(output: &str) -> impl Iterator<Item = (&str, &str)> {
     output

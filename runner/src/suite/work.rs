@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::baseline::Baseline;
+use crate::limits::Cost;
 
 /// With fewer steps, a test's time goes to the system or to other crates.
 const BUSY_STEPS: u64 = 10_000;
@@ -12,14 +12,46 @@ const SURVIVAL: u32 = 10;
 const BUILD_FACTOR: u32 = 4;
 /// Below this, it is not worth even the small risk that optimised code behaves differently.
 const LEAST_WORK: Duration = Duration::from_secs(10);
+/// A test is weighed by itself once it would repay optimising if it reached this many mutants.
+const USUAL_REACH: u32 = 100;
 
-/// `build` is what the project's own crates take to compile.
-pub fn repays_optimising(baselines: &[Baseline], rebuilt: usize, build: Duration) -> bool {
-    let busy = baselines.iter().filter(|it| it.cost.steps >= BUSY_STEPS);
-    let runs = |test: &Baseline| test.trace.slots.len() as u32 / SURVIVAL + rebuilt as u32 / 2;
-    let work: Duration = busy.map(|test| test.cost.cpu * runs(test)).sum();
-    // A rebuild compiles only a part again.
-    work > LEAST_WORK + build * (BUILD_FACTOR + rebuilt as u32 / 2)
+/// What optimising would cost.
+#[derive(Clone, Copy)]
+pub struct Optimising {
+    /// How many mutants are rebuilt.
+    pub rebuilt: usize,
+    /// What the project's own crates take to compile.
+    pub build: Duration,
+}
+
+/// The baseline was given up, since a part of one test repays optimising already.
+#[derive(Debug, thiserror::Error)]
+#[error("a test is too slow without optimisation")]
+pub struct SlowTest;
+
+impl Optimising {
+    /// Each test comes with the number of slots that it reaches.
+    pub fn repays(self, tests: impl IntoIterator<Item = (Cost, usize)>) -> bool {
+        let busy = tests
+            .into_iter()
+            .filter(|(cost, _)| cost.steps >= BUSY_STEPS);
+        let work = busy.map(|(cost, reached)| cost.cpu * self.runs(reached as u32));
+        work.sum::<Duration>() > self.cost()
+    }
+
+    /// The steps and the CPU time past which it is worth asking whether a test needs to go on.
+    pub(super) fn patience(self) -> (u64, Duration) {
+        (BUSY_STEPS, self.cost() / self.runs(USUAL_REACH))
+    }
+
+    fn runs(self, reached: u32) -> u32 {
+        reached / SURVIVAL + self.rebuilt as u32 / 2
+    }
+
+    /// A rebuild compiles only a part again.
+    fn cost(self) -> Duration {
+        LEAST_WORK + self.build * (BUILD_FACTOR + self.rebuilt as u32 / 2)
+    }
 }
 
 #[cfg(test)]
@@ -29,10 +61,10 @@ mod tests {
     #[test]
     fn only_much_work_in_the_mutated_code_repays() {
         let repays = |seconds, steps, reached, build| {
-            let mut test = Baseline::default();
-            (test.cost.cpu, test.cost.steps) = (Duration::from_secs(seconds), steps);
-            test.trace.slots = (0..reached).collect();
-            repays_optimising(&[test], 0, Duration::from_secs(build))
+            let mut cost = Cost::default();
+            (cost.cpu, cost.steps) = (Duration::from_secs(seconds), steps);
+            let build = Duration::from_secs(build);
+            Optimising { rebuilt: 0, build }.repays([(cost, reached)])
         };
         assert!(repays(3, 1_000_000, 200, 2));
         assert!(!repays(3, 100, 200, 2));

@@ -21,7 +21,7 @@ fn judged(project: &Project) -> Judged {
 }
 
 #[test]
-fn one_that_only_prose_names_is_switched_and_one_that_a_doctest_may_name_is_not() {
+fn one_that_a_doctest_may_name_is_rebuilt_unless_another_test_catches_it() {
     judged(&tree(
         r#"
         --- README.md
@@ -37,6 +37,13 @@ fn one_that_only_prose_names_is_switched_and_one_that_a_doctest_may_name_is_not(
         /// ```
         pub const DOCUMENTED: u8 = BEHIND;
         const BEHIND: u8 = 5 + 2; /* rebuilt */ // expect: + to - caught
+        /// ```
+        /// assert_eq!(sample::both(), [sample::TESTED, sample::MIRRORED]);
+        /// ```
+        pub fn both() -> [u8; 2] { [TESTED, MIRRORED] }
+        pub const TESTED: u8 = 5 + 2; // expect: + to - caught
+        pub const MIRRORED: u8 = 5 + 2; /* rebuilt */ // expect: + to - missed
+        #[test] fn first() { assert_eq!(both()[0], 7) }
         const PADDED: core::time::Duration = core::time::Duration::from_secs(5 + 2); // expect: + to - caught
         pub fn seconds() -> u64 { PADDED.as_secs() }
         #[test] fn waits() { assert_eq!(seconds(), 7) }
@@ -90,6 +97,65 @@ fn one_is_switched_in_other_modules_constants_and_tests_with_one_build() {
         "#,
     ));
     assert_eq!(judged.report.run.builds, 1);
+}
+
+#[test]
+fn the_mutants_of_a_table_share_one_copy_of_each_user() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        mod tables;
+        use tables::{NAMES, SQUARES};
+        const ONE: u8 = 2 + 1; // expect: + to - missed
+        pub fn square(at: usize) -> u8 { let unique_word = SQUARES[at]; unique_word + tables::ZEROS[0] * ONE }
+        pub fn names() -> impl Iterator<Item = &'static str> { Box::new(NAMES.iter().map(|it| it.0)) as Box<dyn Iterator<Item = _>> }
+        pub fn sum() -> u8 { NAMES.iter().map(|it| it.1).sum() }
+        pub fn zeros() -> &'static [u8; 1] { &tables::ZEROS }
+        #[test] fn squares() { assert_eq!([square(0), square(2)], [4, 16]) }
+        #[test] fn mirrors() { assert_eq!(square(1), SQUARES[1]) }
+        #[test] fn sums() { assert_eq!((sum(), names().count()), (3, 2)) }
+        #[test] fn one_address() { assert_eq!(zeros().as_ptr(), tables::ZEROS.as_ptr()) }
+        --- src/tables.rs
+        pub const SQUARES: [u8; 4] = [
+            3 + 1, // expect: + to - caught
+            8 + 1, // expect: + to - missed
+            15 + 1, // expect: + to - caught
+            1 + 24, // expect: + to - unviable
+        ];
+        pub static ZEROS: [u8; 1] = [0 + 0]; // expect: + to - missed
+        pub const NAMES: &[(&str, u8)] = &[
+            ("a", 1 + 0), // expect: + to - missed
+            ("b", 1 + 1), // expect: + to - caught
+        ];
+        "#,
+    );
+    assert_eq!(judged(&project).report.run.builds, 2);
+    let woven = project.shell(&format!(
+        "cat $(find '{}' -path '*/woven/*/lib.rs')",
+        project.cache().display()
+    ));
+    // The original, and a copy for each of the three constants.
+    assert_eq!(woven.matches("let unique_word").count(), 4);
+}
+
+#[test]
+fn a_table_that_must_be_known_at_compile_time_is_switched_all_the_same() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        const MATCHED: [u8; 2] = [
+            5 + 2, // expect: + to - caught
+            5 + 0, // expect: + to - missed
+        ];
+        const MEASURED: &[u8] = &[0; 5 + 2]; // expect: + to - caught
+        const SHOWN: [u8; 1] = [5 + 2]; // expect: + to - missed
+        pub fn matches(pair: [u8; 2]) -> bool { match pair { MATCHED => true, _ => false } }
+        pub fn size() -> usize { size_of::<[u8; MEASURED.len()]>() }
+        pub fn check(n: u8) { assert!(n < SHOWN[0]) }
+        #[test] fn values() { assert!(matches([7, 5]) && size() == 7) }
+        #[test] #[should_panic = "N[0]"] fn refuses() { check(9) }
+        "#,
+    ));
 }
 
 #[test]

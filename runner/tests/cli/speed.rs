@@ -520,3 +520,55 @@ fn two_tests_of_one_name_are_not_taken_for_one_that_starts_threads() {
     let counts = counts.map(|rest| rest.lines().next().unwrap().parse::<u64>().unwrap());
     assert!((2_000_000..100_000_000).contains(&counts.max().unwrap()));
 }
+
+#[test]
+fn a_test_that_fills_its_stack_gets_a_larger_one_and_only_deeper_runs_are_rebuilt() {
+    let terms = " + (depth ^ 3) % 7 * 0".repeat(12);
+    let project = tree(&format!(
+        r#"
+        --- src/lib.rs
+        pub fn count(depth: u64) -> u64 {{
+            if depth == 0 {{ return 0 }}
+            let rest = count(depth - 1);
+            let _ = 0 {terms};
+            rest + 1 // expect: + to - caught
+        }}
+        pub fn deeper() -> bool {{ count(DEPTH / 8) > 0 }} // expect: / to * caught
+        pub fn shallower() -> bool {{ count(DEPTH * 1) > 0 }} // expect: * to / missed
+        const DEPTH: u64 = 2000;
+        #[test] fn deep() {{ assert!(count(DEPTH) == DEPTH && deeper() && shallower()) }}
+        "#
+    ));
+    let judged = project.holds("-F 'in count$' -F 'with \\* in deeper' -F 'with / in shallower'");
+    let via = |name| judged.mutant(name).via;
+    assert_eq!(via("with * in deeper"), Some(Via::Rebuild));
+    assert_eq!(via("with / in shallower"), Some(Via::Switch));
+    let mut in_count = (judged.report.mutants.iter()).filter(|it| it.line == 4);
+    assert!(in_count.any(|it| it.via == Some(Via::Switch)));
+
+    let too_deep = project.read("src/lib.rs").replace("2000", "20_000");
+    project.write("src/lib.rs", too_deep);
+    (project.mutate(&["-F", "in deeper"]).exits(4)).says("has overflowed its stack");
+}
+
+#[test]
+fn a_slow_test_is_not_run_to_its_end_before_the_build_is_optimised() {
+    let functions = String::from_iter((0..300).map(|n| format!("pub fn f{n}() {{}} ")));
+    let calls = String::from_iter((0..300).map(|n| format!("f{n}(); ")));
+    let project = tree(&format!(
+        r#"
+        --- src/lib.rs
+        {functions}
+        pub fn next(a: u8) -> u8 {{ a + 1 }} // expect: + to - caught
+        #[test] fn slow_and_red_unless_optimised() {{
+            if !include_str!("lib.rs").contains(concat!("inlined", "::")) {{
+                for _ in 0..10_000_000 {{ {calls} }}
+                panic!("it ran to its end");
+            }}
+            assert_eq!(next(1), 2);
+        }}
+        "#
+    ));
+    let judged = project.holds("-F 'with -'");
+    assert!(judged.ran.stderr.contains("Optimising the build"));
+}

@@ -64,6 +64,7 @@ impl<'a> Walk<'a> {
             self.survey.constants.push(Constant {
                 name: name.to_string(),
                 bytes: self.item.clone(),
+                is_table: !matches!(kind, ConstantKind::Associated(_)) && is_table(ty),
                 kind,
                 is_public: matches!(visibility, Visibility::Public(_)),
                 is_fragile: self.place.is_under_foreign_macro || in_value().any(cannot_be_copied),
@@ -134,6 +135,14 @@ fn is_one_of(path: &syn::Path, names: &[&str]) -> bool {
 /// It must be unique, or it depends on where it stands.
 fn cannot_be_copied(word: &str) -> bool {
     ["impl", "line", "column", "no_mangle", "link_section"].contains(&word)
+}
+
+fn is_table(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(to) => matches!(*to.elem, Type::Array(_) | Type::Slice(_)),
+        Type::Array(_) => is_plain_data(ty),
+        _ => false,
+    }
 }
 
 /// Made of numbers and text alone, and so of nothing with a cell in it.

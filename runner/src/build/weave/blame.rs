@@ -96,7 +96,18 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
                 .map(|mutant| (mutant, placements.below(mutant))),
         );
     }
+    // A copy that variants share may fail just because it picks one at run time.
+    let mut tables = Vec::new();
+    demotions.retain(|(mutant, placement)| {
+        let is_own = matches!(placement, Placement::Unviable(_));
+        let table = placements.listed(*mutant).filter(|_| !is_own);
+        tables.extend(table);
+        table.is_none()
+    });
     let mut has_moved = false;
+    for table in tables {
+        has_moved |= placements.unlist(table);
+    }
     for (mutant, placement) in demotions {
         has_moved |= placements.demote(mutant, placement);
     }

@@ -23,10 +23,20 @@ struct Found<'a> {
     may_docs_include: bool,
 }
 
+/// What may use a constant besides the code that is known to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Users {
+    None,
+    Doctests,
+    Unknown,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mention {
     /// In a doc comment or in Markdown, and so perhaps in a doctest.
     Docs,
+    /// In Markdown, of which a build script may make ordinary tests.
+    Tested,
     /// In a doc comment with a brace, of which a macro may make a format string.
     Format,
     /// In a file that is no source, which a macro or a build script may make code of.
@@ -39,13 +49,19 @@ impl<'a> Mentions<'a> {
         Self { context, found }
     }
 
-    /// Whether nothing can use these constants but the code that is known to.
-    pub fn are_all_known(&self, family: &Family) -> bool {
+    pub fn users(&self, family: &Family) -> Users {
         let found = self.found.get_or_init(|| self.find());
-        family.names.iter().all(|name| {
-            let is_hidden = !family.public.contains(name) && !found.may_docs_include;
-            (found.by_name[&**name].iter()).all(|&it| it == Mention::Docs && is_hidden)
-        })
+        let of_name = |name: &String| {
+            let is_hidden = !family.public.contains(name);
+            let of_mention = move |mention: &Mention| match mention {
+                _ if found.may_docs_include => Users::Unknown,
+                Mention::Docs | Mention::Tested if is_hidden => Users::None,
+                Mention::Docs => Users::Doctests,
+                Mention::Tested | Mention::Format | Mention::Unread => Users::Unknown,
+            };
+            found.by_name[&**name].iter().map(of_mention)
+        };
+        (family.names.iter().flat_map(of_name).max()).unwrap_or(Users::None)
     }
 
     fn find(&self) -> Found<'a> {
@@ -60,7 +76,7 @@ impl<'a> Mentions<'a> {
         let mut by_name = HashMap::from_iter(constants.map(|it| (&*it.name, HashSet::new())));
         let mut add = |text: &str, mention| {
             let is_prose = |word: &str| {
-                mention == Mention::Docs
+                matches!(mention, Mention::Docs | Mention::Tested)
                     && text.matches(word).count() == text.matches(&format!("{word}`")).count()
             };
             may_docs_include |= mention != Mention::Unread
@@ -93,9 +109,11 @@ impl<'a> Mentions<'a> {
             kinds.any(|kind| path.extension().is_some_and(|it| it == kind))
                 || including.iter().any(|it| it.text.contains(&quoted))
         };
+        let has_build_script = sources.iter().any(|it| it.is_in_build_script);
         let entries = project_entries(project, &project.root, &cache.folder);
         for path in entries.map(walkdir::DirEntry::into_path) {
             let mention = match path.extension().and_then(|it| it.to_str()) {
+                Some("md") if has_build_script => Mention::Tested,
                 Some("md") => Mention::Docs,
                 _ if may_hold_code(&path) && sources.iter().all(|it| it.path != path) => {
                     Mention::Unread

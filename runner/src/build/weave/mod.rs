@@ -13,4 +13,5 @@ mod slots;
 mod values;
 mod weaver;
 
+pub use values::ConstantValue;
 pub use weaver::{Binaries, BuildResult, Weaver};

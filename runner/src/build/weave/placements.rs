@@ -11,7 +11,7 @@ use mutants_report::MutantId;
 use serde::{Deserialize, Serialize};
 
 use super::evaluated;
-use super::mentions::{Mentions, types_with_deref};
+use super::mentions::{Mentions, Users, types_with_deref};
 use super::slots::{SlotRanges, Slots};
 use crate::build::{Context, Switch};
 use crate::discover::{Catalog, FunctionAt, MutantAt};
@@ -47,6 +47,7 @@ struct Memory {
     externals: Option<Digest>,
     ranges: SlotRanges,
     unwoven: HashSet<Digest>,
+    unlisted: HashSet<String>,
     /// Each with a digest of the code around it.
     by_mutant: HashMap<MutantId, (Digest, Placement)>,
 }
@@ -61,9 +62,13 @@ pub struct Placements<'a> {
     pub assumed_externals: Option<Digest>,
     /// The mutants of constants, which may have a part in any file.
     pub in_constants: Vec<MutantAt>,
+    /// Those of them whose constant, or one that is made from it, a doctest may name.
+    pub named_by_doctests: HashSet<MutantAt>,
     pub is_annotated: bool,
     pub with_deref: Vec<&'a str>,
     unwoven: HashSet<Digest>,
+    /// The names of the tables whose variants cannot share a copy of each user.
+    unlisted: HashSet<String>,
     ids: HashMap<MutantAt, MutantId>,
 }
 
@@ -90,8 +95,10 @@ impl<'a> Placements<'a> {
             framed: BTreeSet::new(),
             assumed_externals: memory.externals,
             unwoven: memory.unwoven,
+            unlisted: memory.unlisted,
             ids: HashMap::new(),
             in_constants: Vec::new(),
+            named_by_doctests: HashSet::new(),
             is_annotated: catalog.is_annotated,
             with_deref: types_with_deref(&context.sources),
         };
@@ -115,7 +122,12 @@ impl<'a> Placements<'a> {
                     .of
                     .insert(entry.at, remembered.unwrap_or(Placement::Narrow).max(top));
                 placements.ids.insert(entry.at, entry.mutant.id.clone());
-                (placements.in_constants).extend(context.family(entry.at).map(|_| entry.at));
+                if let Some(family) = context.family(entry.at) {
+                    placements.in_constants.push(entry.at);
+                    let is_named =
+                        family.is_switchable && mentions.users(family) == Users::Doctests;
+                    (placements.named_by_doctests).extend(is_named.then_some(entry.at));
+                }
             }
         }
         placements
@@ -130,6 +142,7 @@ impl<'a> Placements<'a> {
             externals: Some(externals),
             by_mutant: self.of.iter().map(entry).collect(),
             unwoven: self.unwoven.clone(),
+            unlisted: self.unlisted.clone(),
             ranges: std::mem::take(&mut self.slots.ranges),
         };
         self.context.cache.write(MEMORY, &memory)?;
@@ -153,6 +166,20 @@ impl<'a> Placements<'a> {
             .get_mut(&mutant)
             .filter(|present| **present < placement);
         present.map(|present| *present = placement).is_some()
+    }
+
+    /// The name of its table, if its variant stands in a list.
+    pub fn listed(&self, mutant: MutantAt) -> Option<&'a str> {
+        let name = &mutant.constant(&self.context.sources)?.name;
+        let is_listed = self.of[&mutant] == Placement::AtUses
+            && self.context.family(mutant)?.is_table
+            && !self.unlisted.contains(name);
+        is_listed.then_some(name)
+    }
+
+    /// Gives each variant of a table its own copies, and tells whether that is news.
+    pub fn unlist(&mut self, table: &str) -> bool {
+        self.unlisted.insert(table.to_owned())
     }
 
     /// Leaves a function as it was written, and tells whether it was woven.
@@ -243,7 +270,7 @@ impl<'a> Placements<'a> {
         } else if family.is_switchable
             && family.functions.iter().all(|it| self.framed.contains(it))
             && (!self.is_annotated || family.mentions.iter().all(is_within_reach))
-            && mentions.are_all_known(family)
+            && mentions.users(family) != Users::Unknown
         {
             Placement::AtUses
         } else {

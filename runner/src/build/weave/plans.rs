@@ -97,8 +97,10 @@ impl Placements<'_> {
             let functions = family.functions.iter();
             let functions = functions.filter(|it| it.file == file && mentions.is_some());
             let switch = |it: &FunctionAt| (it.index, self.slots.switch(mutant, *it).slot);
+            let own = self.slots.own_switch(&self.context.sources, mutant)?;
             Some(Variant {
-                slot: self.slots.own_switch(&self.context.sources, mutant)?.slot,
+                slot: own.slot,
+                list: self.listed(mutant).map(|_| own.frame),
                 mutant: (mutant.file == file).then_some(mutant.index),
                 keeps_value: *placement == Placement::SameValue,
                 mentions: mentions.cloned().unwrap_or_default(),

@@ -22,6 +22,8 @@ use crate::terminal;
 /// What the build has made of a mutant.
 pub enum BuildResult {
     Switched(Vec<Switch>),
+    /// A doctest may name its constant, and would get the original.
+    SwitchedInPart(Vec<Switch>),
     /// It is switched in a procedural macro, whose users must be rebuilt.
     InMacro(Vec<Switch>),
     Rebuild,
@@ -111,18 +113,20 @@ impl<'a> Weaver<'a> {
 
     /// `mutant` must have been open when the weaver was made.
     pub fn result(&self, binaries: &Binaries, mutant: MutantAt) -> BuildResult {
+        let is_partial = self.placements.named_by_doctests.contains(&mutant);
         match (&self.placements.of[&mutant], binaries.denied.get(&mutant)) {
             (Placement::Unviable(error), _) | (_, Some(error)) => {
                 BuildResult::Unviable(error.clone())
             }
             (Placement::Narrow | Placement::Body | Placement::AtUses, _)
-                if binaries.units.runs_in_macros_only(mutant.file) =>
+                if binaries.units.runs_in_macros_only(mutant.file) && !is_partial =>
             {
                 BuildResult::InMacro(self.placements.switches(mutant))
             }
             _ if binaries.units.runs_at_build_time(mutant.file) => BuildResult::Rebuild,
             (Placement::SameValue, _) => BuildResult::SameValue,
             (Placement::Probed | Placement::Rebuild, _) => BuildResult::Rebuild,
+            _ if is_partial => BuildResult::SwitchedInPart(self.placements.switches(mutant)),
             _ => BuildResult::Switched(self.placements.switches(mutant)),
         }
     }

@@ -129,24 +129,25 @@ fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
 }
 
 #[test]
-fn a_second_runaway_is_not_waited_for_before_the_first() {
+fn of_two_runaways_both_get_a_brief_turn_and_then_the_lighter_is_waited_for() {
     let mut pairs = 0;
     for seed in 0..50 {
-        let mut requests = HashMap::<_, Vec<_>>::new();
+        let (world, mut requests) = (World::new(seed), HashMap::<_, Vec<_>>::new());
+        let work = |tests: &[usize]| world.suite().cost(tests).cpu;
         // Every test runs away under every mutant.
-        let decisions = World::new(seed).run(&Disk::default(), 1, false, |request, run| {
+        let decisions = world.run(&Disk::default(), 1, false, |request, run| {
             if let [switch] = request.switches {
                 *run = ended(End::Exceeded(Limit::Steps));
                 let made = requests.entry(switch.slot).or_default();
-                made.push((request.tests.len(), request.is_brief));
+                made.push((request.tests.len(), request.is_brief, work(request.tests)));
             }
             Ok(())
         });
         decisions.unwrap();
         for made in requests.values() {
-            if let [(1, true), (1, true), whole, ..] = made[..] {
-                assert_eq!(whole, (1, false));
-                pairs += 1;
+            if let [(1, true, first), (1, true, second), whole, ..] = made[..] {
+                assert_eq!(whole, (1, false, first.min(second)));
+                pairs += usize::from(second < first);
             }
         }
     }

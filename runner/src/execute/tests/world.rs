@@ -141,6 +141,7 @@ impl World {
                 switches,
                 tests,
                 may_exit: false,
+                is_partial: false,
             }
         };
         let (cases, tamper) = (
@@ -164,7 +165,7 @@ impl World {
         Ok(results.into_iter().map(Option::unwrap).collect())
     }
 
-    fn suite(&self) -> Suite {
+    pub fn suite(&self) -> Suite {
         let mut suite = Suite::default();
         for test in 0..TESTS {
             let name = format!("t{test}");
@@ -177,7 +178,7 @@ impl World {
             suite.baselines.push(Baseline {
                 cost: Cost {
                     wall,
-                    cpu: wall,
+                    cpu: wall * rng.u32(1..30),
                     ..Cost::default()
                 },
                 trace: self.behaviour(test, None).trace(),
@@ -257,6 +258,7 @@ pub fn ended(end: End) -> Run {
         end,
         output: String::new(),
         wall: Duration::from_secs(1),
+        steps: 0,
         is_isolated: true,
         has_compiled: false,
         trace: Trace::default(),
