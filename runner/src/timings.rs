@@ -38,7 +38,7 @@ impl Stopwatch {
         self.started.elapsed()
     }
 
-    pub fn analysis(&self, report: &Report) -> Analysis {
+    pub fn analysis(&self, report: &Report, items: Table) -> Analysis {
         let step = |(name, time): &(&str, Duration)| {
             let share = 100.0 * time.as_secs_f64() / report.run.seconds;
             Row::new([
@@ -78,6 +78,7 @@ impl Stopwatch {
                     &["test", "seconds", "survivors reached"],
                     slow,
                 ),
+                items,
             ],
         }
     }

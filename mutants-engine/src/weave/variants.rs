@@ -27,6 +27,8 @@ pub struct Variant {
     pub mutant: Option<usize>,
     /// It gave the original's value in one crate that holds it, and must do so in all.
     pub keeps_value: bool,
+    /// Its bytes cannot be compared, as those of a pointer cannot.
+    pub is_opaque: bool,
     /// The number that it has in common with the other variants in its table's list, if there is a list.
     pub list: Option<u32>,
     /// Of the constant, of those that are made from it, and of their namesakes.
@@ -134,7 +136,7 @@ impl Inserter<'_> {
         let value = Tag::Value(variant.slot).around(&format!("({value})"));
         let head = head(variant, constant, &self.text[constant.ty.clone()]);
         self.add_item(constant.bytes.end, format!("{head} = {value};"));
-        if self.plan.compares_constants && constant.is_comparable {
+        if self.plan.compares_constants && constant.is_comparable && !variant.is_opaque {
             self.comparison(variant, mutant, constant);
         }
     }

@@ -21,6 +21,7 @@ fn woven(text: &str, names: &[&str]) -> String {
             slot: 9,
             mutant: Some(0),
             keeps_value: false,
+            is_opaque: false,
             list: None,
             mentions: mentions(text, names).into(),
             switches: [(0, 5)].into(),

@@ -31,6 +31,9 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
         .map(|session| pairs::judge(session, &catalog, args.order.budget, args.order.seed))
         .transpose()?
         .inspect(|_| stopwatch.lap("pairs of mutants"));
+    let slowest = args
+        .timings
+        .then(|| report::slowest_items(&catalog, &context.sources));
     let mut report = Report {
         second_order,
         ..pipeline::report(&context, catalog, session, &stopwatch)
@@ -43,7 +46,7 @@ pub fn run(mut args: RunArgs) -> Result<Exit> {
         stopwatch.lap("probe infections");
     }
     analyses::add_derived(&mut report);
-    let timings = args.timings.then(|| stopwatch.analysis(&report));
+    let timings = slowest.map(|items| stopwatch.analysis(&report, items));
     report.analyses.extend(timings);
 
     let exit = gate.conclude(&mut report, &folder)?;

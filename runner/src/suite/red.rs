@@ -7,7 +7,7 @@ use super::baseline::Symptoms;
 use super::stacks::{Needs, Stack};
 use super::test::Test;
 use super::{text_checks, transcript};
-use crate::build::{Binaries, Build, BuildDir, Invocation, Weaver};
+use crate::build::{Binaries, Build, BuildDir, Invocation, Rebuilder, Weaver};
 use crate::exit::Failure;
 
 /// Never empty.
@@ -19,7 +19,7 @@ impl Red {
     pub fn is_mended(&self, weaver: &mut Weaver, binaries: &Binaries) -> Result<bool> {
         let (context, invocations) = (weaver.dir.context, &binaries.build.invocations);
         let is_woven = !weaver.frames().is_empty();
-        if is_woven && self.get_larger_stacks(&mut weaver.dir, &binaries.build)? {
+        if is_woven && self.get_larger_stacks(&weaver.dir, &binaries.build)? {
             return Ok(true);
         }
         let suspect = text_checks::suspect(context, invocations, &self.0[0]);
@@ -44,7 +44,7 @@ impl Red {
     }
 
     /// Tells whether any overflowed its stack only because the code is woven.
-    fn get_larger_stacks(&self, dir: &mut BuildDir, woven: &Build) -> Result<bool> {
+    fn get_larger_stacks(&self, dir: &BuildDir, woven: &Build) -> Result<bool> {
         let (context, invocations, mut deep) = (dir.context, &woven.invocations, Vec::new());
         for (test, symptoms) in &self.0 {
             let is_deep = transcript::has_overflowed(&symptoms.output)
@@ -63,9 +63,11 @@ impl Red {
         if deep.is_empty() {
             return Ok(false);
         }
-        let (plain, mut needs) = (dir.build_originals()?, Needs::recall(context));
+        // In the folder of the rebuilds, which leaves the woven build as it is.
+        let mut other = Rebuilder::open(context, 0, None)?.dir;
+        let (plain, mut needs) = (other.build_originals()?, Needs::recall(context));
         for (test, name, stack) in deep {
-            if !passes(test, None, invocations, (dir, &plain))? {
+            if !passes(test, None, invocations, (&other, &plain))? {
                 return Ok(false);
             }
             needs.add(&invocations[test.invocation], name, stack);

@@ -159,6 +159,21 @@ fn a_table_that_must_be_known_at_compile_time_is_switched_all_the_same() {
 }
 
 #[test]
+fn one_whose_bytes_cannot_be_compared_is_switched() {
+    judged(&tree(
+        r#"
+        --- src/lib.rs
+        #[repr(C)] pub struct Named(&'static str, u8);
+        #[repr(C)] pub struct Padded(u8, u32);
+        const NAMED: Named = Named("a", 5 + 2); // expect: + to - caught
+        const PADDED: Padded = Padded(1, 5 + 0); // expect: + to - missed
+        pub fn sum() -> u32 { NAMED.1 as u32 * PADDED.1 }
+        #[test] fn sums() { assert_eq!(sum(), 35) }
+        "#,
+    ));
+}
+
+#[test]
 fn namesakes_and_associated_constants_keep_apart() {
     judged(&tree(
         r#"

@@ -572,3 +572,21 @@ fn a_slow_test_is_not_run_to_its_end_before_the_build_is_optimised() {
     let judged = project.holds("-F 'with -'");
     assert!(judged.ran.stderr.contains("Optimising the build"));
 }
+
+#[test]
+fn the_timings_name_the_items_whose_mutants_were_rebuilt() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        const SIZE: usize = 5 + 2; // expect: + to - caught
+        pub fn zeros() -> [u8; SIZE] { [0; SIZE] }
+        pub fn next(a: u8) -> u8 { a + 1 } // expect: + to - caught
+        #[test] fn both() { assert_eq!((zeros().len(), next(1)), (7, 2)) }
+        "#,
+    );
+    let judged = project.holds("-F 'with -' --timings");
+    for row in ["SIZE +[0-9.]+ +1 +1 +0", "next +[0-9.]+ +1 +0 +0"] {
+        let row = regex::Regex::new(&format!("src/lib.rs: {row}")).unwrap();
+        assert!(row.is_match(&judged.ran.stdout), "{}", judged.ran.stdout);
+    }
+}

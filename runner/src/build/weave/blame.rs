@@ -42,7 +42,7 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
     let sources = &placements.context.sources;
     let (mut demotions, mut found_evaluated, mut untagged) =
         (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
-    let mut locator = Locator::new(placements, dir);
+    let (mut locator, mut opaque) = (Locator::new(placements, dir), Vec::new());
     let origins = Vec::from_iter(errors.iter().map(|error| locator.origin(error)));
     let cascades = Cascades::of(placements, &origins);
     for (error, origin) in errors.iter().zip(&origins) {
@@ -51,6 +51,11 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
             found_evaluated.extend(functions.filter(|it| it.get(sources).may_be_evaluated()));
         } else if expansions::is_echo(placements, (error, origin), errors.iter().zip(&origins)) {
             continue;
+        } else if let Some((mutant, Tag::SameValue(_))) = origin.inside
+            && placements.of[&mutant] == Placement::AtUses
+            && !is_out_of_bounds(error)
+        {
+            opaque.push(mutant);
         } else if let Some(outer) = origin.around {
             // Only the two together fail, so the edit of the caller must be tried by itself.
             demotions.push((outer, Placement::Rebuild));
@@ -105,6 +110,9 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
         table.is_none()
     });
     let mut has_moved = false;
+    for mutant in opaque {
+        has_moved |= placements.mark_opaque(mutant);
+    }
     for table in tables {
         has_moved |= placements.unlist(table);
     }

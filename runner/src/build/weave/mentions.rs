@@ -37,7 +37,7 @@ enum Mention {
     Docs,
     /// In Markdown, of which a build script may make ordinary tests.
     Tested,
-    /// In a doc comment with a brace, of which a macro may make a format string.
+    /// Between braces in a doc comment, of which a macro may make a format string.
     Format,
     /// In a file that is no source, which a macro or a build script may make code of.
     Unread,
@@ -95,8 +95,10 @@ impl<'a> Mentions<'a> {
                 let is_doc = text.starts_with('/') || text.contains("```");
                 match (source.is_laid(), is_doc) {
                     (false, _) => add(text, Mention::Unread),
-                    (true, true) if text.contains('{') => add(text, Mention::Format),
-                    (true, true) => add(text, Mention::Docs),
+                    (true, true) => {
+                        add(text, Mention::Docs);
+                        placeholders(text).for_each(|it| add(it, Mention::Format));
+                    }
                     (true, false) => {}
                 }
             }
@@ -129,6 +131,13 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// What follows each opening brace, up to a closing one or the line's end. Those of a `use` are none.
+fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    let braces = text.match_indices('{').map(|(at, _)| text.split_at(at));
+    let opening = braces.filter(|(before, _)| !(before.ends_with("::") && before.contains("use ")));
+    opening.filter_map(|(_, rest)| rest.split(['}', '\n']).next())
+}
+
 /// The names of the types for which the project implements `Deref`.
 pub fn types_with_deref(sources: &[SourceFile]) -> Vec<&str> {
     let heads = (sources.iter()).flat_map(|file| file.text.split("Deref for ").skip(1));
@@ -136,4 +145,25 @@ pub fn types_with_deref(sources: &[SourceFile]) -> Vec<&str> {
     paths
         .filter_map(|path| words(path).filter(|it| *it != "where").last())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::placeholders;
+
+    #[test]
+    fn only_a_name_between_braces_may_be_formatted() {
+        let holds = |text| placeholders(text).any(|it| it.contains("MAX"));
+        assert!(
+            ["/// over {MAX}", "/// {0} {:MAX$}", "/// a::{MAX}"]
+                .into_iter()
+                .all(holds)
+        );
+        let others = [
+            "/// {0} over MAX",
+            "/// use a::{b, MAX};",
+            "/** if a {\nMAX } */",
+        ];
+        assert!(!others.into_iter().any(holds));
+    }
 }

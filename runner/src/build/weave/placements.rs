@@ -48,6 +48,7 @@ struct Memory {
     ranges: SlotRanges,
     unwoven: HashSet<Digest>,
     unlisted: HashSet<String>,
+    opaque: HashSet<MutantId>,
     /// Each with a digest of the code around it.
     by_mutant: HashMap<MutantId, (Digest, Placement)>,
 }
@@ -69,6 +70,8 @@ pub struct Placements<'a> {
     unwoven: HashSet<Digest>,
     /// The names of the tables whose variants cannot share a copy of each user.
     unlisted: HashSet<String>,
+    /// The mutants of constants that rustc could not compare with the original.
+    opaque: HashSet<MutantId>,
     ids: HashMap<MutantAt, MutantId>,
 }
 
@@ -96,6 +99,7 @@ impl<'a> Placements<'a> {
             assumed_externals: memory.externals,
             unwoven: memory.unwoven,
             unlisted: memory.unlisted,
+            opaque: memory.opaque,
             ids: HashMap::new(),
             in_constants: Vec::new(),
             named_by_doctests: HashSet::new(),
@@ -143,6 +147,7 @@ impl<'a> Placements<'a> {
             by_mutant: self.of.iter().map(entry).collect(),
             unwoven: self.unwoven.clone(),
             unlisted: self.unlisted.clone(),
+            opaque: self.opaque.clone(),
             ranges: std::mem::take(&mut self.slots.ranges),
         };
         self.context.cache.write(MEMORY, &memory)?;
@@ -180,6 +185,15 @@ impl<'a> Placements<'a> {
     /// Gives each variant of a table its own copies, and tells whether that is news.
     pub fn unlist(&mut self, table: &str) -> bool {
         self.unlisted.insert(table.to_owned())
+    }
+
+    pub fn is_opaque(&self, mutant: MutantAt) -> bool {
+        self.opaque.contains(&self.ids[&mutant])
+    }
+
+    /// Tells whether that is news.
+    pub fn mark_opaque(&mut self, mutant: MutantAt) -> bool {
+        self.opaque.insert(self.ids[&mutant].clone())
     }
 
     /// Leaves a function as it was written, and tells whether it was woven.

@@ -100,6 +100,7 @@ impl Placements<'_> {
             let own = self.slots.own_switch(&self.context.sources, mutant)?;
             Some(Variant {
                 slot: own.slot,
+                is_opaque: self.is_opaque(mutant),
                 list: self.listed(mutant).map(|_| own.frame),
                 mutant: (mutant.file == file).then_some(mutant.index),
                 keeps_value: *placement == Placement::SameValue,
