@@ -118,6 +118,12 @@ impl Definitions {
         self.macros.contains_key(name)
     }
 
+    /// Whether these have further rules for a macro that `part` of them has.
+    pub(crate) fn has_more_of(&self, name: &str, part: &Self) -> bool {
+        let both = self.macros.get(name).zip(part.macros.get(name));
+        both.is_some_and(|(all, own)| all.len() > own.len())
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.has_macro(name) || self.types.contains_key(name)
     }

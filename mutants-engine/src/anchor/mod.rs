@@ -220,13 +220,13 @@ fn climb(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching> {
 }
 
 /// For a call that is a statement. It may declare names, which are in use to the end of its block,
-/// or compute with a number that rustc knows from there.
+/// or get or set a number that rustc follows through the block.
 fn needs_its_block(site: &Site, call: &syn::Macro) -> bool {
-    let rules = (call.path.get_ident()).map_or(&[][..], |it| site.source.rules(&it.to_string()));
-    let is_self_contained = !rules.is_empty()
-        && rules.iter().all(|rule| !rule.may_declare)
-        && !known::may_know_a_variable(site, call);
-    macros::kind(call).is_none() && !is_self_contained
+    let mut rules = site.source.rules(&macros::name(call)).iter();
+    macros::kind(call).is_none()
+        && (site.source.may_declare(call)
+            || rules.any(|rule| rule.may_set_a_number)
+            || known::may_know_a_variable(site, call))
 }
 
 /// The outermost macro that may quote or rewrite the node at `at`. A `select!` does neither to a

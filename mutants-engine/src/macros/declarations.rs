@@ -1,4 +1,4 @@
-//! Whether the expansion of a rule may declare names for the code after its call.
+//! What the expansion of a rule may leave behind for the code after its call.
 
 use proc_macro2::{TokenStream, TokenTree};
 
@@ -36,4 +36,24 @@ pub fn may_declare(body: TokenStream, variables: &Variables) -> bool {
             _ => is_punct(token, "#") || DECLARING.split(' ').any(|word| is_word(token, word)),
         }
     })
+}
+
+/// Whether it gives a variable a value that is made of nothing but other arguments and numbers.
+pub fn may_set_a_number(body: TokenStream) -> bool {
+    let tokens = Vec::from_iter(body);
+    let sets_one = |statement: &[TokenTree]| {
+        let is_sign =
+            |pair: &[TokenTree]| matches!(pair[0], TokenTree::Ident(_)) && is_punct(&pair[1], "=");
+        let Some(at) = statement.windows(2).position(is_sign) else {
+            return false;
+        };
+        let (name, value) = (statement[at].to_string(), &statement[at + 1..]);
+        value.windows(2).all(|pair| match &pair[1] {
+            TokenTree::Ident(word) => is_punct(&pair[0], "$") && *word != name,
+            _ => true,
+        })
+    };
+    tokens.split(|token| is_punct(token, ";")).any(sets_one)
+        || (tokens.iter())
+            .any(|it| matches!(it, TokenTree::Group(it) if may_set_a_number(it.stream())))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use super::declarations::may_declare;
+use super::declarations::{may_declare, may_set_a_number};
 use super::matcher::Matcher;
 use super::template::{Fragment, Variables, is_braces, is_punct, is_word};
 
@@ -26,6 +26,7 @@ pub struct Rule {
     pub(super) makes_tests: bool,
     /// As a statement, its call may leave names in scope.
     pub may_declare: bool,
+    pub may_set_a_number: bool,
 }
 
 /// What the body of a rule does with a variable.
@@ -62,6 +63,7 @@ impl Rule {
         let mut rule = Self {
             matcher: Matcher::new(matcher.stream(), &mut variables),
             may_declare: may_declare(body.stream(), &variables),
+            may_set_a_number: may_set_a_number(body.stream()),
             variables,
             uses: HashMap::new(),
             calls: HashSet::new(),

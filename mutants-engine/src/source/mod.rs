@@ -114,6 +114,22 @@ impl<'a> Source<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// Whether another file defines a macro with the name of one of this file.
+    pub(crate) fn has_namesake_elsewhere(&self, name: &str) -> bool {
+        (self.definitions.as_ref()).is_some_and(|(own, project)| project.has_more_of(name, own))
+    }
+
+    /// Whether a call that is a statement may leave names in scope.
+    pub(crate) fn may_declare(&self, call: &syn::Macro) -> bool {
+        let Some(name) = call.path.get_ident().map(ToString::to_string) else {
+            return true;
+        };
+        let rules = self.rules(&name);
+        rules.is_empty()
+            || rules.iter().any(|rule| rule.may_declare)
+            || self.has_namesake_elsewhere(&name)
+    }
+
     pub(crate) fn is_nested(&self, name: &str) -> bool {
         self.look_up(|defined| defined.nested.get(name)).is_some()
     }

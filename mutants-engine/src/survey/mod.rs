@@ -221,6 +221,7 @@ impl Survey {
     pub fn depends_on(&self, project: &Definitions) -> bool {
         let own = &self.definitions;
         (self.sought.iter()).any(|name| project.has(name) && !own.has(name))
+            || own.macros.keys().any(|name| project.has_more_of(name, own))
             || (project.nested.difference(&own.nested)).any(|name| own.has_macro(name))
     }
 

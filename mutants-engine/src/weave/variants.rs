@@ -111,16 +111,18 @@ impl Inserter<'_> {
         let Some(index) = first.mutant.and_then(|it| survey.mutants[it].constant) else {
             return;
         };
+        let constant = &survey.constants[index];
         let Constant {
             head,
             name,
             ty,
             bytes,
             ..
-        } = &survey.constants[index];
+        } = constant;
         let names = String::from_iter(variants.iter().map(|it| format!("{name}{},", it.suffix())));
         let (suffix, ty) = (first.used_suffix(), &self.text[ty.clone()]);
-        let item = format!("#[doc(hidden)] {head} const {name}{suffix}: &[{ty}] = &[{names}];");
+        let keyword = keyword(constant);
+        let item = format!("#[doc(hidden)] {head} {keyword} {name}{suffix}: &[{ty}] = &[{names}];");
         self.add_item(
             bytes.end,
             Tag::Switch(first.slot).marking(&flattened(&item)),
@@ -276,13 +278,18 @@ impl Inserter<'_> {
 
 /// The item of a variant, up to its `=`.
 fn head(variant: &Variant, constant: &Constant, ty: &str) -> String {
-    let keyword = match constant.kind {
-        ConstantKind::Static => "static",
-        _ => "const",
-    };
+    let keyword = keyword(constant);
     let Constant { head, name, .. } = constant;
     let suffix = if name == "_" { "" } else { &variant.suffix() };
     flattened(&format!(
         "#[doc(hidden)] {head} {keyword} {name}{suffix}: {ty}"
     ))
+}
+
+/// A `static` has one address in all crates.
+fn keyword(constant: &Constant) -> &'static str {
+    match constant.kind {
+        ConstantKind::Static => "static",
+        _ => "const",
+    }
 }

@@ -298,7 +298,7 @@ fn what_a_switch_could_change_is_rebuilt() {
 }
 
 #[test]
-fn a_call_that_is_a_statement_is_switched_without_its_block_if_it_declares_nothing() {
+fn a_call_that_is_a_statement_is_switched_without_its_block_if_it_leaves_nothing_behind() {
     let is_alone = |rule: &str, lead: &str| {
         let matcher = "($x:ident, $e:expr; $($t:tt)*)";
         let text = format!(
@@ -311,9 +311,9 @@ fn a_call_that_is_a_statement_is_switched_without_its_block_if_it_declares_nothi
         !text[enclosed].contains("g()")
     };
     for rule in [
-        "{ let y = $e; $x = y; }",
+        "{ let y = h($e); $x = $x + y; }",
         "$x = other!($e); assert!($x > 0);",
-        "if let Some(y) = $e { return y }",
+        "if let Some(y) = h($e) { return y }",
         "$crate::h($e, $($t)*);",
     ] {
         assert!(is_alone(rule, ""), "{rule}");
@@ -321,8 +321,9 @@ fn a_call_that_is_a_statement_is_switched_without_its_block_if_it_declares_nothi
     for rule in [
         "let $x = $e;",
         "h(); fn $x() -> u8 { $e }",
-        "$x = 1; other!($e);",
+        "$x = h(); other!($e);",
         "$x!($e);",
+        "{ h(); $x = $e + 1 }",
         "$x y = $e;",
         "h($e); $($t)*",
         "pin!($x); h($e);",

@@ -8,7 +8,7 @@ use super::absent::{self, Reach};
 use super::rebuilt::{RebuiltCase, Recalled};
 use super::scheduler::Subject;
 use super::session::Session;
-use super::switched::SwitchedCase;
+use super::switched::{Rebuild, SwitchedCase};
 use super::target::Target;
 use super::verdict::Decision;
 use crate::build::{BuildResult, ConstantValue};
@@ -59,7 +59,7 @@ impl<'a> WorkQueue<'a> {
                 case.switches.iter().any(|it| baseline.reaches(it.slot))
             };
             let reach = match case.tests.is_empty() {
-                true if is_switched && !case.is_partial => Reach::Never,
+                true if is_switched && case.rebuild != Rebuild::Always => Reach::Never,
                 true => Reach::Unknown,
                 false if case.tests.iter().any(is_seen) => Reach::Seen,
                 false => Reach::Possible,
@@ -99,7 +99,10 @@ impl<'a> WorkQueue<'a> {
 
     /// Whether a mutant is switched for only some of its tests.
     pub fn has_partial(&self) -> bool {
-        self.switched.1.iter().any(|it| it.is_partial)
+        self.switched
+            .1
+            .iter()
+            .any(|it| it.rebuild == Rebuild::Always)
     }
 
     /// Has the switched mutants rebuilt whose tests left them pending, and tells how many more rebuilds that makes.
@@ -181,7 +184,11 @@ pub fn switched_case(session: &Session, entries: &[&Entry]) -> SwitchedCase {
         },
         switches,
         tests,
-        is_partial,
+        rebuild: match entries {
+            [_] if is_partial => Rebuild::Always,
+            [_] => Rebuild::IfInDoubt,
+            _ => Rebuild::Never,
+        },
         may_exit: function.is_some_and(|it| body(&context.sources, it).contains("exit(")),
     }
 }

@@ -40,8 +40,18 @@ pub struct SwitchedCase {
     pub tests: Vec<usize>,
     /// A kill is not the last word, since another test may end the process with success first.
     pub may_exit: bool,
-    /// Other tests have a say too, and only a rebuild can ask them.
-    pub is_partial: bool,
+    pub rebuild: Rebuild,
+}
+
+/// When a switched mutant that no test has killed is rebuilt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rebuild {
+    /// It is several mutants at once.
+    Never,
+    /// If a test with a larger stack may have gone deeper than usual.
+    IfInDoubt,
+    /// Further tests have a say, which the switch does not serve.
+    Always,
 }
 
 struct SwitchedRun<'a, R> {
@@ -57,7 +67,7 @@ struct SwitchedRun<'a, R> {
 impl SwitchedCase {
     /// The verdict is `Pending` if it takes a rebuild.
     pub fn decide(&self, scheduler: &Scheduler, runner: &mut impl Runner) -> Result<Decision> {
-        if self.tests.is_empty() && !self.is_partial {
+        if self.tests.is_empty() && self.rebuild != Rebuild::Always {
             return Ok(Decision {
                 verdict: Verdict::Uncovered,
                 ..Decision::default()
@@ -98,7 +108,8 @@ impl SwitchedCase {
             .map(|(test, outcome)| (scheduler.name(*test), outcome.clone()));
         let mut decision = Decision::of(Via::Switch, reached_by.collect(), &Vec::from_iter(heard));
         let is_open = decision.killed_by.is_empty() || scheduler.rules.is_matrix;
-        if is_open && (self.is_partial || outcomes.iter().any(|(_, it)| *it == Outcome::Unknown)) {
+        let is_in_doubt = outcomes.iter().any(|(_, it)| *it == Outcome::Unknown);
+        if is_open && (is_in_doubt || self.rebuild == Rebuild::Always) {
             return Ok(Decision::default());
         }
         (decision.is_reused, decision.rests_on) = (is_reused, outcomes);
@@ -207,13 +218,16 @@ impl<R: Runner> SwitchedRun<'_, R> {
         let suite = &self.scheduler.suite;
         let is_libtest = suite.tests[test].libtest_name().is_some();
         let has_exited = run.passed && is_libtest && !transcript::is_complete(&run.output);
-        // With more steps it may go deeper than the usual stack lets the plain edit go.
+        // On another path it may go deeper than the usual stack lets the plain edit go.
         let may_be_deeper = match run.passed {
-            true => run.steps > suite.baselines[test].cost.steps,
+            true => run.steps != suite.baselines[test].cost.steps,
             false => transcript::has_overflowed(&run.output),
         };
+        let may_be_rebuilt = self.case.rebuild != Rebuild::Never;
         let outcome = match outcome {
-            _ if may_be_deeper && suite.tests[test].stack.is_some() => Outcome::Unknown,
+            _ if may_be_deeper && may_be_rebuilt && suite.tests[test].stack.is_some() => {
+                Outcome::Unknown
+            }
             _ if has_exited => Outcome::Exited,
             outcome => outcome,
         };

@@ -15,7 +15,7 @@ use crate::build::{Context, Rebuilder, StepCounters};
 use crate::parallel::{self, Left};
 
 /// A further folder may start with a cold build, which fewer mutants than this do not repay.
-const REBUILDS_PER_FOLDER: usize = 4;
+const REBUILDS_PER_FOLDER: usize = 3;
 /// One folder keeps most of two cores busy, so the work that a further one takes must be this many
 /// times its cold build.
 const WORK_PER_COLD_BUILD: u32 = 2;
@@ -159,7 +159,7 @@ mod tests {
         let [cold, warm] = [[20, 2, 4], [3, 2, 4]].map(|times| times.map(Duration::from_secs));
         assert!(repays(0, 1, &cold));
         assert!(!repays(1, 13, &cold) && repays(1, 14, &cold));
-        assert!(!repays(1, 3, &warm) && repays(1, 4, &warm));
-        assert!(!repays(2, 7, &[]) && repays(2, 8, &[]));
+        assert!(!repays(1, 2, &warm) && repays(1, 3, &warm));
+        assert!(!repays(2, 5, &[]) && repays(2, 6, &[]));
     }
 }

@@ -13,7 +13,7 @@ const MEMORY: &str = "stacks";
 const VARIABLE: &str = "RUST_MIN_STACK";
 /// What the standard library gives a thread, and so libtest a test.
 const USUAL_BYTES: u64 = 2 << 20;
-const FACTORS: [u64; 3] = [4, 16, 64];
+const FACTORS: [u64; 4] = [4, 16, 64, 256];
 
 /// The size of each thread's stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

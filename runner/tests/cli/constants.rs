@@ -104,17 +104,18 @@ fn the_mutants_of_a_table_share_one_copy_of_each_user() {
     let project = tree(
         r#"
         --- src/lib.rs
-        mod tables;
+        pub mod tables;
         use tables::{NAMES, SQUARES};
         const ONE: u8 = 2 + 1; // expect: + to - missed
         pub fn square(at: usize) -> u8 { let unique_word = SQUARES[at]; unique_word + tables::ZEROS[0] * ONE }
         pub fn names() -> impl Iterator<Item = &'static str> { Box::new(NAMES.iter().map(|it| it.0)) as Box<dyn Iterator<Item = _>> }
         pub fn sum() -> u8 { NAMES.iter().map(|it| it.1).sum() }
-        pub fn zeros() -> &'static [u8; 1] { &tables::ZEROS }
+        pub fn zeros() -> &'static [u8; 11] { &tables::ZEROS }
         #[test] fn squares() { assert_eq!([square(0), square(2)], [4, 16]) }
         #[test] fn mirrors() { assert_eq!(square(1), SQUARES[1]) }
         #[test] fn sums() { assert_eq!((sum(), names().count()), (3, 2)) }
-        #[test] fn one_address() { assert_eq!(zeros().as_ptr(), tables::ZEROS.as_ptr()) }
+        --- tests/outside.rs
+        #[test] fn one_address() { assert_eq!(sample::zeros().as_ptr(), sample::tables::ZEROS.as_ptr()) }
         --- src/tables.rs
         pub const SQUARES: [u8; 4] = [
             3 + 1, // expect: + to - caught
@@ -122,7 +123,7 @@ fn the_mutants_of_a_table_share_one_copy_of_each_user() {
             15 + 1, // expect: + to - caught
             1 + 24, // expect: + to - unviable
         ];
-        pub static ZEROS: [u8; 1] = [0 + 0]; // expect: + to - missed
+        pub static ZEROS: [u8; 11] = [0 + 0; 11]; // expect: + to - missed
         pub const NAMES: &[(&str, u8)] = &[
             ("a", 1 + 0), // expect: + to - missed
             ("b", 1 + 1), // expect: + to - caught

@@ -337,3 +337,38 @@ fn a_copy_calls_the_rules_as_they_are_written_where_they_mean_the_same() {
         [2, 3, 0, 0]
     );
 }
+
+#[test]
+fn a_copy_calls_the_macro_that_the_original_calls() {
+    tree(
+        r#"
+        --- src/lib.rs
+        fn zero() -> u32 { 0 }
+        macro_rules! which { ($x:expr) => { $x * 2 } }
+        pub mod outer { #[macro_use] mod inner {} macro_rules! which { ($x:expr) => { $x * 3 } } }
+        pub fn near(n: u32) -> u32 { which!(n + zero()) } // expect: + to - missed
+        #[macro_use] mod exporting { macro_rules! which { ($x:expr) => { $x * 4 } } }
+        pub fn exported(n: u32) -> u32 { which!(n + zero()) } // expect: + to - missed
+        macro_rules! scale { ($x:expr) => { $x * 2 } }
+        mod over;
+        pub fn far(n: u32) -> u32 { scale!(n + zero()) } // expect: + to - missed
+        fn offset() -> u32 { 100 }
+        macro_rules! shifted { ($x:expr) => { $x * offset() } }
+        macro_rules! bind { ($n:ident, $v:expr) => { let $n = $v; } }
+        pub fn bound() -> u32 { bind!(offset, || 5u32); shifted!(offset() + zero()) } // expect: + to - missed
+        mod other { macro_rules! with { ($n:ident, $v:expr) => { $n.push($v) } } }
+        pub fn shadowed(y: u32) -> u32 { with!(y, y + 1); y } // expect: + to - caught
+        macro_rules! set { ($n:ident, $v:expr) => { $n = $v; } }
+        pub fn divide(y: u32) -> u32 { let x: u32; set!(x, 2 + 2); y / x } // expect: + to - unviable
+        #[test] fn values() {
+            assert_eq!([near(5), exported(5), far(5), bound()], [10, 20, 15, 500]);
+            assert!(shadowed(4) >= 4);
+        }
+        --- src/over.rs
+        #![macro_use]
+        macro_rules! scale { ($x:expr) => { $x * 3 } }
+        macro_rules! with { ($n:ident, $v:expr) => { let $n = $v; } }
+        "#,
+    )
+    .holds("--preset=default -F 'replace [+] with - '");
+}

@@ -522,7 +522,7 @@ fn two_tests_of_one_name_are_not_taken_for_one_that_starts_threads() {
 }
 
 #[test]
-fn a_test_that_fills_its_stack_gets_a_larger_one_and_only_deeper_runs_are_rebuilt() {
+fn a_test_that_fills_its_stack_gets_a_larger_one_and_only_runs_that_may_go_deeper_are_rebuilt() {
     let terms = " + (depth ^ 3) % 7 * 0".repeat(12);
     let project = tree(&format!(
         r#"
@@ -535,11 +535,17 @@ fn a_test_that_fills_its_stack_gets_a_larger_one_and_only_deeper_runs_are_rebuil
         }}
         pub fn deeper() -> bool {{ count(DEPTH / 8) > 0 }} // expect: / to * caught
         pub fn shallower() -> bool {{ count(DEPTH * 1) > 0 }} // expect: * to / missed
+        fn one() -> u64 {{ 1 }}
+        pub fn either(n: u64) -> u64 {{
+            if n + 1 > 16000 {{ (0..n).map(|_| one() * one()).sum() }} else {{ count(n) }} // expect: + to - caught
+        }}
         const DEPTH: u64 = 2000;
-        #[test] fn deep() {{ assert!(count(DEPTH) == DEPTH && deeper() && shallower()) }}
+        #[test] fn deep() {{ assert!(count(DEPTH) == DEPTH && deeper() && shallower() && either(16000) > 0) }}
         "#
     ));
-    let judged = project.holds("-F 'in count$' -F 'with \\* in deeper' -F 'with / in shallower'");
+    let judged = project.holds(
+        "-F 'in count$' -F 'with - in either' -F 'with \\* in deeper' -F 'with / in shallower'",
+    );
     let via = |name| judged.mutant(name).via;
     assert_eq!(via("with * in deeper"), Some(Via::Rebuild));
     assert_eq!(via("with / in shallower"), Some(Via::Switch));

@@ -20,7 +20,6 @@ use crate::anchor::Marker;
 use crate::constant::is_constant;
 use crate::extent::content_range;
 use crate::operators::Preset;
-use crate::pretty::pretty;
 use crate::site::{Local, Node, calls, has_braces};
 use crate::{Extent, Reason, Source, locals};
 use place::Place;
@@ -233,13 +232,7 @@ impl<'a> Visit<'a> for Walk<'a> {
             Item::Use(import) => walk.import(import),
             Item::Impl(block) => walk.impl_block(block),
             Item::Trait(definition) => walk.trait_definition(definition),
-            Item::Mod(module) => {
-                walk.scoped(|walk| walk.module(module));
-                // Its macros may hide those of this file.
-                if (module.attrs.iter()).any(|it| pretty(it).contains("macro_use")) {
-                    walk.macros.clear();
-                }
-            }
+            Item::Mod(module) => walk.module_item(module),
             Item::Macro(call) => walk.macro_item(call),
             _ => visit::visit_item(walk, item),
         });
@@ -325,6 +318,8 @@ impl<'a> Visit<'a> for Walk<'a> {
             self.locals.extend(declared);
         } else if let Stmt::Expr(Expr::Assign(assignment), _) = stmt {
             locals::note_assignment(&mut self.locals, assignment);
+        } else if let Stmt::Macro(call) = stmt {
+            self.note_variables_of(&call.mac);
         }
     }
 

@@ -21,11 +21,45 @@ const MOST_BYTES: usize = 2000;
 pub struct InScope {
     name: String,
     bytes: Range<usize>,
-    /// It has mutants, and is the same in every build.
+    /// It has mutants, and is what its name means in every build.
     is_worth_repeating: bool,
 }
 
+impl InScope {
+    /// All but the names of its variables.
+    fn own_words<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
+        let mut parts = text[self.bytes.clone()].split('$');
+        let first = parts.next().into_iter().flat_map(words);
+        first.chain(parts.flat_map(|part| words(part).skip(usize::from(!part.starts_with('(')))))
+    }
+}
+
 impl<'a> Walk<'a> {
+    /// Its macros stay in scope after it under `#[macro_use]`.
+    pub(super) fn module_item(&mut self, module: &'a syn::ItemMod) {
+        let outer = self.macros.len();
+        self.module(module);
+        let may_export = (module.attrs.iter()).any(|it| pretty(it).contains("macro_use"));
+        // They may be under a `cfg`, and so only hide the others.
+        for inner in &mut self.macros[outer..] {
+            inner.is_worth_repeating = false;
+        }
+        if !may_export {
+            self.macros.truncate(outer);
+        }
+    }
+
+    /// A call that is a statement may make a variable of any name that it gets.
+    pub(super) fn note_variables_of(&mut self, call: &syn::Macro) {
+        let text = self.source.text;
+        if macros::kind(call).is_none() && self.source.may_declare(call) {
+            let is_given = |word| words(&text[call.bytes()]).any(|given| given == word);
+            for defined in &mut self.macros {
+                defined.is_worth_repeating &= !defined.own_words(text).any(is_given);
+            }
+        }
+    }
+
     pub(super) fn macro_item(&mut self, item: &'a syn::ItemMacro) {
         let (mutants, is_expanded) = (
             self.survey.mutants.len(),
@@ -44,6 +78,7 @@ impl<'a> Walk<'a> {
         let is_tied = |word| TIED_TO_THEIR_PLACE.split(' ').any(|it| it == word);
         let is_worth_repeating = self.survey.mutants.len() > mutants
             && bytes.len() <= MOST_BYTES
+            && !self.source.has_namesake_elsewhere(&name)
             && item.attrs.iter().all(is_inert)
             && !words(&self.source.text[bytes.clone()]).any(is_tied);
         self.macros.push(InScope {
@@ -69,14 +104,8 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        let names_a_variable = |it: &InScope| {
-            let mut parts = text[it.bytes.clone()].split('$');
-            let first = parts.next().into_iter().flat_map(words);
-            let later =
-                parts.flat_map(|part| words(part).skip(usize::from(!part.starts_with('('))));
-            (first.chain(later)).any(|word| self.locals.iter().any(|local| local.name == word))
-        };
-        found.retain(|it| it.is_worth_repeating && !names_a_variable(it));
+        let is_local = |word: &str| self.locals.iter().any(|local| local.name == word);
+        found.retain(|it| it.is_worth_repeating && !it.own_words(text).any(is_local));
         found.into_iter().map(|it| it.bytes.clone()).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! What the project says of names outside the code of its sources.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::Path;
 
 use mutants_engine::words;
@@ -77,7 +78,9 @@ impl<'a> Mentions<'a> {
         let mut add = |text: &str, mention| {
             let is_prose = |word: &str| {
                 matches!(mention, Mention::Docs | Mention::Tested)
-                    && text.matches(word).count() == text.matches(&format!("{word}`")).count()
+                    && text
+                        .match_indices(word)
+                        .all(|(at, _)| is_quoted(text, at..at + word.len()))
             };
             may_docs_include |= mention != Mention::Unread
                 && ["include!(", "#[path"]
@@ -131,6 +134,18 @@ impl<'a> Mentions<'a> {
     }
 }
 
+/// Whether a word is in Markdown's backticks. A line of code may have them in its literals.
+fn is_quoted(text: &str, word: Range<usize>) -> bool {
+    let before = text[..word.start].rsplit('\n').next().unwrap_or_default();
+    let after = text[word.end..].split('\n').next().unwrap_or_default();
+    let (lead, opened) = before.rsplit_once('`').unwrap_or_default();
+    after.starts_with('`')
+        || before.matches('`').count() % 2 == 1
+            && after.contains('`')
+            && !opened.contains(['"', '\''])
+            && !lead.contains('"')
+}
+
 /// What follows each opening brace, up to a closing one or the line's end. Those of a `use` are none.
 fn placeholders(text: &str) -> impl Iterator<Item = &str> {
     let braces = text.match_indices('{').map(|(at, _)| text.split_at(at));
@@ -149,7 +164,27 @@ pub fn types_with_deref(sources: &[SourceFile]) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::placeholders;
+    use super::{is_quoted, placeholders};
+
+    #[test]
+    fn a_name_in_backticks_is_prose_unless_they_are_those_of_literals() {
+        let is_prose = |text: &str| {
+            text.find("MAX")
+                .is_some_and(|at| is_quoted(text, at..at + 3))
+        };
+        assert!(
+            ["/// [`MAX`]", "/// as `a` or `f(MAX)` does"]
+                .into_iter()
+                .all(is_prose)
+        );
+        let others = [
+            "/// f(MAX) // `a`",
+            "/// f('`', MAX, '`')",
+            "/// f(\"`\", MAX, \"`\")",
+            "```\nMAX\n```",
+        ];
+        assert!(!others.into_iter().any(is_prose));
+    }
 
     #[test]
     fn only_a_name_between_braces_may_be_formatted() {

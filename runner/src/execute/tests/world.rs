@@ -14,7 +14,7 @@ use mutants_report::{MutantId, Verdict};
 use crate::build::Switch;
 use crate::cache::{CacheKeys, Trace, VerdictCache};
 use crate::execute::scheduler::{Rules, Scheduler, Subject};
-use crate::execute::switched::{Request, Runner, SwitchedCase};
+use crate::execute::switched::{Rebuild, Request, Runner, SwitchedCase};
 use crate::execute::{Decision, Run, until_settled};
 use crate::ids::Digest;
 use crate::limits::Cost;
@@ -141,7 +141,7 @@ impl World {
                 switches,
                 tests,
                 may_exit: false,
-                is_partial: false,
+                rebuild: Rebuild::IfInDoubt,
             }
         };
         let (cases, tamper) = (
