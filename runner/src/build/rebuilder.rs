@@ -49,9 +49,8 @@ impl<'a> Rebuilder<'a> {
         number: usize,
         counters: Option<&'a StepCounters>,
     ) -> Result<Self> {
-        let name = counters.map_or("plain", |_| "counting");
         let runtime = counters.map(|_| mutants_runtime::SOURCE);
-        let mut dir = BuildDir::open(context, &format!("{name}-{number}"), runtime)?;
+        let mut dir = BuildDir::open(context, &folder_name(number, counters), runtime)?;
         dir.stops_at_an_error = true;
         // Nobody asks what these builds compiled.
         files::remove(&dir.target().join(compilation::FOLDER))?;
@@ -63,6 +62,11 @@ impl<'a> Rebuilder<'a> {
             limits: HashMap::new(),
             at_build_time: HashSet::new(),
         })
+    }
+
+    /// Whether an earlier run has left its folder, so that it needs no cold build.
+    pub fn is_warm(context: &Context, number: usize, counters: Option<&StepCounters>) -> bool {
+        (context.cache.folder.join(folder_name(number, counters))).is_dir()
     }
 
     /// `targets` are cargo's flags that select some; with none, all are built.
@@ -178,6 +182,10 @@ impl<'a> Rebuilder<'a> {
     pub(super) fn slots(&self) -> usize {
         self.counters.map_or(0, |counters| counters.slots)
     }
+}
+
+fn folder_name(number: usize, counters: Option<&StepCounters>) -> String {
+    format!("{}-{number}", counters.map_or("plain", |_| "counting"))
 }
 
 /// What would be inserted within the edit is dropped.

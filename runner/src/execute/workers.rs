@@ -75,7 +75,9 @@ impl<'a> Workers<'a> {
             self.switching.wait_for_end(left);
         }
         let times = self.times.lock().expect("no holder panics");
-        let repays = folder.builder.is_some() || repays(folder.number, left(), &times);
+        let repays = folder.builder.is_some()
+            || repays(folder.number, left(), &times)
+            || left() > 0 && Rebuilder::is_warm(self.context, folder.number, self.counters);
         if repays {
             self.busy_folders.fetch_max(folder.number + 1, SeqCst);
         }
