@@ -31,7 +31,7 @@ pub struct Baseline {
     /// It has both passed and failed.
     pub is_flaky: bool,
 
-    /// It writes files or uses the network, or we could not see whether it does.
+    /// It writes files, reads a named pipe or uses the network, or we could not see whether it does.
     pub has_effects: bool,
     /// It was seen to write files or to use the network, so it gets a process of its own.
     pub needs_own_process: bool,
@@ -188,7 +188,9 @@ impl Baseline {
                 || finished.has_written
                 || finished.access.iter().any(|it| it.network),
             has_handshake: finished.has_handshake,
-            has_effects: writes || trace.unseen == Unseen::Everything,
+            has_effects: writes
+                || trace.unseen == Unseen::Everything
+                || trace.files.iter().any(|it| is_stream(it)),
             trace,
             ..Self::default()
         }
@@ -205,6 +207,11 @@ impl Baseline {
         self.cost.call_steps = self.cost.call_steps.max(other.cost.call_steps);
         self
     }
+}
+
+/// What one test reads from it, the next one does not get.
+fn is_stream(path: &Path) -> bool {
+    (path.metadata()).is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
 /// What a job depended on, as far as it was seen.
@@ -252,4 +259,29 @@ fn searched_for_libraries(job: &Job) -> Vec<PathBuf> {
         .flat_map(|(_, value)| value);
     let folders = values.flat_map(std::env::split_paths);
     folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_a_named_pipe_is_an_effect_and_reading_a_file_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, pipe] = ["file", "pipe"].map(|name| folder.path().join(name));
+        std::fs::write(&file, "").unwrap();
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let has_effects = |path: PathBuf| {
+            let mut finished = Finished::default();
+            finished.access.get_or_insert_default().read.insert(path);
+            Baseline::of(&Job::default(), &finished, Vec::new(), folder.path()).has_effects
+        };
+        assert_eq!([file, pipe].map(has_effects), [false, true]);
+    }
 }
