@@ -187,7 +187,7 @@ fn a_constant_of_any_plain_type_that_keeps_its_bytes_needs_no_build() {
         #[test] fn t() { assert_eq!(crate::LEVEL, Level::High); assert_eq!(crate::PADDED.0, 7) }");
     assert_eq!(fate(&report, "replace + with *"), "missed");
     assert_eq!(fate(&report, "replace > with <"), "caught via switch");
-    assert_eq!(fate(&report, "replace & with |"), "missed via rebuild");
+    assert_eq!(fate(&report, "replace & with |"), "missed via switch");
     assert_eq!(fate(&report, "replace & with ^"), "caught via switch");
 }
 
