@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use mutants_report::{Analysis, Report, Row, Table};
 
-const SLOWEST_SHOWN: usize = 10;
+pub const SLOWEST_SHOWN: usize = 10;
 
 pub struct Stopwatch {
     started: Instant,

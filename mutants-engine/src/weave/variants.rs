@@ -112,21 +112,14 @@ impl Inserter<'_> {
             return;
         };
         let constant = &survey.constants[index];
-        let Constant {
-            head,
-            name,
-            ty,
-            bytes,
-            ..
-        } = constant;
-        let names = String::from_iter(variants.iter().map(|it| format!("{name}{},", it.suffix())));
-        let (suffix, ty) = (first.used_suffix(), &self.text[ty.clone()]);
-        let keyword = keyword(constant);
-        let item = format!("#[doc(hidden)] {head} {keyword} {name}{suffix}: &[{ty}] = &[{names}];");
-        self.add_item(
-            bytes.end,
-            Tag::Switch(first.slot).marking(&flattened(&item)),
+        let name = |it: &&Variant| format!("{}{},", constant.name, it.suffix());
+        let names = String::from_iter(variants.iter().map(name));
+        let ty = format!("&[{}]", &self.text[constant.ty.clone()]);
+        let item = format!(
+            "{} = &[{names}];",
+            head(constant, &first.used_suffix(), &ty)
         );
+        self.add_item(constant.bytes.end, Tag::Switch(first.slot).marking(&item));
     }
 
     fn add_item(&mut self, offset: usize, item: String) {
@@ -136,7 +129,7 @@ impl Inserter<'_> {
     fn edited(&mut self, variant: &Variant, mutant: &Mutant, constant: &Constant) {
         let value = escaped(&mutant.applied(self.text, constant.value.clone()));
         let value = Tag::Value(variant.slot).around(&format!("({value})"));
-        let head = head(variant, constant, &self.text[constant.ty.clone()]);
+        let head = head(constant, &variant.suffix(), &self.text[constant.ty.clone()]);
         self.add_item(constant.bytes.end, format!("{head} = {value};"));
         if self.plan.compares_constants && constant.is_comparable && !variant.is_opaque {
             self.comparison(variant, mutant, constant);
@@ -154,7 +147,7 @@ impl Inserter<'_> {
                 ends.map(|end| (end..end, &suffix)),
             )
         });
-        let item = format!("{} = {};", head(variant, constant, &ty), flattened(&value));
+        let item = format!("{} = {};", head(constant, &suffix, &ty), flattened(&value));
         self.add_item(constant.bytes.end, Tag::Switch(variant.slot).marking(&item));
     }
 
@@ -276,20 +269,15 @@ impl Inserter<'_> {
     }
 }
 
-/// The item of a variant, up to its `=`.
-fn head(variant: &Variant, constant: &Constant, ty: &str) -> String {
-    let keyword = keyword(constant);
+/// The item of a variant or of a list, up to its `=`. A `static` stays one, to have one address in all crates.
+fn head(constant: &Constant, suffix: &str, ty: &str) -> String {
+    let keyword = match constant.kind {
+        ConstantKind::Static => "static",
+        _ => "const",
+    };
     let Constant { head, name, .. } = constant;
-    let suffix = if name == "_" { "" } else { &variant.suffix() };
+    let suffix = if name == "_" { "" } else { suffix };
     flattened(&format!(
         "#[doc(hidden)] {head} {keyword} {name}{suffix}: {ty}"
     ))
-}
-
-/// A `static` has one address in all crates.
-fn keyword(constant: &Constant) -> &'static str {
-    match constant.kind {
-        ConstantKind::Static => "static",
-        _ => "const",
-    }
 }

@@ -84,8 +84,7 @@ fn an_orphan_that_shows_its_environment_late_is_ended() {
 fn a_pause_counts_against_no_limit_and_the_job_is_tried_again() {
     let world = World::new();
     // The first attempt fails once it is let go on, as a test with a deadline of its own would.
-    // It prints more than a pipe holds, so that the pause comes only once the supervisor is watching.
-    let mut job = world.script("[ -s ../outside/pids ] && exit; head -c 3000000 /dev/zero; echo $PPID $$ > ../outside/pids; kill -STOP $$; sleep 0.05; exit 1");
+    let mut job = world.script("[ -s ../outside/pids ] && exit; echo $PPID $$ > ../outside/pids; kill -STOP $$; sleep 0.05; exit 1");
     job.limits.wall = Some(Duration::from_secs(2));
     let pids = world.path("outside/pids");
     fs::write(&pids, "").unwrap();

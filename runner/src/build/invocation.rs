@@ -214,8 +214,13 @@ impl Invocation {
         self.job(&self.program, args)
     }
 
+    /// What tells its target from all others, in any build.
+    pub fn identity(&self) -> (Member, TargetKind, &str) {
+        (self.package, self.kind, &self.target)
+    }
+
     pub fn is_same_target(&self, other: &Self) -> bool {
-        (self.package, self.kind, &self.target) == (other.package, other.kind, &other.target)
+        self.identity() == other.identity()
     }
 
     /// Rustdoc, with each doctest started through `tool` if that is not empty.

@@ -52,13 +52,7 @@ impl<'a> Target<'a> {
             traits.has_effects |= suite.temporary(&tests) == Temporary::Shared;
             let mut keys = Vec::from_iter(tests.iter().map(|&test| scheduler.key(test)));
             keys.sort();
-            let key = Digest::of((
-                invocation.package,
-                invocation.kind,
-                &invocation.target,
-                keys,
-                scheduler.rules.is_matrix,
-            ));
+            let key = Digest::of((invocation.identity(), keys, scheduler.rules.is_matrix));
             let is_merged =
                 |&test: &usize| suite.tests[test].is_merged_by_us(session.invocations());
             let policy = KillPolicy::new(traits, Steadiness::Steady);

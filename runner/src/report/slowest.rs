@@ -7,8 +7,7 @@ use std::time::Duration;
 use mutants_report::{Row, Table, Verdict, Via};
 
 use crate::discover::{Catalog, SourceFile};
-
-const SHOWN: usize = 10;
+use crate::timings::SLOWEST_SHOWN;
 
 #[derive(Default)]
 struct Spent {
@@ -52,6 +51,6 @@ pub fn slowest_items(catalog: &Catalog, sources: &[SourceFile]) -> Table {
     Table::new(
         "Slowest items",
         &columns,
-        items.into_iter().take(SHOWN).map(row),
+        items.into_iter().take(SLOWEST_SHOWN).map(row),
     )
 }

@@ -111,5 +111,5 @@ impl Grounds<'_> {
 }
 
 fn identity(invocation: &Invocation) -> Digest {
-    Digest::of((invocation.package, invocation.kind, &invocation.target))
+    Digest::of(invocation.identity())
 }

@@ -17,7 +17,7 @@ const FACTORS: [u64; 4] = [4, 16, 64, 256];
 
 /// The size of each thread's stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Stack(pub u64);
+pub struct Stack(u64);
 
 /// Of the tests that have passed on the user's own text with the usual stack.
 #[derive(Serialize, Deserialize)]
@@ -69,5 +69,5 @@ impl Needs {
 }
 
 fn key(target: &Invocation, test: &str) -> Digest {
-    Digest::of((target.package, target.kind, &target.target, test))
+    Digest::of((target.identity(), test))
 }

@@ -131,10 +131,7 @@ fn the_mutants_of_a_table_share_one_copy_of_each_user() {
         "#,
     );
     assert_eq!(judged(&project).report.run.builds, 2);
-    let woven = project.shell(&format!(
-        "cat $(find '{}' -path '*/woven/*/lib.rs')",
-        project.cache().display()
-    ));
+    let woven = project.woven_library();
     // The original, and a copy for each of the three constants.
     assert_eq!(woven.matches("let unique_word").count(), 4);
 }

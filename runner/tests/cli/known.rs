@@ -49,6 +49,15 @@ impl Project {
         Ran::of(&mut command).exits(0).stdout
     }
 
+    /// The text of `lib.rs` in the last woven build.
+    pub fn woven_library(&self) -> String {
+        let cache = self.cache();
+        self.shell(&format!(
+            "cat $(find '{}' -path '*/woven/*/lib.rs')",
+            cache.display()
+        ))
+    }
+
     /// A path that lives as long as the project, and is no part of it.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.root().with_file_name(name)

@@ -327,10 +327,7 @@ fn a_copy_calls_the_rules_as_they_are_written_where_they_mean_the_same() {
     let judged = project.holds("--preset=default -F 'replace [+] with - '");
     let mut in_functions = judged.report.mutants.iter().filter(|it| it.line > 7);
     assert!(in_functions.all(|it| it.via == Some(Via::Switch)));
-    let woven = project.shell(&format!(
-        "cat $(find '{}' -path '*/woven/*/lib.rs')",
-        project.cache().display()
-    ));
+    let woven = project.woven_library();
     let copies = |name| woven.matches(&format!("macro_rules! {name}")).count() - 1;
     assert_eq!(
         ["step", "twice", "first", "shifted"].map(copies),

@@ -128,7 +128,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn is_one_of(path: &syn::Path, names: &[&str]) -> bool {
+pub(super) fn is_one_of(path: &syn::Path, names: &[&str]) -> bool {
     names.iter().any(|name| path.is_ident(name))
 }
 

@@ -3,11 +3,13 @@
 //! While a copy runs no other mutant is on, so a woven rule would only multiply its size. The rule
 //! is defined once more in front of the copies, where it hides the woven one.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use syn::Attribute;
 
 use super::Walk;
+use super::constants::is_one_of;
 use crate::pretty::pretty;
 use crate::site::words;
 use crate::{Extent, macros};
@@ -53,9 +55,9 @@ impl<'a> Walk<'a> {
     pub(super) fn note_variables_of(&mut self, call: &syn::Macro) {
         let text = self.source.text;
         if macros::kind(call).is_none() && self.source.may_declare(call) {
-            let is_given = |word| words(&text[call.bytes()]).any(|given| given == word);
-            for defined in &mut self.macros {
-                defined.is_worth_repeating &= !defined.own_words(text).any(is_given);
+            let given = HashSet::<_>::from_iter(words(&text[call.bytes()]));
+            for defined in self.macros.iter_mut().filter(|it| it.is_worth_repeating) {
+                defined.is_worth_repeating = !defined.own_words(text).any(|it| given.contains(it));
             }
         }
     }
@@ -71,8 +73,7 @@ impl<'a> Walk<'a> {
         };
         let is_inert = |it: &Attribute| {
             ["#[macro_export]", "#[rustfmt::skip]"].contains(&&*pretty(it))
-                || it.path().is_ident("doc")
-                || it.path().is_ident("allow")
+                || is_one_of(it.path(), &["doc", "allow"])
         };
         let bytes = item.mac.bytes();
         let is_tied = |word| TIED_TO_THEIR_PLACE.split(' ').any(|it| it == word);
@@ -91,9 +92,12 @@ impl<'a> Walk<'a> {
     /// The definitions of what this code calls, and of what those call. None names a variable, which
     /// could be another one here.
     pub(super) fn plain_macros(&self, code: &Range<usize>) -> Vec<Range<usize>> {
+        if !self.macros.iter().any(|it| it.is_worth_repeating) {
+            return Vec::new();
+        }
         let text = self.source.text;
         let (mut unvisited, mut found) = (vec![code.clone()], Vec::<&InScope>::new());
-        while let Some(bytes) = unvisited.pop().filter(|_| !self.macros.is_empty()) {
+        while let Some(bytes) = unvisited.pop() {
             for name in macros::called_in(&text[bytes]) {
                 let is_meant = |it: &&InScope| it.name == name && it.bytes.end <= code.start;
                 if let Some(called) = self.macros.iter().rfind(is_meant)

@@ -131,8 +131,7 @@ impl Subject<'_> {
 
     pub fn unit_tests<'a>(&self, build: &'a Build) -> Option<&'a Invocation> {
         let is_own = |found: &&Invocation| {
-            (found.package, found.kind, &found.target)
-                == (self.member, self.kind(), &self.target.name)
+            found.identity() == (self.member, self.kind(), &*self.target.name)
         };
         build
             .invocations
