@@ -48,7 +48,9 @@ impl Session<'_> {
         let mut rebuild = |queue: &WorkQueue| {
             until_settled(
                 &mut folders,
-                |folder, left| workers.takes_part(folder, left).then_some(()),
+                |folder, left| {
+                    (workers.takes_part(folder, left, queue.rebuilt.1.len())).then_some(())
+                },
                 &queue.rebuilt.1,
                 &mut by_rebuild,
                 &progress,

@@ -69,11 +69,13 @@ impl<'a> Workers<'a> {
         (0..jobs).map(folder).collect()
     }
 
-    /// A folder that has begun goes on to the end.
-    pub fn takes_part(&self, folder: &Folder, left: Left) -> bool {
+    /// A folder that has begun goes on to the end. `left` of `all` mutants are not yet taken.
+    pub fn takes_part(&self, folder: &Folder, left: Left, all: usize) -> bool {
         if folder.number > 0 {
             self.switching.wait_for_end(left);
         }
+        // Each earlier folder takes one, though its thread may not have got to that yet.
+        let left = || left().min(all.saturating_sub(folder.number));
         let times = self.times.lock().expect("no holder panics");
         let repays = folder.builder.is_some()
             || repays(folder.number, left(), &times)
