@@ -82,7 +82,7 @@ impl Build {
     }
 
     /// The warnings that are errors in any build whose lints are not capped, and are not of our making.
-    pub fn denied(&self, toolchain: &Toolchain) -> Result<Vec<&Diagnostic>> {
+    pub fn denied(&self, toolchain: &Toolchain) -> Vec<&Diagnostic> {
         let lints = self
             .warnings
             .iter()
@@ -96,12 +96,9 @@ impl Build {
             .clone()
             .filter(|(_, warning)| warning.children.iter().any(is_lowered));
         let lowered: BTreeSet<_> = lowered.map(|(lint, _)| lint).collect();
-        let mut denied = Vec::new();
         let lints = lints.filter(|(_, warning)| diagnostics::shown_digest(warning).is_none());
-        for (lint, warning) in lints.filter(|(lint, _)| !lowered.contains(lint)) {
-            denied.extend(toolchain.denies(lint)?.then_some(warning));
-        }
-        Ok(denied)
+        let denied = lints.filter(|(lint, _)| !lowered.contains(lint) && toolchain.denies(lint));
+        denied.map(|(_, warning)| warning).collect()
     }
 
     /// For a build with no mutant, which must succeed.

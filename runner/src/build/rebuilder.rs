@@ -1,13 +1,14 @@
 //! A build folder that holds the user's text with one edit in it, and no switch.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::ops::Range;
 
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
 use mutants_engine::weave::{Insertion, render};
 use mutants_os::{End, Lane, Limits};
-use mutants_report::Mutant;
+use mutants_report::{Mutant, MutantId};
 
 use super::cargo::Build;
 use super::compilation;
@@ -20,6 +21,9 @@ use crate::cache::Unbuilt;
 use crate::discover::SourceFile;
 use crate::files;
 use crate::limits::Cost;
+
+/// Holds the id of the mutant that was built last.
+const LAST_MUTANT: &str = "last-mutant";
 
 pub struct Rebuilder<'a> {
     /// For the tests of the last build.
@@ -69,6 +73,18 @@ impl<'a> Rebuilder<'a> {
         (context.cache.folder.join(folder_name(number, counters))).is_dir()
     }
 
+    /// The mutant that an earlier run has left built there, and that costs least to build again.
+    pub fn last_mutant(
+        context: &Context,
+        number: usize,
+        counters: Option<&StepCounters>,
+    ) -> Option<MutantId> {
+        let folder = context.cache.folder.join(folder_name(number, counters));
+        fs::read_to_string(folder.join(LAST_MUTANT))
+            .ok()
+            .map(MutantId)
+    }
+
     /// `targets` are cargo's flags that select some; with none, all are built.
     pub fn build(
         &mut self,
@@ -76,6 +92,7 @@ impl<'a> Rebuilder<'a> {
         mutant: &Mutant,
         targets: &[&str],
     ) -> Result<Rebuilt> {
+        tracing::debug!(id = %mutant.id, "rebuilding");
         let limits = self.limits_for(file)?;
         // As in the woven build no line moves, so doctests keep their names.
         let lines = |text: &str| text.matches('\n').count();
@@ -84,6 +101,7 @@ impl<'a> Rebuilder<'a> {
         let padded = mutant.replacement.clone() + &"\n".repeat(self.counters.map_or(0, |_| lost));
         let edit = (mutant.bytes.clone(), &*padded);
         let build = self.build_edit(file, edit, targets, limits)?;
+        fs::write(self.dir.folder.join(LAST_MUTANT), &mutant.id.0)?;
         self.result(build, &[], |this| this.build_unmutated(file).map(drop))
     }
 
@@ -99,7 +117,7 @@ impl<'a> Rebuilder<'a> {
         }
 
         let denied = build
-            .denied(&self.dir.context.toolchain)?
+            .denied(&self.dir.context.toolchain)
             .into_iter()
             .find(|warning| !usual.contains(warning))
             .or(build.errors.first())

@@ -6,13 +6,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use once_cell::sync::OnceCell;
-
 use super::cargo_config::CargoConfig;
 use crate::config::value_of;
 use crate::discover::Project;
 use crate::exit::Failure;
-use crate::log;
+use crate::{log, parallel};
 
 pub struct Toolchain {
     pub cargo: PathBuf,
@@ -30,7 +28,7 @@ pub struct Toolchain {
     variables: Vec<(String, OsString)>,
     rustc: PathBuf,
     folder: PathBuf,
-    lint_help: OnceCell<String>,
+    lint_help: String,
 }
 
 impl Toolchain {
@@ -60,9 +58,13 @@ impl Toolchain {
             variables: variables.collect(),
             rustc: program(&config.build.rustc).unwrap_or("rustc".into()),
             folder: project.start.clone(),
-            lint_help: OnceCell::new(),
+            lint_help: String::new(),
         };
-        toolchain.version = toolchain.rustc(["-vV"])?;
+        let (version, lint_help) = std::thread::scope(|scope| {
+            let lint_help = scope.spawn(|| toolchain.rustc(["-W", "help"]));
+            (toolchain.rustc(["-vV"]), parallel::join(lint_help))
+        });
+        (toolchain.version, toolchain.lint_help) = (version?, lint_help?);
         let host = toolchain
             .version
             .lines()
@@ -116,13 +118,8 @@ impl Toolchain {
     }
 
     /// Whether a lint stops a build unless it is allowed.
-    pub fn denies(&self, lint: &str) -> Result<bool> {
-        let help = self
-            .lint_help
-            .get_or_try_init(|| self.rustc(["-W", "help"]))?;
+    pub fn denies(&self, lint: &str) -> bool {
         let row = [&lint.replace('_', "-"), "deny"];
-        Ok(help
-            .lines()
-            .any(|line| line.split_whitespace().take(2).eq(row)))
+        (self.lint_help.lines()).any(|line| line.split_whitespace().take(2).eq(row))
     }
 }

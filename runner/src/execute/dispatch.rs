@@ -1,7 +1,6 @@
 //! Hands the work queue to lanes and rebuilders, and enters the verdicts.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::Result;
 use mutants_os::Lane;
@@ -36,6 +35,7 @@ impl Session<'_> {
         let mut lanes =
             (self.weaver.dir).lanes(self.useful_lanes(switched) + 1, self.weaver.slots())?;
         let workers = Workers::new(self.context, counters.as_ref(), lanes.remove(0));
+        queue.order_rebuilds(catalog, &workers.last_mutants());
         let mut folders = workers.folders(rebuilt)?;
 
         let progress = Progress::start(switched + rebuilt);
@@ -78,7 +78,7 @@ impl Session<'_> {
         let mut known = None;
         while known.replace(self.scheduler.steadiness()) != Some(self.scheduler.steadiness()) {
             switch(&queue, &mut by_switch)?;
-            for _ in 0..queue.add_pending((self, catalog, &targets), &by_switch) {
+            for _ in 0..queue.add_handed_on((self, catalog, &targets), &by_switch) {
                 progress.take_back(Verdict::Pending);
             }
             rebuild(&queue)?;
@@ -86,18 +86,12 @@ impl Session<'_> {
         stopwatch.lap("rebuilt mutants");
 
         catalog.run.builds += folders.iter().map(Folder::builds).sum::<u32>();
-        let indices = queue.switched.0.into_iter().chain(queue.rebuilt.0);
-        let judged = indices.zip(by_switch.into_iter().chain(by_rebuild));
-        let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
-        let judged = judged.filter(|(_, decision)| decision.verdict != Verdict::Pending);
-        let mut decisions = BTreeMap::from_iter(judged.chain(queue.decided));
-        for (index, first) in queue.alike {
-            let shared = decisions.get(&first).map(|decision| Decision {
-                time: Duration::ZERO,
-                ..decision.clone()
-            });
-            decisions.extend(shared.map(|decision| (index, decision)));
-        }
+        self.enter(catalog, queue.into_decisions(by_switch, by_rebuild));
+        Ok(())
+    }
+
+    /// Also says why verdicts of an earlier run were not reused.
+    fn enter(&self, catalog: &mut Catalog, decisions: BTreeMap<usize, Decision>) {
         let mut dropped = 0;
         for (index, mut decision) in decisions {
             let entry = &mut catalog.entries[index];
@@ -114,7 +108,6 @@ impl Session<'_> {
                 count(dropped, "earlier verdict")
             ));
         }
-        Ok(())
     }
 
     /// The verdict of each group of switched mutants, all on at once.

@@ -1,6 +1,7 @@
 //! The open mutants, sorted by what it takes to judge them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
 
 use mutants_report::{MutantId, Verdict};
 
@@ -19,11 +20,11 @@ use crate::suite::Test;
 /// Each under its index in the catalog.
 #[derive(Default)]
 pub struct WorkQueue<'a> {
-    pub decided: Vec<(usize, Decision)>,
+    decided: Vec<(usize, Decision)>,
     pub switched: (Vec<usize>, Vec<SwitchedCase>),
     pub rebuilt: (Vec<usize>, Vec<RebuiltCase<'a>>),
     /// Each with the rebuilt mutant that makes the same program, and whose verdict it gets.
-    pub alike: Vec<(usize, usize)>,
+    alike: Vec<(usize, usize)>,
     by_value: HashMap<ConstantValue, usize>,
     /// The switched mutants that are rebuilt after all.
     handed_on: HashSet<usize>,
@@ -32,7 +33,6 @@ pub struct WorkQueue<'a> {
 impl<'a> WorkQueue<'a> {
     pub fn new(session: &Session, catalog: &Catalog, targets: &'a [Target<'a>]) -> Self {
         let (sources, mut queue) = (&session.context.sources, Self::default());
-        let mut rebuilt = Vec::new();
         let mut exits = session.weaver.frames();
         exits.retain(|_, function| may_exit_with_success(sources, *function));
         let passes_an_exit = |&test: &usize| {
@@ -82,7 +82,7 @@ impl<'a> WorkQueue<'a> {
                         _ => None,
                     };
                     let case = queue.rebuilt_case(session, (index, entry), case.subject, targets);
-                    rebuilt.extend(case.map(|mut case| {
+                    queue.rebuilt.extend(case.map(|mut case| {
                         case.switches = switches;
                         (index, case)
                     }));
@@ -91,10 +91,19 @@ impl<'a> WorkQueue<'a> {
             };
             queue.decided.push((index, decision));
         }
-        // A build folder changes from woven text to plain text only once.
-        rebuilt.sort_by_key(|(_, case)| case.switches.is_none());
-        queue.rebuilt = rebuilt.into_iter().unzip();
         queue
+    }
+
+    /// `built` are the mutants that the folders hold already, so each folder begins with its own.
+    pub fn order_rebuilds(&mut self, catalog: &Catalog, built: &[MutantId]) {
+        let (indices, cases) = std::mem::take(&mut self.rebuilt);
+        let mut all = Vec::from_iter(indices.into_iter().zip(cases));
+        all.sort_by_key(|(index, case)| {
+            let folder = (built.iter()).position(|id| *id == catalog.entries[*index].mutant.id);
+            // A build folder changes from woven text to plain text only once.
+            (case.switches.is_none(), folder.unwrap_or(built.len()))
+        });
+        self.rebuilt = all.into_iter().unzip();
     }
 
     /// Whether a mutant is switched for only some of its tests.
@@ -105,8 +114,8 @@ impl<'a> WorkQueue<'a> {
             .any(|it| it.rebuild == Rebuild::Always)
     }
 
-    /// Has the switched mutants rebuilt whose tests left them pending, and tells how many more rebuilds that makes.
-    pub fn add_pending(
+    /// Queues the switched mutants that await a rebuild, and tells how many more rebuilds that makes.
+    pub fn add_handed_on(
         &mut self,
         (session, catalog, targets): (&Session, &Catalog, &'a [Target<'a>]),
         by_switch: &[Option<Decision>],
@@ -117,8 +126,7 @@ impl<'a> WorkQueue<'a> {
                 self.switched.0[position],
                 &self.switched.1[position].subject,
             );
-            let is_pending = decision.iter().any(|it| it.verdict == Verdict::Pending);
-            if is_pending && self.handed_on.insert(index) {
+            if decision.iter().any(|it| it.awaits_rebuild) && self.handed_on.insert(index) {
                 // What its switch showed is remembered too.
                 let subject = Subject {
                     id: MutantId(format!("{}+rebuilt", own.id)),
@@ -130,6 +138,27 @@ impl<'a> WorkQueue<'a> {
             }
         }
         self.rebuilt.0.len() - before
+    }
+
+    /// Every verdict by its index in the catalog, given those of the two kinds of cases in their order.
+    pub fn into_decisions(
+        self,
+        by_switch: Vec<Option<Decision>>,
+        by_rebuild: Vec<Option<Decision>>,
+    ) -> BTreeMap<usize, Decision> {
+        let switched = self.switched.0.into_iter().zip(by_switch);
+        let judged = switched.chain(self.rebuilt.0.into_iter().zip(by_rebuild));
+        let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
+        let judged = judged.filter(|(_, decision)| !decision.awaits_rebuild);
+        let mut decisions = BTreeMap::from_iter(judged.chain(self.decided));
+        for (index, first) in self.alike {
+            let shared = decisions.get(&first).map(|decision| Decision {
+                time: Duration::ZERO,
+                ..decision.clone()
+            });
+            decisions.extend(shared.map(|decision| (index, decision)));
+        }
+        decisions
     }
 
     /// None if another mutant or an earlier run gives it its verdict.

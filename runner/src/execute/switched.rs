@@ -29,7 +29,7 @@ pub struct Request<'a> {
     /// Empty for a control.
     pub switches: &'a [Switch],
     pub attempt: Attempt,
-    /// On a small step budget, which decides nothing by being passed.
+    /// On a small budget of steps and CPU time, which decides nothing by being passed.
     pub is_brief: bool,
 }
 
@@ -65,7 +65,6 @@ struct SwitchedRun<'a, R> {
 }
 
 impl SwitchedCase {
-    /// The verdict is `Pending` if it takes a rebuild.
     pub fn decide(&self, scheduler: &Scheduler, runner: &mut impl Runner) -> Result<Decision> {
         if self.tests.is_empty() && self.rebuild != Rebuild::Always {
             return Ok(Decision {
@@ -110,7 +109,10 @@ impl SwitchedCase {
         let is_open = decision.killed_by.is_empty() || scheduler.rules.is_matrix;
         let is_in_doubt = outcomes.iter().any(|(_, it)| *it == Outcome::Unknown);
         if is_open && (is_in_doubt || self.rebuild == Rebuild::Always) {
-            return Ok(Decision::default());
+            return Ok(Decision {
+                awaits_rebuild: true,
+                ..Decision::default()
+            });
         }
         (decision.is_reused, decision.rests_on) = (is_reused, outcomes);
         Ok(decision)
@@ -177,7 +179,7 @@ impl<R: Runner> SwitchedRun<'_, R> {
     /// Tells whether a small budget was enough for an outcome.
     fn briefly(&mut self, test: usize) -> Result<bool> {
         let run = Attempt::FIRST.run(&mut |attempt| self.start(&[test], attempt, true))?;
-        if run.end == End::Exceeded(Limit::Steps) {
+        if matches!(run.end, End::Exceeded(Limit::Steps | Limit::Cpu)) {
             return Ok(false);
         }
         let policy = self.scheduler.policy(test);

@@ -17,6 +17,8 @@ pub struct Decision {
     /// An earlier run spared this one all its tests.
     pub is_reused: bool,
     pub time: Duration,
+    /// Its switch could not decide it, so this is no verdict yet.
+    pub awaits_rebuild: bool,
     /// What a later doubt about a test may void, by the index of each test.
     pub rests_on: Vec<(usize, Outcome)>,
 }

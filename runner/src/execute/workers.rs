@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use mutants_os::Lane;
+use mutants_report::MutantId;
 
 use super::builder::Builder;
 use crate::build::{Context, Rebuilder, StepCounters};
@@ -67,6 +68,13 @@ impl<'a> Workers<'a> {
             Ok(Folder { number, builder })
         };
         (0..jobs).map(folder).collect()
+    }
+
+    /// What the folders were left with, in their order.
+    pub fn last_mutants(&self) -> Vec<MutantId> {
+        let numbers = 0..self.context.project.config.limits.jobs;
+        let last = |number| Rebuilder::last_mutant(self.context, number, self.counters);
+        numbers.filter_map(last).collect()
     }
 
     /// A folder that has begun goes on to the end. `left` of `all` mutants are not yet taken.

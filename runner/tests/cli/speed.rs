@@ -308,6 +308,28 @@ fn a_second_build_folder_is_opened_only_for_enough_mutants() {
 }
 
 #[test]
+fn a_rerun_begins_with_the_mutant_that_its_build_folder_holds() {
+    let constant = |n| format!("pub const C{n}: usize = 3 + 1; pub type D{n} = [u8; C{n}];\n");
+    let project = tree(&format!(
+        "\n--- src/lib.rs\n{}--- tests/any.rs",
+        String::from_iter((0..3).map(constant))
+    ));
+    let mut orders = (0..2).map(|round| {
+        project.write("tests/any.rs", format!("#[test] fn t{round}() {{}}"));
+        let mut run = project.run("-j1 -F 'with -$'");
+        let judged = project.judge(run.env("CARGO_MUTATE_LOG", "debug"));
+        let line = |said: &str| {
+            let mut mutants = judged.report.mutants.iter();
+            mutants.find(|it| said.contains(&it.id.0)).map(|it| it.line)
+        };
+        let rebuilt = (judged.ran.stderr.lines()).filter(|it| it.contains("rebuilding"));
+        Vec::from_iter(rebuilt.filter_map(line))
+    });
+    assert_eq!(orders.next().unwrap(), [1, 2, 3]);
+    assert_eq!(orders.next().unwrap(), [3, 1, 2]);
+}
+
+#[test]
 fn an_edit_of_one_test_program_keeps_the_baselines_of_the_others() {
     let project = tree(
         r#"

@@ -98,7 +98,7 @@ impl<'a> Weaver<'a> {
                 ))
             };
             let denied = build
-                .denied(&self.dir.context.toolchain)?
+                .denied(&self.dir.context.toolchain)
                 .into_iter()
                 .filter_map(blamed)
                 .collect();
