@@ -164,6 +164,8 @@ impl LimitConfig {
         let steps = usual.steps.saturating_mul(BRIEF_FACTOR).max(MIN_SLOW_STEPS);
         Limits {
             steps: limits.steps.filter(|_| usual.has_threads).or(Some(steps)),
+            // A runaway in a test's own code or in another crate takes no steps.
+            cpu: limits.slow_steps.map(|(_, cpu)| cpu).or(limits.cpu),
             ..limits
         }
     }
@@ -255,6 +257,19 @@ mod tests {
             None,
         ];
         assert_eq!(usual.map(budget), allowed);
+    }
+
+    #[test]
+    fn a_brief_run_gets_little_cpu_time_unless_it_has_threads() {
+        let cpu = |has_threads| {
+            let usual = Cost {
+                cpu: Duration::from_millis(10),
+                has_threads,
+                ..Cost::default()
+            };
+            PLAIN.brief(usual).cpu.map(|it| it.as_millis())
+        };
+        assert_eq!([false, true].map(cpu), [Some(200), Some(4_000)]);
     }
 
     #[test]

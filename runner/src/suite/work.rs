@@ -8,6 +8,8 @@ use crate::limits::Cost;
 const BUSY_STEPS: u64 = 10_000;
 /// A slow test runs for about one in this many of the mutants that it reaches.
 const SURVIVAL: u32 = 10;
+/// Optimised tests still take about one part in this many, for what they spend in other crates.
+const SPEED_UP: u32 = 2;
 /// How many plain builds an optimised one costs.
 const BUILD_FACTOR: u32 = 4;
 /// Below this, it is not worth even the small risk that optimised code behaves differently.
@@ -36,12 +38,14 @@ impl Optimising {
             .into_iter()
             .filter(|(cost, _)| cost.steps >= BUSY_STEPS);
         let work = busy.map(|(cost, reached)| cost.cpu * self.runs(reached as u32));
-        work.sum::<Duration>() > self.cost()
+        let (work, enough) = (work.sum::<Duration>(), self.enough_work());
+        tracing::debug!(?work, ?enough, "weighing an optimised build");
+        work > enough
     }
 
     /// The steps and the CPU time past which it is worth asking whether a test needs to go on.
     pub(super) fn patience(self) -> (u64, Duration) {
-        (BUSY_STEPS, self.cost() / self.runs(USUAL_REACH))
+        (BUSY_STEPS, self.enough_work() / self.runs(USUAL_REACH))
     }
 
     fn runs(self, reached: u32) -> u32 {
@@ -49,8 +53,9 @@ impl Optimising {
     }
 
     /// A rebuild compiles only a part again.
-    fn cost(self) -> Duration {
-        LEAST_WORK + self.build * (BUILD_FACTOR + self.rebuilt as u32 / 2)
+    fn enough_work(self) -> Duration {
+        let cost = LEAST_WORK + self.build * (BUILD_FACTOR + self.rebuilt as u32 / 2);
+        cost * SPEED_UP / (SPEED_UP - 1)
     }
 }
 
@@ -68,7 +73,7 @@ mod tests {
         };
         assert!(repays(3, 1_000_000, 200, 2));
         assert!(!repays(3, 100, 200, 2));
-        assert!(!repays(3, 1_000_000, 20, 2));
+        assert!(!repays(3, 1_000_000, 100, 2));
         assert!(!repays(3, 1_000_000, 200, 60));
     }
 }

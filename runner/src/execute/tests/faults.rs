@@ -106,7 +106,7 @@ fn a_test_that_fails_every_third_time_kills_nothing_in_this_run_or_the_next() {
 #[test]
 fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
     let mut spared = 0;
-    for seed in 0..50 {
+    for (seed, limit) in (0..50).zip([Limit::Steps, Limit::Cpu].into_iter().cycle()) {
         let (world, mut first_tests, mut waited) =
             (World::new(seed), HashMap::new(), HashSet::new());
         // The test that is tried first for a mutant never ends under it.
@@ -114,7 +114,7 @@ fn a_failure_is_looked_for_before_a_runaway_is_waited_for() {
             if let ([switch], [test]) = (request.switches, request.tests)
                 && first_tests.entry(switch.slot).or_insert(*test) == test
             {
-                *run = ended(End::Exceeded(Limit::Steps));
+                *run = ended(End::Exceeded(limit));
                 waited.extend((!request.is_brief).then_some(switch.slot));
             }
             Ok(())
