@@ -46,6 +46,54 @@ fn a_body_that_returns_an_iterator_is_switched() {
 }
 
 #[test]
+fn a_body_with_an_impl_of_its_own_type_is_copied_and_one_with_any_other_is_not() {
+    let function = |name: &str, items: &str| {
+        format!(
+            "pub fn {name}(log: &mut Vec<u8>) {{ let step = 2; let _guard = Guard(log, step + 1); {items} }}
+            #[test] fn {name}_logs() {{ let mut log = vec![]; {name}(&mut log); assert_eq!(log, [3]) }}\n"
+        )
+    };
+    let guard = "struct Guard<'a>(&'a mut Vec<u8>, u8);";
+    let drop = "impl Drop for Guard<'_> { fn drop(&mut self) { self.0.push(self.1) } }";
+    let (own, other) = (
+        function("own", &[guard, drop].concat()),
+        function("other", drop),
+    );
+    let project = Project::library(&[guard, &own, &other].concat());
+    project.mutate(&["-F", "replace 2 with 1"]).exits(0);
+    let report = project.report();
+    assert_eq!(fate(&report, "in own"), "caught via switch");
+    assert_eq!(fate(&report, "in other"), "caught via rebuild");
+}
+
+#[test]
+fn values_that_differ_only_in_their_numbers_are_found_ambiguous_in_one_round() {
+    let report = run("use std::ptr::NonNull;
+        pub fn parts<T>(one: &mut T) -> (NonNull<T>, usize, bool) { (NonNull::from(one), 1, true) }
+        #[test] fn t() { assert_eq!(parts(&mut 0).1, 1); }");
+    let is_ambiguous = |it: &&Value| it["output"].as_str().is_some_and(|it| it.contains("E028"));
+    let mutants = report["mutants"].as_array().unwrap();
+    assert_eq!(mutants.iter().filter(is_ambiguous).count(), 4);
+    assert_eq!(report["run"]["builds"], 3);
+}
+
+#[test]
+fn after_an_ambiguous_copy_the_few_like_it_are_rebuilt_and_keep_their_verdicts() {
+    let report = run(
+        "pub fn sum(a: Option<&str>, b: Option<&str>, c: Option<u8>) -> usize {
+            let first = match a { Some(text) => text, _ => return 0 };
+            let second = match b { Some(words) => words, _ => return 0 };
+            let third: u8 = match c { Some(number) => number, _ => return 0 };
+            first.len() + second.len() + usize::from(third)
+        }
+        #[test] fn t() { assert_eq!(sum(Some(\"a\"), Some(\"b\"), Some(1)), 3); }",
+    );
+    assert_eq!(fate(&report, "Some(text) in sum"), "unviable");
+    assert_eq!(fate(&report, "Some(words) in sum"), "unviable");
+    assert_eq!(fate(&report, "Some(number) in sum"), "caught via rebuild");
+}
+
+#[test]
 fn the_step_budget_ends_a_rebuilt_runaway() {
     let report = run("pub enum Step { Small = 1 << 1 }
         pub fn turns(mut n: u32) -> u32 { let mut turns = 0u32; while n > 0 { n -= Step::Small as u32; turns ^= 1 } turns }

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, ReturnType, Signature, Type, TypeParamBound};
+use syn::{Attribute, Block, Item, ReturnType, Signature, Type, TypeParamBound};
 
+use super::constants::is_one_of;
 use super::{Owner, Walk};
 use crate::extent::content_range;
 use crate::operators::fitted::associated;
@@ -143,7 +144,9 @@ impl<'a> Walk<'a> {
 
     pub(super) fn impl_block(&mut self, item: &'a syn::ItemImpl) {
         self.exclude_if_test_code(&item.attrs);
-        self.survey.uncopyable.push(item.impl_token.bytes().start);
+        if !self.is_beside_its_type(item) {
+            self.survey.uncopyable.push(item.impl_token.bytes().start);
+        }
         let ty = pretty(&item.self_ty);
         let end = self.item.end;
         let place = self.here();
@@ -168,6 +171,41 @@ impl<'a> Walk<'a> {
             None => ty,
         });
         visit::visit_item_impl(self, item);
+    }
+
+    /// Whether both are statements of one block, so that a copy of it has a type of its own.
+    fn is_beside_its_type(&self, item: &syn::ItemImpl) -> bool {
+        let (
+            [
+                ..,
+                Node::Body(_, block) | Node::Block(block),
+                Node::Stmt(own),
+            ],
+            Type::Path(ty),
+        ) = (&self.path[..], &*item.self_ty)
+        else {
+            return false;
+        };
+        let declares = |stmt: &syn::Stmt| match stmt {
+            syn::Stmt::Item(
+                Item::Struct(syn::ItemStruct { attrs, ident, .. })
+                | Item::Enum(syn::ItemEnum { attrs, ident, .. }),
+            ) => {
+                let is_named = pretty(ty)
+                    .split('<')
+                    .next()
+                    .is_some_and(|it| ident == it.trim());
+                is_named
+                    && attrs
+                        .iter()
+                        .all(|it| is_one_of(it.path(), &["derive", "doc"]))
+            }
+            _ => false,
+        };
+        // An attribute may register it somewhere, and then a copy would be a second entry.
+        let is_bare = !self.source.text[item.bytes()].contains("#[");
+        let is_own = matches!(own, syn::Stmt::Item(Item::Impl(it)) if std::ptr::eq(it, item));
+        is_own && is_bare && block.stmts.iter().any(declares)
     }
 
     pub(super) fn trait_definition(&mut self, item: &'a syn::ItemTrait) {

@@ -8,9 +8,10 @@ use mutants_engine::ConstantKind;
 use mutants_engine::weave::{RUNTIME, Rung, Tag};
 
 use super::cascade::Cascades;
+use super::hidden::BRANCHES_DIFFER;
 use super::origin::Locator;
 use super::placements::{Placement, Placements};
-use super::{evaluated, expansions};
+use super::{evaluated, expansions, hidden};
 use crate::build::diagnostics::{self, code};
 use crate::build::{BuildDir, Instrumented, Instrumenter};
 use crate::discover::{FunctionAt, MutantAt};
@@ -24,7 +25,6 @@ const OWN_FAULTS: &[&str] = &[
 /// Errors that any copy has if a macro in it defines an `impl` or another item that must be unique.
 const DUPLICATES: &[&str] = &["E0034", "E0119", "E0152", "E0428", "E0592"];
 const MISMATCH: &str = "E0308";
-const BRANCHES_DIFFER: &str = "incompatible types";
 const FAILED_EVALUATION: &str = "E0080";
 
 impl Instrumenter for Placements<'_> {
@@ -61,9 +61,9 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
             demotions.push((outer, Placement::Rebuild));
         } else if let Some((mutant, tag)) = origin.inside {
             if !cascades.may_reach(placements, mutant) {
-                demotions.push((mutant, placement_after(placements, mutant, tag, error)));
-                let alike = sharing_the_fault(placements, mutant, error).into_iter();
-                demotions.extend(alike.map(|other| (other, Placement::Rebuild)));
+                let placement = placement_after(placements, mutant, tag, error);
+                demotions.extend(hidden::behind(placements, (mutant, &placement), error));
+                demotions.push((mutant, placement));
             } else if !mutant.get(sources).has_sealed_switch() {
                 // A sealed switch harms no other, so it waits for the next round.
                 demotions.push((mutant, placements.below(mutant)));
@@ -147,21 +147,6 @@ fn says(error: &Diagnostic, text: &str) -> bool {
 /// The generic arguments that a constant fails with may come from another mutant's copy.
 fn fails_for_an_instance(error: &Diagnostic) -> bool {
     code(error) == Some(FAILED_EVALUATION) && says(error, "<")
-}
-
-/// No copy of a body can return the original's closure, and rustc would name only one in each round.
-fn sharing_the_fault(
-    placements: &Placements,
-    mutant: MutantAt,
-    error: &Diagnostic,
-) -> Vec<MutantAt> {
-    let copies_body = |mutant: &MutantAt| placements.of[mutant] == Placement::Body;
-    let is_about_closures = error.message.contains(BRANCHES_DIFFER)
-        && (error.children.iter()).any(|note| note.message.starts_with("no two "));
-    let function = mutant.function(&placements.context.sources);
-    let function = function.filter(|_| is_about_closures && copies_body(&mutant));
-    let mutants = function.map(|function| placements.switched_in(function));
-    mutants.into_iter().flatten().filter(copies_body).collect()
 }
 
 fn placement_after(

@@ -5,6 +5,7 @@ mod blame;
 mod cascade;
 mod evaluated;
 mod expansions;
+mod hidden;
 mod mentions;
 mod origin;
 mod placements;

@@ -1,0 +1,87 @@
+//! Errors of which rustc reports one for each function, so that each would cost a round of its own.
+
+use cargo_metadata::diagnostic::Diagnostic;
+
+use super::placements::{Placement, Placements};
+use crate::build::diagnostics::code;
+use crate::discover::MutantAt;
+
+pub const BRANCHES_DIFFER: &str = "incompatible types";
+const AMBIGUOUS: &[&str] = &["E0282", "E0283"];
+/// A rebuild that fails costs about a third of a round.
+const FEW_SUSPECTS: usize = 3;
+
+/// The other copies of a body whose errors this one may hide, and where they go.
+/// `placement` is where the error sends its own mutant.
+pub fn behind(
+    placements: &Placements,
+    (mutant, placement): (MutantAt, &Placement),
+    error: &Diagnostic,
+) -> Vec<(MutantAt, Placement)> {
+    let sources = &placements.context.sources;
+    let copies_body = |mutant: &MutantAt| placements.of[mutant] == Placement::Body;
+    let Some(function) = mutant.function(sources).filter(|_| copies_body(&mutant)) else {
+        return Vec::new();
+    };
+    let others = || {
+        let all = placements.switched_in(function).into_iter();
+        all.filter(|other| *other != mutant && copies_body(other))
+    };
+    let is_about_closures = error.message.contains(BRANCHES_DIFFER)
+        && (error.children.iter()).any(|note| note.message.starts_with("no two "));
+    if is_about_closures {
+        // No copy can return the original's closure.
+        return others().map(|it| (it, Placement::Rebuild)).collect();
+    }
+    if !code(error).is_some_and(|code| AMBIGUOUS.contains(&code)) {
+        return Vec::new();
+    }
+    let own = mutant.get(sources);
+    let alike = others().filter(|it| it.get(sources).operator.name == own.operator.name);
+    if own.replaces_body() {
+        let has_same_types =
+            |it: &MutantAt| differs_only_in_values(&it.get(sources).replacement, &own.replacement);
+        let same = alike.filter(has_same_types);
+        return same.map(|it| (it, placement.clone())).collect();
+    }
+    let mut suspects = Vec::from_iter(alike.map(|it| (it, Placement::Rebuild)));
+    if suspects.len() > FEW_SUSPECTS {
+        suspects.clear();
+    }
+    suspects
+}
+
+/// For two values that stand for a body. Type inference cannot tell such apart.
+fn differs_only_in_values(one: &str, other: &str) -> bool {
+    fn shape(code: &str) -> impl Iterator<Item = &str> {
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let pieces = code.split_inclusive(move |c| !is_in_word(c));
+        let pieces =
+            pieces.map(move |it| it.split_at(it.trim_end_matches(|c| !is_in_word(c)).len()));
+        pieces.flat_map(|(word, sign)| match word {
+            "1" => ["0", sign],
+            "true" => ["false", sign],
+            _ => [word, sign],
+        })
+    }
+    shape(one).eq(shape(other))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::differs_only_in_values;
+
+    #[test]
+    fn only_numbers_and_truth_values_may_differ() {
+        let same = |other| differs_only_in_values("(Id1::from(0), true, 0.0)", other);
+        assert!(same("(Id1::from(1), false, 1.0)"));
+        let others = [
+            "(Id0::from(0), true, 0.0)",
+            "(Id1::new(0), true, 0.0)",
+            "(Id1::from(-1), true, 0.0)",
+            "(Id1::from(true), true, 0.0)",
+            "(Id1::from(0), true, 0)",
+        ];
+        assert!(!others.into_iter().any(same));
+    }
+}
