@@ -99,9 +99,15 @@ pub fn switching(site: &Site, edit: &Edit, is_fragile: bool) -> Option<Switching
     }
     // A bare 0 would take its type from the original beside it.
     let loses_its_type = edit.spans_statement && edit.replacement.trim() == "0";
-    let is_exact =
-        (found.is_sealed || !loses_its_type) && !known::is_hidden_by(&found.anchor, site, edit);
+    let is_exact = (found.is_sealed || !loses_its_type)
+        && !known::is_hidden_by(&found.anchor, site, edit)
+        && !may_declare_a_type(site.text(found.anchor.bytes.clone()));
     is_exact.then_some(found)
+}
+
+/// A copy would declare another type, whose values may meet the original's outside the switch.
+fn may_declare_a_type(code: &str) -> bool {
+    code.contains("union ") || words(code).any(|word| ["struct", "enum", "trait"].contains(&word))
 }
 
 impl Switching {

@@ -61,7 +61,8 @@ pub struct Survey {
     pub(crate) test_bodies: Vec<Range<usize>>,
     /// The names of macros and types that were looked up.
     sought: BTreeSet<String>,
-    /// Where there is something that a copy would break or change: `line!`, an `impl`, an exported macro.
+    /// Where there is something that a copy would break or change: `line!`, an exported macro, or an
+    /// `impl` of a type from another block.
     uncopyable: Vec<usize>,
 }
 

@@ -383,8 +383,10 @@ fn a_body_is_copied_without_the_items_at_its_top() {
             (found.mutants.iter()).find(|it| it.description.starts_with("delete c.push"));
         found.rung(deletion.unwrap(), Rung::Body)
     };
-    let (items, pushes) = ("struct S; impl S {}", "let mut c = Vec::new(); c.push(a);");
+    let (items, pushes) = ("impl S {}", "let mut c = Vec::new(); c.push(a);");
     assert_eq!(rung(&format!("{items} {pushes} g()")), Some(Rung::Body));
     assert_eq!(rung(&format!("{pushes} {items} g()")), None);
     assert_eq!(rung(&format!("{items} {pushes} struct T; g()")), None);
+    let with_its_type = format!("{pushes} struct S; {items} g()");
+    assert_eq!(rung(&with_its_type), Some(Rung::Body));
 }

@@ -94,7 +94,7 @@ impl<'a> WorkQueue<'a> {
         queue
     }
 
-    /// `built` are the mutants that the folders hold already, so each folder begins with its own.
+    /// `built` are the mutants that the folders hold already, and go first, so that a folder mostly gets its own.
     pub fn order_rebuilds(&mut self, catalog: &Catalog, built: &[MutantId]) {
         let (indices, cases) = std::mem::take(&mut self.rebuilt);
         let mut all = Vec::from_iter(indices.into_iter().zip(cases));

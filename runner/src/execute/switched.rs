@@ -29,7 +29,7 @@ pub struct Request<'a> {
     /// Empty for a control.
     pub switches: &'a [Switch],
     pub attempt: Attempt,
-    /// On a small budget of steps and CPU time, which decides nothing by being passed.
+    /// On a small budget of steps and CPU time, which decides nothing by being exceeded.
     pub is_brief: bool,
 }
 
@@ -151,9 +151,13 @@ impl<R: Runner> SwitchedRun<'_, R> {
     /// them may fail at once.
     fn likeliest(&mut self, test: usize, queue: &mut VecDeque<usize>) -> Result<()> {
         let scheduler = self.scheduler;
-        let is_cheap = |test: &usize| scheduler.suite.baselines[*test].cost.is_cheap();
+        // A test that is cut short does not clean up, and what it leaves may fail its next run.
+        let may_be_brief = |test: &usize| {
+            let baseline = &scheduler.suite.baselines[*test];
+            baseline.cost.is_cheap() && !baseline.needs_own_process
+        };
         let may_be_spared = scheduler.rules.counts_steps && !scheduler.rules.is_matrix;
-        if !(may_be_spared && is_cheap(&test) && queue.front().is_some_and(is_cheap)) {
+        if !(may_be_spared && may_be_brief(&test) && queue.front().is_some_and(may_be_brief)) {
             return self.alone(test, false);
         }
         if self.briefly(test)? {

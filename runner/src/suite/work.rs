@@ -52,8 +52,8 @@ impl Optimising {
         reached / SURVIVAL + self.rebuilt as u32 / 2
     }
 
-    /// A rebuild compiles only a part again.
     fn enough_work(self) -> Duration {
+        // A rebuild compiles only a part again.
         let cost = LEAST_WORK + self.build * (BUILD_FACTOR + self.rebuilt as u32 / 2);
         cost * SPEED_UP / (SPEED_UP - 1)
     }

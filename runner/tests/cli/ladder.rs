@@ -78,19 +78,20 @@ fn values_that_differ_only_in_their_numbers_are_found_ambiguous_in_one_round() {
 }
 
 #[test]
-fn after_an_ambiguous_copy_the_few_like_it_are_rebuilt_and_keep_their_verdicts() {
-    let report = run(
-        "pub fn sum(a: Option<&str>, b: Option<&str>, c: Option<u8>) -> usize {
-            let first = match a { Some(text) => text, _ => return 0 };
-            let second = match b { Some(words) => words, _ => return 0 };
-            let third: u8 = match c { Some(number) => number, _ => return 0 };
-            first.len() + second.len() + usize::from(third)
+fn a_type_that_is_declared_in_a_condition_stays_the_one_that_leaves_it() {
+    let project = Project::library(
+        "pub fn sum(all: &[u32]) -> u32 {
+            let mut seen = Vec::new();
+            if all.iter().all(|n| { struct Seen(u32); seen.push(Seen(*n)); *n > 0 }) { return 9 }
+            seen.iter().map(|it| it.0).sum()
         }
-        #[test] fn t() { assert_eq!(sum(Some(\"a\"), Some(\"b\"), Some(1)), 3); }",
+        #[test] fn t() { assert_eq!((sum(&[1]), sum(&[2, 0])), (9, 2)) }",
     );
-    assert_eq!(fate(&report, "Some(text) in sum"), "unviable");
-    assert_eq!(fate(&report, "Some(words) in sum"), "unviable");
-    assert_eq!(fate(&report, "Some(number) in sum"), "caught via rebuild");
+    project.mutate(&["-F", "with any"]).exits(0);
+    assert_eq!(
+        fate(&project.report(), "with any in sum"),
+        "caught via switch"
+    );
 }
 
 #[test]

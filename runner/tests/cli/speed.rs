@@ -307,6 +307,28 @@ fn a_second_build_folder_is_opened_only_for_enough_mutants() {
     }
 }
 
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[test]
+fn a_test_that_writes_outside_the_project_is_not_cut_short_of_its_cleaning_up() {
+    let project = tree(
+        r#"
+        --- src/lib.rs
+        pub fn turns() -> u32 { 3 - 3 } // expect: - to + missed
+        pub fn step() {}
+        #[test] fn locks() {
+            let lock = std::env::var("LOCK").unwrap();
+            std::fs::create_dir(&lock).unwrap();
+            (0..turns() * 10_000).for_each(|_| step());
+            std::fs::remove_dir(&lock).unwrap();
+        }
+        #[test] fn later() { std::thread::sleep(std::time::Duration::from_millis(20)); turns(); }
+        "#,
+    );
+    let mut run = project.run(r"-j1 -F 'with \+'");
+    let judged = project.judge(run.env("LOCK", project.beside("lock")));
+    judged.agrees_with(&project, "");
+}
+
 #[test]
 fn a_rerun_begins_with_the_mutant_that_its_build_folder_holds() {
     let constant = |n| format!("pub const C{n}: usize = 3 + 1; pub type D{n} = [u8; C{n}];\n");
@@ -590,7 +612,7 @@ fn a_slow_test_is_not_run_to_its_end_before_the_build_is_optimised() {
         pub fn next(a: u8) -> u8 {{ a + 1 }} // expect: + to - caught
         #[test] fn slow_and_red_unless_optimised() {{
             if !include_str!("lib.rs").contains(concat!("inlined", "::")) {{
-                for _ in 0..10_000_000 {{ {calls} }}
+                for _ in 0..50_000_000 {{ {calls} }}
                 panic!("it ran to its end");
             }}
             assert_eq!(next(1), 2);

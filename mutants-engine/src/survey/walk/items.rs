@@ -173,7 +173,7 @@ impl<'a> Walk<'a> {
         visit::visit_item_impl(self, item);
     }
 
-    /// Whether both are statements of one block, so that a copy of it has a type of its own.
+    /// Whether the `impl` and its type are statements of one block. A copy of the block then has its own of both.
     fn is_beside_its_type(&self, item: &syn::ItemImpl) -> bool {
         let (
             [
@@ -203,9 +203,9 @@ impl<'a> Walk<'a> {
             _ => false,
         };
         // An attribute may register it somewhere, and then a copy would be a second entry.
-        let is_bare = !self.source.text[item.bytes()].contains("#[");
-        let is_own = matches!(own, syn::Stmt::Item(Item::Impl(it)) if std::ptr::eq(it, item));
-        is_own && is_bare && block.stmts.iter().any(declares)
+        let has_attributes = self.source.text[item.bytes()].contains("#[");
+        let is_statement = matches!(own, syn::Stmt::Item(Item::Impl(it)) if std::ptr::eq(it, item));
+        is_statement && !has_attributes && block.stmts.iter().any(declares)
     }
 
     pub(super) fn trait_definition(&mut self, item: &'a syn::ItemTrait) {

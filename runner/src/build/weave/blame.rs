@@ -62,7 +62,7 @@ fn demote(placements: &mut Placements, dir: &BuildDir, errors: &[Diagnostic]) ->
         } else if let Some((mutant, tag)) = origin.inside {
             if !cascades.may_reach(placements, mutant) {
                 let placement = placement_after(placements, mutant, tag, error);
-                demotions.extend(hidden::behind(placements, (mutant, &placement), error));
+                demotions.extend(hidden::demotions(placements, (mutant, &placement), error));
                 demotions.push((mutant, placement));
             } else if !mutant.get(sources).has_sealed_switch() {
                 // A sealed switch harms no other, so it waits for the next round.

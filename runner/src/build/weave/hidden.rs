@@ -8,12 +8,10 @@ use crate::discover::MutantAt;
 
 pub const BRANCHES_DIFFER: &str = "incompatible types";
 const AMBIGUOUS: &[&str] = &["E0282", "E0283"];
-/// A rebuild that fails costs about a third of a round.
-const FEW_SUSPECTS: usize = 3;
 
 /// The other copies of a body whose errors this one may hide, and where they go.
 /// `placement` is where the error sends its own mutant.
-pub fn behind(
+pub fn demotions(
     placements: &Placements,
     (mutant, placement): (MutantAt, &Placement),
     error: &Diagnostic,
@@ -33,22 +31,19 @@ pub fn behind(
         // No copy can return the original's closure.
         return others().map(|it| (it, Placement::Rebuild)).collect();
     }
-    if !code(error).is_some_and(|code| AMBIGUOUS.contains(&code)) {
+    let (own, is_ambiguous) = (
+        mutant.get(sources),
+        code(error).is_some_and(|it| AMBIGUOUS.contains(&it)),
+    );
+    if !(is_ambiguous && own.replaces_body()) {
         return Vec::new();
     }
-    let own = mutant.get(sources);
-    let alike = others().filter(|it| it.get(sources).operator.name == own.operator.name);
-    if own.replaces_body() {
-        let has_same_types =
-            |it: &MutantAt| differs_only_in_values(&it.get(sources).replacement, &own.replacement);
-        let same = alike.filter(has_same_types);
-        return same.map(|it| (it, placement.clone())).collect();
-    }
-    let mut suspects = Vec::from_iter(alike.map(|it| (it, Placement::Rebuild)));
-    if suspects.len() > FEW_SUSPECTS {
-        suspects.clear();
-    }
-    suspects
+    let has_same_types = |other: &MutantAt| {
+        let other = other.get(sources);
+        other.replaces_body() && differs_only_in_values(&other.replacement, &own.replacement)
+    };
+    let same = others().filter(has_same_types);
+    same.map(|it| (it, placement.clone())).collect()
 }
 
 /// For two values that stand for a body. Type inference cannot tell such apart.
@@ -64,7 +59,8 @@ fn differs_only_in_values(one: &str, other: &str) -> bool {
             _ => [word, sign],
         })
     }
-    shape(one).eq(shape(other))
+    // What is in `Err` is the user's own code, where a number may pick a field.
+    !one.contains("Err(") && shape(one).eq(shape(other))
 }
 
 #[cfg(test)]
@@ -83,5 +79,6 @@ mod tests {
             "(Id1::from(0), true, 0)",
         ];
         assert!(!others.into_iter().any(same));
+        assert!(!differs_only_in_values("Err(P.0)", "Err(P.1)"));
     }
 }
