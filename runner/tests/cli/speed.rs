@@ -319,6 +319,7 @@ fn a_test_that_writes_outside_the_project_is_not_cut_short_of_its_cleaning_up() 
             let lock = std::env::var("LOCK").unwrap();
             std::fs::create_dir(&lock).unwrap();
             (0..turns() * 10_000).for_each(|_| step());
+            std::thread::sleep(std::time::Duration::from_millis(100) * turns());
             std::fs::remove_dir(&lock).unwrap();
         }
         #[test] fn later() { std::thread::sleep(std::time::Duration::from_millis(20)); turns(); }
