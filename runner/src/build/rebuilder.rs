@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use cargo_metadata::diagnostic::Diagnostic;
@@ -70,7 +71,7 @@ impl<'a> Rebuilder<'a> {
 
     /// Whether an earlier run has left its folder, so that it needs no cold build.
     pub fn is_warm(context: &Context, number: usize, counters: Option<&StepCounters>) -> bool {
-        (context.cache.folder.join(folder_name(number, counters))).is_dir()
+        folder(context, number, counters).is_dir()
     }
 
     /// The mutant that an earlier run has left built there, and that costs least to build again.
@@ -79,10 +80,8 @@ impl<'a> Rebuilder<'a> {
         number: usize,
         counters: Option<&StepCounters>,
     ) -> Option<MutantId> {
-        let folder = context.cache.folder.join(folder_name(number, counters));
-        fs::read_to_string(folder.join(LAST_MUTANT))
-            .ok()
-            .map(MutantId)
+        let file = folder(context, number, counters).join(LAST_MUTANT);
+        fs::read_to_string(file).ok().map(MutantId)
     }
 
     /// `targets` are cargo's flags that select some; with none, all are built.
@@ -200,6 +199,10 @@ impl<'a> Rebuilder<'a> {
     pub(super) fn slots(&self) -> usize {
         self.counters.map_or(0, |counters| counters.slots)
     }
+}
+
+fn folder(context: &Context, number: usize, counters: Option<&StepCounters>) -> PathBuf {
+    context.cache.folder.join(folder_name(number, counters))
 }
 
 fn folder_name(number: usize, counters: Option<&StepCounters>) -> String {

@@ -126,7 +126,7 @@ impl<'a> WorkQueue<'a> {
                 self.switched.0[position],
                 &self.switched.1[position].subject,
             );
-            if decision.iter().any(|it| it.awaits_rebuild) && self.handed_on.insert(index) {
+            if decision.iter().any(Decision::awaits_rebuild) && self.handed_on.insert(index) {
                 // What its switch showed is remembered too.
                 let subject = Subject {
                     id: MutantId(format!("{}+rebuilt", own.id)),
@@ -149,7 +149,7 @@ impl<'a> WorkQueue<'a> {
         let switched = self.switched.0.into_iter().zip(by_switch);
         let judged = switched.chain(self.rebuilt.0.into_iter().zip(by_rebuild));
         let judged = judged.filter_map(|(index, decision)| Some((index, decision?)));
-        let judged = judged.filter(|(_, decision)| !decision.awaits_rebuild);
+        let judged = judged.filter(|(_, decision)| !decision.awaits_rebuild());
         let mut decisions = BTreeMap::from_iter(judged.chain(self.decided));
         for (index, first) in self.alike {
             let shared = decisions.get(&first).map(|decision| Decision {

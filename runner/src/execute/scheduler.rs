@@ -177,9 +177,8 @@ impl Scheduler {
         self.rules.shares_processes
             && self.suite.tests[test].libtest_name().is_some()
             && self.suite.tests[test].stack.is_none()
-            && !(baseline.needs_own_process || self.is_flaky(test))
-            // One that sleeps takes no CPU time, and would hold up an earlier failure.
-            && baseline.cost.is_cheap()
+            && !self.is_flaky(test)
+            && baseline.may_be_cut_short()
     }
 
     /// Puts first the last killer, then the tests that are cheapest for their chance of a kill.

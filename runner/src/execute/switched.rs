@@ -110,7 +110,7 @@ impl SwitchedCase {
         let is_in_doubt = outcomes.iter().any(|(_, it)| *it == Outcome::Unknown);
         if is_open && (is_in_doubt || self.rebuild == Rebuild::Always) {
             return Ok(Decision {
-                awaits_rebuild: true,
+                verdict: Verdict::Pending,
                 ..Decision::default()
             });
         }
@@ -151,11 +151,7 @@ impl<R: Runner> SwitchedRun<'_, R> {
     /// them may fail at once.
     fn likeliest(&mut self, test: usize, queue: &mut VecDeque<usize>) -> Result<()> {
         let scheduler = self.scheduler;
-        // A test that is cut short does not clean up, and what it leaves may fail its next run.
-        let may_be_brief = |test: &usize| {
-            let baseline = &scheduler.suite.baselines[*test];
-            baseline.cost.is_cheap() && !baseline.needs_own_process
-        };
+        let may_be_brief = |test: &usize| scheduler.suite.baselines[*test].may_be_cut_short();
         let may_be_spared = scheduler.rules.counts_steps && !scheduler.rules.is_matrix;
         if !(may_be_spared && may_be_brief(&test) && queue.front().is_some_and(may_be_brief)) {
             return self.alone(test, false);

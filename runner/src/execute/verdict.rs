@@ -17,8 +17,6 @@ pub struct Decision {
     /// An earlier run spared this one all its tests.
     pub is_reused: bool,
     pub time: Duration,
-    /// Its switch could not decide it, so this is no verdict yet.
-    pub awaits_rebuild: bool,
     /// What a later doubt about a test may void, by the index of each test.
     pub rests_on: Vec<(usize, Outcome)>,
 }
@@ -96,6 +94,11 @@ impl Decision {
             output: output.filter(|output| !output.is_empty()),
             ..Self::default()
         }
+    }
+
+    /// Its switch could not decide it, so this is no verdict yet.
+    pub fn awaits_rebuild(&self) -> bool {
+        self.verdict == Verdict::Pending
     }
 
     pub fn enter_in(self, mutant: &mut Mutant) {

@@ -168,6 +168,12 @@ impl Baseline {
             .ok_or(failures.pop().unwrap_or_default()))
     }
 
+    /// Whether it may run on a brief budget, alone or in a batch. One that sleeps would hold up an
+    /// earlier failure. One that writes would not clean up, and what it leaves may fail its next run.
+    pub fn may_be_cut_short(&self) -> bool {
+        self.cost.is_cheap() && !self.needs_own_process
+    }
+
     pub fn reaches(&self, slot: u32) -> bool {
         self.trace.reaches(slot)
     }

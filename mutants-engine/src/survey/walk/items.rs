@@ -144,17 +144,14 @@ impl<'a> Walk<'a> {
 
     pub(super) fn impl_block(&mut self, item: &'a syn::ItemImpl) {
         self.exclude_if_test_code(&item.attrs);
-        if !self.is_beside_its_type(item) {
+        let ty = pretty(&item.self_ty);
+        let path = ty.split('<').next().unwrap_or_default().trim();
+        if !self.is_beside_its_type(item, path) {
             self.survey.uncopyable.push(item.impl_token.bytes().start);
         }
-        let ty = pretty(&item.self_ty);
         let end = self.item.end;
         let place = self.here();
-        place.self_type = ty
-            .split('<')
-            .next()
-            .and_then(|path| words(path).last())
-            .map(str::to_owned);
+        place.self_type = words(path).last().map(str::to_owned);
         let own_type = place.self_type.clone().filter(|_| item.trait_.is_none());
         place.own_impl = own_type.map(|type_name| Impl {
             type_name,
@@ -174,32 +171,21 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether the `impl` and its type are statements of one block. A copy of the block then has its own of both.
-    fn is_beside_its_type(&self, item: &syn::ItemImpl) -> bool {
-        let (
-            [
-                ..,
-                Node::Body(_, block) | Node::Block(block),
-                Node::Stmt(own),
-            ],
-            Type::Path(ty),
-        ) = (&self.path[..], &*item.self_ty)
+    fn is_beside_its_type(&self, item: &syn::ItemImpl, type_path: &str) -> bool {
+        let [
+            ..,
+            Node::Body(_, block) | Node::Block(block),
+            Node::Stmt(own),
+        ] = &self.path[..]
         else {
             return false;
         };
+        let is_inert = |it: &Attribute| is_one_of(it.path(), &["derive", "doc"]);
         let declares = |stmt: &syn::Stmt| match stmt {
             syn::Stmt::Item(
                 Item::Struct(syn::ItemStruct { attrs, ident, .. })
                 | Item::Enum(syn::ItemEnum { attrs, ident, .. }),
-            ) => {
-                let is_named = pretty(ty)
-                    .split('<')
-                    .next()
-                    .is_some_and(|it| ident == it.trim());
-                is_named
-                    && attrs
-                        .iter()
-                        .all(|it| is_one_of(it.path(), &["derive", "doc"]))
-            }
+            ) => ident == type_path && attrs.iter().all(is_inert),
             _ => false,
         };
         // An attribute may register it somewhere, and then a copy would be a second entry.

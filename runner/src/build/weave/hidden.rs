@@ -1,6 +1,8 @@
 //! Errors of which rustc reports one for each function, so that each would cost a round of its own.
 
 use cargo_metadata::diagnostic::Diagnostic;
+use once_cell::sync::Lazy;
+use regex::Regex;
 
 use super::placements::{Placement, Placements};
 use crate::build::diagnostics::code;
@@ -48,19 +50,14 @@ pub fn demotions(
 
 /// For two values that stand for a body. Type inference cannot tell such apart.
 fn differs_only_in_values(one: &str, other: &str) -> bool {
-    fn shape(code: &str) -> impl Iterator<Item = &str> {
-        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-        let pieces = code.split_inclusive(move |c| !is_in_word(c));
-        let pieces =
-            pieces.map(move |it| it.split_at(it.trim_end_matches(|c| !is_in_word(c)).len()));
-        pieces.flat_map(|(word, sign)| match word {
-            "1" => ["0", sign],
-            "true" => ["false", sign],
-            _ => [word, sign],
-        })
-    }
+    static ONE: Lazy<Regex> = Lazy::new(|| Regex::new(r"\b1\b").expect("it is valid"));
+    static TRUE: Lazy<Regex> = Lazy::new(|| Regex::new(r"\btrue\b").expect("it is valid"));
+    let shape = |code| {
+        TRUE.replace_all(&ONE.replace_all(code, "0"), "false")
+            .into_owned()
+    };
     // What is in `Err` is the user's own code, where a number may pick a field.
-    !one.contains("Err(") && shape(one).eq(shape(other))
+    !one.contains("Err(") && shape(one) == shape(other)
 }
 
 #[cfg(test)]
